@@ -1,0 +1,30 @@
+"""Cost-sensitive feature evaluation, with a verdict against chance.
+
+>>> import costfs_core as cf
+>>> table, costs = cf.make_problem("C2i")
+>>> cf.Study(table, "class").rank(["mdl_sampled"], costs).feature[0]
+'A-c2-90'
+"""
+
+from importlib import import_module
+from typing import Any
+
+# Loaded on first use, so that `costfs --help` does not wait for numba or scikit-learn.
+_HOMES = {
+    "Costs": "settings",
+    "InputError": "messages",
+    "MEASURES": "measures.registry",
+    "Settings": "settings",
+    "Study": "study",
+}
+__all__ = list(_HOMES)
+
+
+def __getattr__(name: str) -> Any:
+    if name not in _HOMES:
+        raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+    return getattr(import_module(f"{__name__}.{_HOMES[name]}"), name)
+
+
+def __dir__() -> list[str]:
+    return __all__

@@ -1,0 +1,1 @@
+"""The measures: a registry, and one family for each kind of cost-free statistic."""

@@ -1,0 +1,61 @@
+"""What every family of measures offers a study."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Callable, Hashable
+from dataclasses import dataclass
+from typing import Any, TypeVar
+
+import numpy as np
+
+from costfs_core.costs import CostModel
+from costfs_core.dataset import Dataset
+from costfs_core.measures.baseline import Chance
+from costfs_core.messages import Notice, Progress
+from costfs_core.settings import Parameters
+
+Statistic = TypeVar("Statistic")
+
+
+@dataclass(frozen=True, eq=False)
+class Scores:
+    """One entry for each of the dataset's features."""
+
+    values: np.ndarray
+    scorable: np.ndarray  # False where a column has no possible split
+    scale: float = 1.0  # the measure's order of size, against which rounding is judged
+    cuts: np.ndarray | None = None
+    standard_errors: np.ndarray | None = None
+
+
+class Family(ABC):
+    """Measures that share cost-free statistics, which are computed on first use and then kept.
+
+    `formula` is the registry entry's own function: all that tells one member of the family from another.
+    """
+
+    def __init__(self, dataset: Dataset, parameters: Parameters) -> None:
+        self.dataset = dataset
+        self.parameters = parameters
+        self._kept: dict[Hashable, Any] = {}
+
+    @abstractmethod
+    def scores(self, formula: Any, costs: CostModel, progress: Progress | None) -> Scores: ...
+
+    @abstractmethod
+    def chance(self, formula: Any, costs: CostModel, scores: Scores, progress: Progress | None) -> Chance:
+        """R_max and adjusted p-values under the matched baseline."""
+
+    @abstractmethod
+    def shuffled(self, formula: Any, costs: CostModel, feature: int, progress: Progress | None) -> np.ndarray:
+        """One feature's score in each shuffle."""
+
+    @property
+    def notices(self) -> tuple[Notice, ...]:
+        """What was sampled in place of being computed in full."""
+        return ()
+
+    def keep(self, key: Hashable, compute: Callable[[], Statistic]) -> Statistic:
+        """Compute a statistic once. A cancelled computation leaves nothing behind."""
+        if key not in self._kept:
+            self._kept[key] = compute()
+        return self._kept[key]

@@ -1,0 +1,35 @@
+"""What the engine tells its user: errors, notices and progress. All of it is plain text, never markup."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+
+Progress = Callable[[float, str], None]
+"""Called on the caller's thread with the share done and the step's name. Raising from it cancels the work."""
+
+
+class InputError(ValueError):
+    """Input that cannot be used. The text names the cause and the remedy."""
+
+
+@dataclass(frozen=True)
+class Notice:
+    """Something that was decided for the user, or a caution about the result."""
+
+    text: str
+    caution: bool = False
+
+    def __str__(self) -> str:
+        return self.text
+
+
+def listed(names: Sequence[object], most: int = 5) -> str:
+    """Quote names for a sentence: “a”, “b” and 3 more."""
+    parts = [f"“{name}”" for name in names[:most]]
+    if len(names) > most:
+        parts.append(f"{len(names) - most:,} more")
+    return " and ".join(filter(None, [", ".join(parts[:-1]), *parts[-1:]]))
+
+
+def counted(count: int, singular: str, plural: str | None = None) -> str:
+    """A count with its noun: 1 row, 1,200 rows."""
+    return f"{count:,} {singular if count == 1 else plural or singular + 's'}"

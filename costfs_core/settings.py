@@ -1,0 +1,121 @@
+"""Every choice a user makes, as one frozen value. It holds names and numbers, never patient rows."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from numbers import Integral, Real
+from typing import TYPE_CHECKING, Any, Literal
+
+from costfs_core.labels import label_text
+from costfs_core.messages import InputError
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+Baseline = Literal["matched", "paper"]
+DEFAULT_MEASURES = ("mdl_sampled", "relieff_balanced")
+FEWEST_SHUFFLES = 19  # with fewer, no p-value can reach 0.05
+MOST_SHUFFLES = 9_999
+
+
+@dataclass(frozen=True, kw_only=True)
+class Reading:
+    """How to read a file. None leaves the decision to the reader."""
+
+    encoding: str | None = None
+    delimiter: str | None = None
+    decimal: Literal[".", ","] | None = None
+    sheet: str | None = None
+    header_row: int | None = None  # counted from 1; 0 for a file without a header
+    transpose: bool = False
+
+
+@dataclass(frozen=True, kw_only=True)
+class Columns:
+    """Where the user overrules or answers the column check."""
+
+    nominal: tuple[str, ...] = ()
+    numeric: tuple[str, ...] = ()
+    exclude: tuple[str, ...] = ()
+    include: tuple[str, ...] = ()
+    blank_codes: tuple[tuple[str, float], ...] = ()  # (column, a value that stands for blank)
+    was_measured: tuple[str, ...] = ()  # columns that gain a yes/no twin for being known
+    patient: str | bool = True  # a column; True looks for one; False says every row is its own patient
+
+
+@dataclass(frozen=True, kw_only=True)
+class Outcome:
+    """The column to explain, and how its values become classes."""
+
+    column: str | None = None
+    split_at: float | None = None
+    merges: tuple[tuple[str, str], ...] = ()  # (label in the table, class it joins)
+    dropped: tuple[str, ...] = ()
+    order: tuple[str, ...] = ()  # mildest first
+    case: str | None = None  # None takes the rarest class
+
+
+@dataclass(frozen=True, kw_only=True)
+class Costs:
+    """The user's matrix as typed, rows true and columns decided, and the class shares of their practice.
+
+    With no labels, every mistake costs 1. With no prevalence, the table's own shares hold.
+    """
+
+    labels: tuple[str, ...] = ()
+    cells: tuple[tuple[float, ...], ...] = ()
+    benefits: bool = False
+    prevalence: tuple[tuple[str, float], ...] = ()
+
+    @staticmethod
+    def of(
+        matrix: pd.DataFrame | None = None, *, benefits: bool = False, prevalence: Mapping[Any, float] | None = None
+    ) -> Costs:
+        """Costs from a DataFrame labelled by class. Classes that `prevalence` omits share what is left."""
+        from costfs_core.costs import labelled_cells  # pandas is slow to load, and `--help` comes through here
+
+        labels, cells = ((), ()) if matrix is None else labelled_cells(matrix)
+        shares = tuple((label_text(label), float(share)) for label, share in (prevalence or {}).items())
+        return Costs(labels=labels, cells=cells, benefits=benefits, prevalence=shares)
+
+
+@dataclass(frozen=True)
+class Scenario:
+    name: str
+    costs: Costs
+
+
+@dataclass(frozen=True, kw_only=True)
+class Parameters:
+    """What the cost-free statistics depend on, besides the data."""
+
+    neighbors: int = 70
+    sigma: float | None = 20.0
+    shuffles: int = 199
+    seed: int = 0
+    coalition_size: int = 3
+    fssh_neighbors: int = 1
+
+    def __post_init__(self) -> None:
+        lowest = {"neighbors": 1, "shuffles": FEWEST_SHUFFLES, "seed": 0, "coalition_size": 1, "fssh_neighbors": 1}
+        for name, least in lowest.items():
+            value = getattr(self, name)
+            if not isinstance(value, Integral) or int(value) < least:
+                raise InputError(f"{name} is {value!r}. Give a whole number of at least {least}.")
+        if self.shuffles > MOST_SHUFFLES:
+            raise InputError(f"shuffles is {self.shuffles:,}. Give at most {MOST_SHUFFLES:,}.")
+        if self.sigma is not None and not (isinstance(self.sigma, Real) and self.sigma > 0):
+            raise InputError(f"sigma is {self.sigma!r}. Give a number above 0, or None for equal weights.")
+
+
+@dataclass(frozen=True, kw_only=True)
+class Settings:
+    reading: Reading = Reading()
+    columns: Columns = Columns()
+    outcome: Outcome = Outcome()
+    costs: Costs = Costs()
+    scenarios: tuple[Scenario, ...] = ()
+    measures: tuple[str, ...] = DEFAULT_MEASURES
+    baseline: Baseline = "matched"
+    parameters: Parameters = Parameters()

@@ -1,0 +1,160 @@
+"""A dataset with its cost-free statistics, scored and ranked for any costs."""
+
+from collections.abc import Sequence
+from typing import Any, get_args
+
+import numpy as np
+import pandas as pd
+
+from costfs_core.columns import build_dataset
+from costfs_core.costs import CostModel, CostsLike, cost_model
+from costfs_core.dataset import Dataset
+from costfs_core.measures.family import Family, Scores
+from costfs_core.measures.paper_baseline import best_random, with_random_attributes
+from costfs_core.measures.registry import Measure, measures_named
+from costfs_core.messages import InputError, Notice, Progress, listed
+from costfs_core.ranking import by_score, ranking_table
+from costfs_core.seeding import stream
+from costfs_core.settings import Baseline, Columns, Outcome, Parameters, Settings
+
+
+class Study:
+    """Score and rank the columns of `table` against its column `target`.
+
+    The slow statistics do not depend on costs and are kept, so asking again with other costs is quick. Wherever
+    `costs` is taken, it is a DataFrame labelled by class (rows true, columns decided), a `Costs`, or None for equal
+    costs. `patient` names the column that ties a patient's visits together; True looks for one, False uses none.
+
+    >>> from costfs_core import make_problem
+    >>> table, costs = make_problem("C2i")
+    >>> Study(table, "class").scores(["mdl", "mdl_sampled"], costs).idxmax().tolist()
+    ['A-c1-90', 'A-c2-90']
+    """
+
+    dataset: Dataset  # every row with an outcome
+    ranked: Dataset  # what the measures see: one row for each patient
+
+    def __init__(
+        self,
+        table: pd.DataFrame,
+        target: Any,
+        *,
+        nominal: Sequence[Any] = (),
+        exclude: Sequence[Any] = (),
+        include: Sequence[Any] = (),
+        patient: str | bool = True,
+        case: Any = None,
+        split_at: float | None = None,
+        neighbors: int = Parameters.neighbors,
+        sigma: float | None = Parameters.sigma,
+        shuffles: int = Parameters.shuffles,
+        seed: int = Parameters.seed,
+        coalition_size: int = Parameters.coalition_size,
+        fssh_neighbors: int = Parameters.fssh_neighbors,
+    ) -> None:
+        parameters = Parameters(
+            neighbors=neighbors,
+            sigma=sigma,
+            shuffles=shuffles,
+            seed=seed,
+            coalition_size=coalition_size,
+            fssh_neighbors=fssh_neighbors,
+        )
+        columns = Columns(nominal=_names(nominal), exclude=_names(exclude), include=_names(include), patient=patient)
+        outcome = Outcome(column=str(target), split_at=split_at, case=case)
+        self._start(build_dataset(table, outcome, columns), parameters)
+
+    @classmethod
+    def from_settings(cls, table: pd.DataFrame, settings: Settings) -> "Study":
+        return cls.from_dataset(build_dataset(table, settings.outcome, settings.columns), settings.parameters)
+
+    @classmethod
+    def from_dataset(cls, dataset: Dataset, parameters: Parameters) -> "Study":
+        study = cls.__new__(cls)
+        study._start(dataset, parameters)
+        return study
+
+    def _start(self, dataset: Dataset, parameters: Parameters) -> None:
+        self.dataset = dataset
+        self.parameters = parameters
+        self.ranked = dataset.one_row_per_patient(stream(parameters.seed, "visits"))
+        self._families: dict[type[Family], Family] = {}
+        self._widened: tuple[Study, np.ndarray] | None = None
+        if absent := [name for name, count in zip(dataset.classes, self.ranked.class_counts, strict=True) if not count]:
+            raise InputError(f"No row of {listed(absent)} is left to rank on. Merge or drop that class.")
+
+    @property
+    def notices(self) -> tuple[Notice, ...]:
+        """What was left out, decided or sampled so far."""
+        return (*self.dataset.notices, *(notice for family in self._families.values() for notice in family.notices))
+
+    def cost_model(self, costs: CostsLike = None) -> CostModel:
+        return cost_model(costs, self.ranked.classes, self.ranked.shares)
+
+    def scores(
+        self, measures: Sequence[str] | None, costs: CostsLike = None, *, progress: Progress | None = None
+    ) -> pd.DataFrame:
+        """A row per feature and a column per measure. No shuffles are run."""
+        model = self.cost_model(costs)
+        order = [self.ranked.position[name] for name in self.ranked.table_order]
+        scores = {each.name: self._scores(each, model, progress).values[order] for each in measures_named(measures)}
+        return pd.DataFrame(scores, index=pd.Index(self.ranked.table_order, name="feature"))
+
+    def best_first(self, measure: str, costs: CostsLike = None, *, progress: Progress | None = None) -> list[str]:
+        """All features by score alone, equals by name. No shuffles are run."""
+        scores = self._scores(*measures_named([measure]), self.cost_model(costs), progress)
+        return [self.ranked.features[index] for index in by_score(scores)]
+
+    def rank(
+        self,
+        measures: Sequence[str] | None = None,
+        costs: CostsLike = None,
+        baseline: Baseline = "matched",
+        *,
+        progress: Progress | None = None,
+    ) -> pd.DataFrame:
+        """A row per measure and feature: measure, feature, rank, score, r_max, p_value, above_noise, cut.
+
+        Columns above noise come first, then by score. A measure that samples adds `standard_error`.
+        """
+        if baseline not in get_args(Baseline):
+            raise InputError(f"There is no baseline “{baseline}”. Choose among {listed(get_args(Baseline))}.")
+        model = self.cost_model(costs)
+        rank_one = self._rank_matched if baseline == "matched" else self._rank_as_paper
+        return pd.concat([rank_one(each, model, progress) for each in measures_named(measures)], ignore_index=True)
+
+    def shuffled_scores(
+        self, measure: str, feature: str, costs: CostsLike = None, *, progress: Progress | None = None
+    ) -> np.ndarray:
+        """What one feature scores in each of its shuffles."""
+        [entry] = measures_named([measure])
+        if feature not in self.ranked.position:
+            raise InputError(f"“{feature}” is not among the ranked columns.")
+        position = self.ranked.position[feature]
+        return self._family(entry).shuffled(entry.formula, self.cost_model(costs), position, progress)
+
+    def _family(self, measure: Measure) -> Family:
+        if measure.family not in self._families:
+            self._families[measure.family] = measure.family(self.ranked, self.parameters)
+        return self._families[measure.family]
+
+    def _scores(self, measure: Measure, costs: CostModel, progress: Progress | None) -> Scores:
+        return self._family(measure).scores(measure.formula, costs, progress)
+
+    def _rank_matched(self, measure: Measure, costs: CostModel, progress: Progress | None) -> pd.DataFrame:
+        scores = self._scores(measure, costs, progress)
+        chance = self._family(measure).chance(measure.formula, costs, scores, progress)
+        return ranking_table(measure.name, self.ranked.features, scores, chance)
+
+    def _rank_as_paper(self, measure: Measure, costs: CostModel, progress: Progress | None) -> pd.DataFrame:
+        if self._widened is None:
+            dataset, random = with_random_attributes(self.ranked, self.parameters.seed)
+            self._widened = Study.from_dataset(dataset, self.parameters), random
+        widened, random = self._widened
+        scores = widened._scores(measure, costs, progress)
+        own = np.array([name in self.ranked.position for name in widened.ranked.features])
+        return ranking_table(measure.name, widened.ranked.features, scores, best_random(scores, random), shown=own)
+
+
+def _names(columns: Sequence[Any]) -> tuple[str, ...]:
+    return (columns,) if isinstance(columns, str) else tuple(map(str, columns))

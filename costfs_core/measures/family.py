@@ -3,7 +3,7 @@
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Hashable
 from dataclasses import dataclass
-from typing import Any, TypeVar
+from typing import Any, ClassVar, TypeVar
 
 import numpy as np
 
@@ -32,6 +32,9 @@ class Family(ABC):
 
     `formula` is the registry entry's own function: all that tells one member of the family from another.
     """
+
+    title: ClassVar[str]  # its heading in menus
+    sees_interactions: ClassVar[bool] = False
 
     def __init__(self, dataset: Dataset, parameters: Parameters) -> None:
         self.dataset = dataset

@@ -1,0 +1,302 @@
+"""Every measure, once. Menus, help, the guide and the command line all read this table."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Any
+
+from costfs_core.measures import relief_variants as variants
+from costfs_core.measures import split_criteria as criteria
+from costfs_core.measures.family import Family
+from costfs_core.measures.relief import Relief
+from costfs_core.measures.splits import Splits
+from costfs_core.messages import InputError, listed
+from costfs_core.settings import DEFAULT_MEASURES
+
+
+@dataclass(frozen=True, kw_only=True)
+class Measure:
+    name: str
+    label: str  # in plain words
+    paper_label: str  # the technical name
+    help: str
+    definition: str  # the formula, in LaTeX
+    use_when: str
+    avoid_when: str
+    family: type[Family]
+    formula: Any  # what the family needs to compute this member
+    costs_matter_from: int | None = None  # the fewest classes with which costs change the score
+    two_class_caution: str = ""
+    many_class_caution: str = ""
+
+    @property
+    def sees_interactions(self) -> bool:
+        return self.family.sees_interactions
+
+    def responds_to_costs(self, classes: int) -> bool:
+        return self.costs_matter_from is not None and classes >= self.costs_matter_from
+
+    def caution(self, classes: int) -> str:
+        """What a user must be told on picking it for this many classes; empty if nothing."""
+        return self.two_class_caution if classes == 2 else self.many_class_caution
+
+
+_GAIN = r"i(\text{all}) - \sum_v s_v\, i(v)"
+_MDL = r"\frac{L(\text{all}) - \sum_v L(v)}{n},\quad L = \log\binom{m}{m_1 \dots m_c} + \log\binom{m+c-1}{c-1}"
+_DKM_FAILS = "Uninformative with more than two classes."
+_REWARDS_NOISE = "With a rare class it gives yes/no noise high scores, so read each bar against its own R_max."
+_WRONG_WAY = "With two classes it can move the wrong way, towards columns that identify the cheaper class."
+
+_ENTRIES = (
+    Measure(
+        name="mdl_sampled",
+        label="Useful on its own",
+        paper_label="MDLs",
+        help="How much one column tells about the outcome, with each row weighed by the cost of getting it wrong.",
+        definition=_MDL + r",\quad m_i = w_i n_i",
+        use_when="As the first look at any table. It follows costs and does not favour columns with many categories.",
+        avoid_when="Columns may matter only in combination.",
+        family=Splits,
+        formula=criteria.mdl_sampled,
+        costs_matter_from=2,
+    ),
+    Measure(
+        name="relieff_balanced",
+        label="Useful alone or in combination",
+        paper_label="balanced ReliefF",
+        help="Whether a column tells otherwise similar rows apart, with rare and common classes on an equal footing.",
+        definition=r"\sum_i u_i \Big(\sum_{j \ne i} \frac{p'_j}{1-p'_i} T_{ij} - T_{ii}\Big),\quad"
+        r"u_i \propto p'_i(1-p'_i)",
+        use_when="Columns may interact, and above all when a class is rare.",
+        avoid_when="You want to see costs at work with two classes: they cancel out.",
+        family=Relief,
+        formula=variants.balanced,
+        costs_matter_from=3,
+    ),
+    Measure(
+        name="cost_saved",
+        label="Cost saved per 100",
+        paper_label="in-sample cost reduction",
+        help="What knowing this one column saves per 100 rows, in your cost units, against the best blanket decision. "
+        "Measured on the same rows, so somewhat optimistic.",
+        definition=rf"100\,\big({_GAIN}\big),\quad i = \min_j \sum_k q_k C_{{kj}}",
+        use_when="You will act on a single test and want its worth in your own units.",
+        avoid_when="Costs are so lopsided that no single column changes the decision: all then score 0.",
+        family=Splits,
+        formula=criteria.cost_saved,
+        costs_matter_from=2,
+    ),
+    Measure(
+        name="info_gain",
+        label="Information gain",
+        paper_label="IG",
+        help="The bits of uncertainty about the outcome that a column removes.",
+        definition=_GAIN + r",\quad i = -\sum_k q_k \log q_k",
+        use_when="You want the textbook measure, to compare with other work.",
+        avoid_when="Columns differ much in their number of categories: it favours those with many.",
+        family=Splits,
+        formula=criteria.info_gain,
+    ),
+    Measure(
+        name="gain_ratio",
+        label="Information gain per bit of the column",
+        paper_label="Gain ratio",
+        help="Information gain, divided by the entropy of the column's own split.",
+        definition=r"\frac{\text{information gain}}{-\sum_v s_v \log s_v}",
+        use_when="Categorical columns differ in their number of categories.",
+        avoid_when="Columns are numeric or rare flags: splitting off a few rows scores high by chance.",
+        family=Splits,
+        formula=criteria.gain_ratio,
+    ),
+    Measure(
+        name="gini",
+        label="Drop in mixing",
+        paper_label="Gini index",
+        help="How much less often two rows differ in class once they agree on the column.",
+        definition=_GAIN + r",\quad i = 1 - \sum_k q_k^2",
+        use_when="You want the first split that a CART tree would choose.",
+        avoid_when="The class you care about is rare.",
+        family=Splits,
+        formula=criteria.gini,
+    ),
+    Measure(
+        name="dkm",
+        label="Drop in mixing, steady under imbalance",
+        paper_label="DKM",
+        help="An impurity gain that orders two-class splits in the same way however rare the cases are.",
+        definition=_GAIN + r",\quad i = 2\sqrt{q_{\max}(1-q_{\max})}",
+        use_when="There are two classes and their shares in the sample are arbitrary.",
+        avoid_when="There are more than two classes.",
+        family=Splits,
+        formula=criteria.dkm,
+        many_class_caution=_DKM_FAILS,
+    ),
+    Measure(
+        name="mdl",
+        label="Useful on its own, ignoring costs",
+        paper_label="MDL",
+        help="The bits per row saved in describing the outcome, after paying for the split. Noise scores near 0.",
+        definition=_MDL,
+        use_when="All mistakes cost the same, or as the cost-free twin of MDLs.",
+        avoid_when="Costs differ, or columns may matter only in combination.",
+        family=Splits,
+        formula=criteria.mdl,
+    ),
+    Measure(
+        name="gain_ratio_cost",
+        label="Gain ratio with costs in each branch",
+        paper_label="GRatioC",
+        help="Gain ratio, with the class shares of each branch reweighted by that branch's expected costs.",
+        definition=r"\text{gain ratio with } q'_k \propto q_k\, \varepsilon_k(q)",
+        use_when="You are reproducing the cost-sensitive paper.",
+        avoid_when="You will act on the result: prefer the cost-weighted gain ratio.",
+        family=Splits,
+        formula=criteria.gain_ratio_cost,
+        costs_matter_from=2,
+        two_class_caution="It can score a useful column below zero.",
+    ),
+    Measure(
+        name="dkm_cost",
+        label="DKM with costs in each branch",
+        paper_label="DKMc",
+        help="DKM, with the class shares of each branch reweighted by that branch's expected costs.",
+        definition=r"\text{DKM with } q'_k \propto q_k\, \varepsilon_k(q)",
+        use_when="You are reproducing the cost-sensitive paper.",
+        avoid_when="There are more than two classes, or you will act on the result.",
+        family=Splits,
+        formula=criteria.dkm_cost,
+        costs_matter_from=2,
+        two_class_caution="It can score a useful column below zero.",
+        many_class_caution=_DKM_FAILS,
+    ),
+    Measure(
+        name="gain_ratio_weighted",
+        label="Gain ratio on cost-weighted rows",
+        paper_label="weighted gain ratio",
+        help="Gain ratio, with each row weighed by the cost of getting it wrong. It is never negative.",
+        definition=r"\text{gain ratio on counts } w_i n_i",
+        use_when="You want a gain ratio that follows costs.",
+        avoid_when="Columns are numeric or rare flags: splitting off a few rows scores high by chance.",
+        family=Splits,
+        formula=criteria.gain_ratio_weighted,
+        costs_matter_from=2,
+    ),
+    Measure(
+        name="relieff",
+        label="Tells neighbours apart",
+        paper_label="ReliefF",
+        help="How much more a column differs between near rows of different classes than of the same class.",
+        definition=r"\sum_i p_i \Big(\sum_{j \ne i} \frac{p_j}{1-p_i} T_{ij} - T_{ii}\Big)",
+        use_when="Classes are of similar size and columns may interact.",
+        avoid_when="A class is rare: prefer balanced ReliefF.",
+        family=Relief,
+        formula=variants.plain,
+        two_class_caution=_REWARDS_NOISE,
+        many_class_caution=_REWARDS_NOISE,
+    ),
+    Measure(
+        name="relieff_expected_prior",
+        label="ReliefF, other classes weighed by expected cost",
+        paper_label="ReliefF p′",
+        help="ReliefF that cares most about telling a row from the classes whose expected cost is high.",
+        definition=r"\sum_i p_i \Big(\sum_{j \ne i} \frac{p'_j}{1-p'_i} T_{ij} - T_{ii}\Big)",
+        use_when="There are three or more classes with unequal costs.",
+        avoid_when="There are two classes: it then equals ReliefF.",
+        family=Relief,
+        formula=variants.expected_prior,
+        costs_matter_from=3,
+        two_class_caution=_REWARDS_NOISE,
+        many_class_caution=_REWARDS_NOISE,
+    ),
+    Measure(
+        name="relieff_average_prior",
+        label="ReliefF, other classes weighed by average cost",
+        paper_label="ReliefF p̄",
+        help="ReliefF that cares most about telling a row from the costly classes, however rare they are.",
+        definition=r"\sum_i p_i \Big(\sum_{j \ne i} \frac{\bar p_j}{1-\bar p_i} T_{ij} - T_{ii}\Big)",
+        use_when="There are three or more classes, and their shares should not dilute their costs.",
+        avoid_when="There are two classes: it then equals ReliefF.",
+        family=Relief,
+        formula=variants.average_prior,
+        costs_matter_from=3,
+        two_class_caution=_REWARDS_NOISE,
+        many_class_caution=_REWARDS_NOISE,
+    ),
+    Measure(
+        name="relieff_expected_cost",
+        label="ReliefF in units of expected cost",
+        paper_label="ReliefFeC",
+        help="ReliefF with each comparison multiplied by the expected cost of that mistake.",
+        definition=r"\sum_i p_i \Big(\sum_{j \ne i} \frac{p_j C_{ij}}{1-p_i} T_{ij} - \varepsilon_i T_{ii}\Big)",
+        use_when="Single cells of the matrix matter, and every class has many rows.",
+        avoid_when="There are two classes, or a costly class is small.",
+        family=Relief,
+        formula=variants.expected_cost,
+        costs_matter_from=2,
+        two_class_caution=_WRONG_WAY,
+    ),
+    Measure(
+        name="relieff_average_cost",
+        label="ReliefF in units of average cost",
+        paper_label="ReliefFaC",
+        help="ReliefF with each comparison multiplied by the cost of that mistake, whatever the other class's share.",
+        definition=r"\sum_i p_i \Big(\sum_{j \ne i} \frac{C_{ij}}{c-1} T_{ij} - \alpha_i T_{ii}\Big)",
+        use_when="Single cells of the matrix matter, and every class has many rows.",
+        avoid_when="There are two classes, or a costly class is small.",
+        family=Relief,
+        formula=variants.average_cost,
+        costs_matter_from=2,
+        two_class_caution=_WRONG_WAY,
+    ),
+    Measure(
+        name="relieff_sampled",
+        label="ReliefF on cost-weighted rows",
+        paper_label="ReliefFs",
+        help="ReliefF in which each row counts by the cost of getting it wrong.",
+        definition=r"\sum_i p'_i \Big(\sum_{j \ne i} \frac{p_j}{1-p_i} T_{ij} - T_{ii}\Big)",
+        use_when="You are reproducing the cost-sensitive paper.",
+        avoid_when="There are two classes, or a costly class is small.",
+        family=Relief,
+        formula=variants.sampled,
+        costs_matter_from=2,
+        two_class_caution=_WRONG_WAY,
+    ),
+    Measure(
+        name="relief",
+        label="Tells nearest neighbours apart",
+        paper_label="Relief",
+        help="The original Relief: one nearest row of the same class against one of any other.",
+        definition=r"\operatorname{mean}\big(\text{diff}(\text{miss}) - \text{diff}(\text{hit})\big)",
+        use_when="You are teaching the idea.",
+        avoid_when="Data are noisy: one neighbour gives unsteady scores.",
+        family=Relief,
+        formula=variants.nearest,
+        two_class_caution=_REWARDS_NOISE,
+        many_class_caution=_REWARDS_NOISE,
+    ),
+    Measure(
+        name="relief_kukar",
+        label="Relief with costly misses",
+        paper_label="ReliefK",
+        help="Relief in which the difference to the nearest row of another class counts by the row's cost.",
+        definition=r"\operatorname{mean}\big(w\,\text{diff}(\text{miss}) - \text{diff}(\text{hit})\big)",
+        use_when="You are reproducing the cost-sensitive paper on two classes.",
+        avoid_when="There are more than two classes, or data are noisy.",
+        family=Relief,
+        formula=variants.kukar,
+        costs_matter_from=2,
+        many_class_caution="It was designed for two classes.",
+    ),
+)
+
+MEASURES = {measure.name: measure for measure in _ENTRIES}
+FEATURED = (*DEFAULT_MEASURES, "cost_saved")  # offered first, in plain words
+
+
+def measures_named(names: Sequence[str] | None) -> list[Measure]:
+    """The entries for these names, each once; the default measures for None."""
+    names = DEFAULT_MEASURES if names is None else [names] if isinstance(names, str) else list(names)
+    if unknown := [name for name in names if name not in MEASURES]:
+        raise InputError(f"There is no measure {listed(unknown)}. Choose among {', '.join(MEASURES)}.")
+    if not names:
+        raise InputError("No measure is chosen. Pick at least one.")
+    return [MEASURES[name] for name in dict.fromkeys(names)]

@@ -1,0 +1,50 @@
+"""The order of columns, and the table that `Study.rank` returns."""
+
+from collections.abc import Sequence
+
+import numpy as np
+import pandas as pd
+
+from costfs_core.measures.baseline import ALPHA, ROUNDING, Chance
+from costfs_core.measures.family import Scores
+
+
+def by_score(scores: Scores) -> np.ndarray:
+    """Feature positions, best first. Equals keep their order, which is by name."""
+    return np.argsort(shared_ranks(scores.values, ~scores.scorable, scores.scale), kind="stable")
+
+
+def shared_ranks(values: np.ndarray, tiers: np.ndarray, scale: float) -> np.ndarray:
+    """Ranks from 1: lower tiers first, then higher values. Values equal but for rounding share a rank."""
+    order = np.lexsort((-values, tiers))
+    starts_anew = np.ones(len(order), dtype=bool)
+    starts_anew[1:] = (-np.diff(values[order]) > ROUNDING * scale) | (tiers[order][1:] != tiers[order][:-1])
+    ranks = np.empty(len(order), dtype=np.int64)
+    ranks[order] = np.maximum.accumulate(np.where(starts_anew, np.arange(1, len(order) + 1), 0))
+    return ranks
+
+
+def ranking_table(
+    measure: str, features: Sequence[str], scores: Scores, chance: Chance, shown: np.ndarray | slice = slice(None)
+) -> pd.DataFrame:
+    scorable = scores.scorable
+    passes = np.where(np.isnan(chance.p_value), scores.values > chance.r_max, chance.p_value <= ALPHA)
+    above_noise = passes & scorable
+    table = pd.DataFrame(
+        {
+            "measure": measure,
+            "feature": features,
+            "score": scores.values,
+            # A score that fails, if only by rounding or for want of a split, never stands above its line.
+            "r_max": np.where(above_noise, chance.r_max, np.maximum(chance.r_max, scores.values)),
+            "p_value": np.where(scorable | np.isnan(chance.p_value), chance.p_value, 1.0),
+            "above_noise": above_noise,
+            "cut": np.nan if scores.cuts is None else scores.cuts,
+        }
+    )
+    if scores.standard_errors is not None:
+        table["standard_error"] = scores.standard_errors
+    tiers = np.where(scorable, ~above_noise, 2)
+    table = table.iloc[shown]
+    table.insert(2, "rank", shared_ranks(scores.values[shown], tiers[shown], scores.scale))
+    return table.sort_values("rank", kind="stable")

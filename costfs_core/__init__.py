@@ -16,6 +16,7 @@ _HOMES = {
     "MEASURES": "measures.registry",
     "Settings": "settings",
     "Study": "study",
+    "make_problem": "problems",
 }
 __all__ = list(_HOMES)
 

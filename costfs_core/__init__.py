@@ -16,6 +16,8 @@ _HOMES = {
     "MEASURES": "measures.registry",
     "Settings": "settings",
     "Study": "study",
+    "read_costs": "reading",
+    "read_table": "reading",
     "make_problem": "problems",
 }
 __all__ = list(_HOMES)

@@ -1,0 +1,49 @@
+import csv
+import io
+import tempfile
+
+import numpy as np
+import openpyxl
+import pandas as pd
+import pytest
+
+from costfs_core.export import csv_bytes, csv_text, file_name, xlsx_bytes
+
+FORMULAS = ["=1+1", "@SUM(1)", "-log p", "+ve", " =1", "-1+1", "＝1+1"]
+PLAIN = ["</script>", "![x](y)", "a*b*c", "dose [mg]", "Crohn's", "血糖", "{=1+1}", "mailto:x", "-1", 'a,"b"\nc']
+
+
+def scores_of(names):
+    return pd.DataFrame({"feature": names, "=score": -0.25, "above_noise": False, "cut": np.nan})
+
+
+@pytest.mark.parametrize("dtype", ["str", "category", object])
+def test_csv_guards_formulas_and_nothing_else(dtype):
+    table = scores_of(pd.Series(FORMULAS + PLAIN, dtype=dtype))
+    header, *rows = csv.reader(io.StringIO(csv_text(table)))
+    assert header == ["feature", "'=score", "above_noise", "cut"]
+    assert [row[0] for row in rows] == [f"'{name}" for name in FORMULAS] + PLAIN
+    assert {tuple(row[1:]) for row in rows} == {("-0.25", "False", "")}
+    assert table.feature.tolist() == FORMULAS + PLAIN
+
+
+def test_csv_download_keeps_every_digit_and_announces_its_encoding():
+    table = pd.DataFrame({"血糖": np.random.default_rng(0).normal(size=20)})
+    content = csv_bytes(table)
+    assert content.startswith(b"\xef\xbb\xbf")
+    assert pd.read_csv(io.BytesIO(content)).equals(table)
+
+
+def test_xlsx_cells_keep_their_types_and_stay_off_the_disk(monkeypatch):
+    monkeypatch.delattr(tempfile, "mkstemp")
+    sheet = openpyxl.load_workbook(io.BytesIO(xlsx_bytes({"Ranking": scores_of(FORMULAS + PLAIN)})))["Ranking"]
+    header, *rows = sheet.iter_rows()
+    assert (header[1].value, header[1].data_type) == ("=score", "s")
+    assert [(row[0].value, row[0].data_type, row[0].hyperlink) for row in rows] == [
+        (name, "s", None) for name in FORMULAS + PLAIN
+    ]
+    assert {(row[1].value, row[2].data_type, row[3].value) for row in rows} == {(-0.25, "b", None)}
+
+
+def test_file_names_follow_their_content():
+    assert file_name("ranking", "csv", "a") == file_name("ranking", "csv", b"a") != file_name("ranking", "csv", b"b")

@@ -1,0 +1,32 @@
+"""The CostFS app: `streamlit run app.py`, or `costfs` once installed."""
+
+from pathlib import Path
+
+import streamlit as st
+
+from costfs_core.messages import InputError
+from pages.widgets.privacy import apologise, keep_data_private
+from pages.widgets.text import show_error
+
+FOLDER = Path(__file__).parent / "pages"
+PAGES = {  # file and address → title and icon; the first opens first
+    "ranking": ("Ranking", "sort"),
+    "data": ("Data", "table"),
+}
+
+
+def main() -> None:
+    st.set_page_config(page_icon="⚖️", layout="wide")
+    pages = [
+        st.Page(FOLDER / f"{name}.py", title=title, icon=f":material/{icon}:", url_path=name)
+        for name, (title, icon) in PAGES.items()
+    ]
+    try:
+        st.navigation(pages, position="top").run()
+    except InputError as error:
+        show_error(error)
+
+
+keep_data_private()
+# Given a function, Streamlit ignores its own rule for a pages/ folder, which would run a linked page without this file.
+app = st.App(main, on_script_error=apologise)

@@ -1,0 +1,5 @@
+"""`python -m costfs_core` is the `costfs` command."""
+
+from costfs_core.cli import main
+
+raise SystemExit(main())

@@ -1,0 +1,1 @@
+"""Altair charts of the engine's results, for the app, the report and notebooks."""

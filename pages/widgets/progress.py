@@ -1,0 +1,38 @@
+"""A progress bar for slow work, which any edit cancels."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from time import monotonic
+
+import streamlit as st
+from streamlit.delta_generator import DeltaGenerator
+
+from costfs_core.messages import Progress
+from pages.widgets.text import safe
+
+QUIET_SECONDS = 0.4  # quicker work shows nothing
+REDRAW_SECONDS = 0.15
+
+
+@contextmanager
+def progress(place: DeltaGenerator | None = None) -> Iterator[Progress]:
+    """Yield the callback that the engine takes as `progress=`.
+
+    Streamlit abandons an outdated run at its next call, so each redraw is also where an edit cancels the work.
+    Give as `place` the `st.empty()` that will hold the result: the bar then replaces the outdated one.
+    """
+    slot = st.empty() if place is None else place
+    next_redraw = monotonic() + QUIET_SECONDS
+    drawn = False
+
+    def report(done: float, step: str) -> None:
+        nonlocal next_redraw, drawn
+        if monotonic() >= next_redraw:
+            slot.progress(min(max(done, 0.0), 1.0), safe(step))
+            next_redraw, drawn = monotonic() + REDRAW_SECONDS, True
+
+    try:
+        yield report
+    finally:
+        if drawn:
+            slot.empty()

@@ -1,0 +1,154 @@
+"""One user's table, choices and results. Nothing here is shared between users or written to disk.
+
+`Settings` is the one truth about choices. Widgets show it and change it, so they may come and go with their page.
+"""
+
+from collections.abc import Callable, Hashable
+from dataclasses import dataclass, field, replace
+from typing import Any, TypeVar
+
+import streamlit as st
+
+from costfs_core.columns import build_dataset
+from costfs_core.dataset import Dataset
+from costfs_core.examples import EXAMPLES, Example
+from costfs_core.messages import InputError
+from costfs_core.reading import Source, read_source
+from costfs_core.settings import Costs, Scenario, Settings
+from costfs_core.study import Study
+
+Result = TypeVar("Result")
+OutcomeKey = tuple[str, frozenset[str]]  # a column and its classes
+
+
+@dataclass(frozen=True)
+class Kept:
+    value: Any
+    options: Hashable
+    uses: tuple[str, ...]
+    basis: tuple[Any, ...]
+
+
+@dataclass
+class Analysis:
+    """All that belongs to one opened table. Opening another starts a new one, which frees the old."""
+
+    source: Source
+    data: bytes  # the file as it came, to read it again in another way
+    settings: Settings
+    example: Example | None
+    edition: int
+    kept: dict[str, Kept] = field(default_factory=dict)
+    costs_are_for: OutcomeKey | None = None
+    other_costs: dict[OutcomeKey, tuple[Costs, tuple[Scenario, ...]]] = field(default_factory=dict)
+
+    def basis(self, uses: tuple[str, ...]) -> tuple[Any, ...]:
+        return tuple(getattr(self.settings, name) for name in ("columns", "outcome", *uses))
+
+
+def current() -> Analysis:
+    if "analysis" not in st.session_state:
+        open_example(next(iter(EXAMPLES.values())))
+    return st.session_state["analysis"]
+
+
+def source() -> Source:
+    return current().source
+
+
+def settings() -> Settings:
+    return current().settings
+
+
+def open_source(source: Source, data: bytes, settings: Settings, example: Example | None = None) -> None:
+    """Put a table and all its settings in place of the present ones. `source` was read from `data`."""
+    edition = st.session_state["analysis"].edition + 1 if "analysis" in st.session_state else 0
+    st.session_state["analysis"] = Analysis(source, data, settings, example, edition)
+
+
+def open_example(example: Example) -> None:
+    data = example.path.read_bytes()
+    open_source(read_source(data, name=example.path.name), data, example.settings, example)
+
+
+def change(**choices: Any) -> None:
+    """Replace fields of the settings, such as `change(outcome=…)`. For `reading`, use `open_source`.
+
+    Costs and scenarios belong to an outcome: another outcome starts with equal costs, and going back restores them.
+    """
+    analysis = current()
+    if "outcome" in choices or "columns" in choices:
+        analysis.costs_are_for = analysis.costs_are_for or _outcome_key()
+    analysis.settings = replace(analysis.settings, **choices)
+    if "outcome" in choices or "columns" in choices:
+        before, after = analysis.costs_are_for, _outcome_key()
+        if before and after and before != after and "costs" not in choices:
+            analysis.other_costs[before] = analysis.settings.costs, analysis.settings.scenarios
+            costs, scenarios = analysis.other_costs.get(after, (Costs(), ()))
+            analysis.settings = replace(analysis.settings, costs=costs, scenarios=scenarios)
+        analysis.costs_are_for = after or before
+
+
+def dataset() -> Dataset:
+    """The table as the present settings make it. Raises InputError if they do not fit it."""
+    analysis = current()
+    outcome, columns = analysis.settings.outcome, analysis.settings.columns
+    return remember("dataset", lambda: build_dataset(analysis.source.table, outcome, columns), uses=())
+
+
+def study() -> Study:
+    """The user's study, kept across cost edits. Raises InputError as `dataset` does."""
+    return remember("study", lambda: Study.from_dataset(dataset(), settings().parameters), uses=("parameters",))
+
+
+def remember(
+    kind: str,
+    compute: Callable[[], Result],
+    options: Hashable = (),
+    uses: tuple[str, ...] = ("parameters", "costs"),
+) -> Result:
+    """The kept result of this kind if it is still true and was made with these `options`; else compute and keep it.
+
+    A result always depends on the table, its columns and its outcome. `uses` names the other fields of `Settings`
+    that it depends on, and `options` holds whatever else went in, such as the page's own controls.
+    """
+    analysis = current()
+    basis = analysis.basis(uses)
+    kept = analysis.kept.get(kind)
+    if kept and (kept.options, kept.basis) == (options, basis):
+        return kept.value
+    analysis.kept.pop(kind, None)
+    value = compute()
+    if analysis.basis(uses) == basis:  # an edit may have overtaken this run
+        analysis.kept[kind] = Kept(value, options, uses, basis)
+    return value
+
+
+def recall(kind: str, options: Hashable | None = None) -> Any:
+    """The kept result of this kind, or None if there is none that is still true. Without `options`, any will do."""
+    analysis = current()
+    kept = analysis.kept.get(kind)
+    if kept and kept.basis == analysis.basis(kept.uses) and options in (None, kept.options):
+        return kept.value
+    return None
+
+
+def key(name: str) -> str:
+    """A widget key that changes, and so resets its widget, whenever a table or a settings file is opened."""
+    return f"{name}-{current().edition}"
+
+
+def bound(name: str, value: Any, commit: Callable[[Any], None]) -> dict[str, Any]:
+    """Arguments for a widget that shows `value` and hands each edit to `commit` before the page is drawn again."""
+    widget = key(name)
+    if widget not in st.session_state or st.session_state[widget] != value:
+        st.session_state[widget] = value
+    return {"key": widget, "on_change": lambda: commit(st.session_state[widget])}
+
+
+def _outcome_key() -> OutcomeKey | None:
+    try:
+        built = dataset()
+    except InputError:
+        return None
+    return built.outcome, frozenset(built.classes)

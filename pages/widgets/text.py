@@ -1,0 +1,31 @@
+"""Users' text stays text. Whatever Streamlit would read as Markdown goes through `safe`."""
+
+import re
+from collections.abc import Iterable
+
+import streamlit as st
+
+from costfs_core.messages import InputError, Notice
+
+_PUNCTUATION = re.compile(r"[!-/:-@\[-`{-~]")
+# Emoji codes, icons, bare addresses and arrows are found after escapes are undone, so an invisible joiner breaks them.
+_FOUND_LATER = re.compile(
+    r"(?<=:)(?=[\w+/-]+:|//)|(?<=\bwww)(?=\.)|(?<=\w@)(?=\w)|(?<=(?<!\S)[-<>~])(?=(?:[-=>]|->)(?!\S))", re.IGNORECASE
+)
+
+
+def safe(text: object) -> str:
+    """Markdown that shows as exactly this text, on one line."""
+    return _PUNCTUATION.sub(r"\\\g<0>", _FOUND_LATER.sub("\u2060", " ".join(str(text).split())))
+
+
+def show_error(error: InputError) -> None:
+    st.error(safe(error), icon=":material/error:")
+
+
+def show_notices(notices: Iterable[Notice]) -> None:
+    for notice in notices:
+        if notice.caution:
+            st.warning(safe(notice), icon=":material/warning:")
+        else:
+            st.caption(safe(notice))

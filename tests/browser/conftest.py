@@ -1,0 +1,213 @@
+"""The app in a real browser. Every test also checks that nothing crashed and no other host was asked."""
+
+import os
+import shutil
+import socket
+import subprocess
+import sys
+import time
+from contextlib import contextmanager, suppress
+from dataclasses import dataclass
+from pathlib import Path
+from urllib.parse import urlsplit
+
+import pytest
+from playwright.sync_api import Error, expect, sync_playwright
+
+from pages.widgets.privacy import FAULT
+
+PATIENCE = 90_000  # ms; a first run compiles the kernels
+GRID_ROW = 35  # pixels
+SETTLED = """() => {
+    const busy = document.querySelector('[data-testid=stApp]')?.dataset.testScriptState !== 'notRunning'
+        || !document.querySelector('[data-testid=stMain] [data-testid=stElementContainer]')
+        || document.querySelector('[data-stale=true], [data-testid=stSkeleton], [data-testid=stVegaLiteChart]:empty');
+    if (busy || !window.calmSince) window.calmSince = performance.now();
+    return performance.now() - window.calmSince > 350;
+}"""
+
+
+@dataclass
+class Server:
+    url: str
+    log: Path
+    temporary: Path  # its folder for temporary files
+    pid: int
+
+
+@contextmanager
+def running(folder, *options, command=(sys.executable, "-m", "costfs_core")):
+    with socket.socket() as probe:
+        probe.bind(("127.0.0.1", 0))
+        port = probe.getsockname()[1]
+    log, temporary = folder / "server.log", folder / "temporary"
+    temporary.mkdir()
+    environment = os.environ | dict.fromkeys(["TMPDIR", "TEMP"], str(temporary)) | {"PYTHONUNBUFFERED": "1"}
+    arguments = [*command, "--no-browser", "--port", str(port), *options]
+    with (
+        log.open("w") as output,
+        subprocess.Popen(arguments, cwd=folder, env=environment, stdout=output, stderr=output) as process,
+    ):
+        try:
+            deadline = time.monotonic() + PATIENCE / 1000
+            while not _answers(port):
+                assert process.poll() is None and time.monotonic() < deadline, log.read_text()
+                time.sleep(0.1)
+            yield Server(f"http://127.0.0.1:{port}", log, temporary, process.pid)
+        finally:
+            process.kill()
+
+
+def _answers(port):
+    with suppress(OSError), socket.create_connection(("127.0.0.1", port), timeout=1):
+        return True
+    return False
+
+
+@pytest.fixture(scope="session")
+def server(tmp_path_factory, browser):
+    with running(tmp_path_factory.mktemp("server")) as server:
+        yield server
+
+
+@pytest.fixture
+def fresh_server(tmp_path, browser):
+    """`with fresh_server("--classroom") as server:` for a test that needs a server of its own."""
+    return lambda *options, **more: running(tmp_path, *options, **more)
+
+
+@pytest.fixture(scope="session")
+def browser():
+    names = ("chromium", "chromium-browser", "google-chrome", "chrome")
+    path = os.environ.get("COSTFS_BROWSER") or next(filter(None, map(shutil.which, names)), None)
+    with sync_playwright() as playwright:
+        try:
+            browser = playwright.chromium.launch(**({"executable_path": path} if path else {"channel": "chrome"}))
+        except Error:
+            if path or os.environ.get("CI"):
+                raise
+            pytest.skip("no Chromium or Chrome was found; install one, or give its path in COSTFS_BROWSER")
+        expect.set_options(timeout=20_000)
+        yield browser
+        browser.close()
+
+
+class User:
+    """One person at one tab. `page` is Playwright's; each action here waits until the app has settled."""
+
+    def __init__(self, page, server):
+        self.page, self.server, self.outside = page, server, []
+        page.set_default_timeout(30_000)
+        page.route(lambda url: urlsplit(url).hostname not in ("127.0.0.1", None), self._refuse)
+
+    def _refuse(self, route):
+        self.outside.append(route.request.url)
+        route.abort()
+
+    def open(self, address=""):
+        self.page.goto(f"{self.server.url}/{address}")
+        return self.wait()
+
+    def wait(self):
+        self.page.evaluate("window.calmSince = 0")
+        self.page.wait_for_function(SETTLED, timeout=PATIENCE)
+        assert FAULT not in self.text, self.server.log.read_text()
+        return self
+
+    @property
+    def text(self):
+        """What the page says, charts aside."""
+        return self.page.get_by_test_id("stMain").inner_text().replace("\u2060", "")
+
+    def go(self, title):
+        self.page.get_by_test_id("stTopNavLink").filter(has_text=title).filter(visible=True).click()
+        return self.wait()
+
+    def click(self, text):
+        """Click a button, tab, expander or option by its whole text."""
+        self.page.get_by_text(text, exact=True).filter(visible=True).first.click()
+        return self.wait()
+
+    def choose(self, label, option):
+        """Pick from a selectbox or multiselect."""
+        box = self.page.get_by_role("combobox", name=label)
+        box.click()
+        box.fill(option)
+        self.page.get_by_role("option", name=option).first.click()
+        return self.wait()
+
+    def fill(self, label, text):
+        box = self.page.get_by_label(label, exact=True).and_(self.page.locator("input, textarea"))
+        box.fill(str(text))
+        box.press("Enter")
+        return self.wait()
+
+    def upload(self, path, uploader=0):
+        with self.page.expect_response(lambda response: "upload_file" in response.url, timeout=PATIENCE):
+            self.page.locator("input[type=file]").nth(uploader).set_input_files(path)
+        return self.wait()
+
+    def download(self, text):
+        """The path of the file that this button downloads."""
+        with self.page.expect_download(timeout=PATIENCE) as download:
+            self.click(text)
+        return download.value.path()
+
+    def select_cost(self, row, column):
+        """Rows and columns count from 0, over the cells that hold costs."""
+        grid = self.page.locator(".st-key-cost_grid canvas[data-testid=data-grid-canvas]")
+        expect(grid.locator("td").first).to_be_attached()
+        box = grid.bounding_box()
+        self.page.mouse.click(box["x"] + 20, box["y"] + GRID_ROW * (row + 1.5))
+        for _ in range(column + 1):
+            self.page.wait_for_timeout(60)
+            self.page.keyboard.press("ArrowRight")
+        self.page.wait_for_timeout(60)
+
+    def type_cost(self, row, column, text):
+        self.select_cost(row, column)
+        self.page.keyboard.press("Enter")
+        self.page.locator(".gdg-input").fill(text)
+        self.page.keyboard.press("Enter")
+        return self.wait()
+
+    def paste_costs(self, row, column, text):
+        self.page.evaluate("text => navigator.clipboard.writeText(text)", text)
+        self.select_cost(row, column)
+        self.page.keyboard.press("ControlOrMeta+V")
+        return self.wait()
+
+    def screenshot(self, name):
+        """Saved only if COSTFS_SCREENSHOTS names a folder."""
+        if folder := os.environ.get("COSTFS_SCREENSHOTS"):
+            self.page.screenshot(path=Path(folder) / f"{name}.png")
+        return self
+
+
+@pytest.fixture
+def new_user(browser, request):
+    """`new_user(width=800, dark=True)` gives a User in a browser profile of their own, with no page open yet."""
+    users = []
+
+    def new_user(width=1366, height=768, dark=False, server=None):
+        server = server or request.getfixturevalue("server")
+        context = browser.new_context(
+            viewport={"width": width, "height": height},
+            color_scheme="dark" if dark else "light",
+            permissions=["clipboard-read", "clipboard-write"],
+        )
+        users.append((User(context.new_page(), server), len(server.log.read_text())))
+        return users[-1][0]
+
+    yield new_user
+    for user, _ in users:
+        user.page.context.close()
+    for user, logged_before in users:
+        log = user.server.log.read_text()[logged_before:]
+        assert "Traceback" not in log, log
+        assert not user.outside
+
+
+@pytest.fixture
+def user(new_user):
+    return new_user()

@@ -1,0 +1,64 @@
+"""Fixtures for every test: the optional reference data, and the app without a browser."""
+
+from pathlib import Path
+
+import pytest
+
+ROOT = Path(__file__).parent.parent
+
+
+@pytest.fixture(scope="session")
+def shared_data():
+    """The folder of real tables beside the checkout. They are not ours to ship, so their tests skip without it."""
+    folder = ROOT.parent / "shared" / "data"
+    if not folder.is_dir():
+        pytest.skip("the real tables are not beside the checkout")
+    return folder
+
+
+def _entry():
+    import streamlit as st
+
+    import app
+    from costfs_core.reading import read_source
+    from pages.widgets import state
+
+    if opening := st.session_state.pop("opening", None):
+        data, settings = opening
+        state.open_source(read_source(data, settings.reading, name="table.csv"), data, settings)
+    app.main()
+
+
+@pytest.fixture
+def open_app():
+    """`open_app(page, table, settings)` gives an AppTest that has run; with no table, on the first example."""
+    from streamlit.testing.v1 import AppTest
+
+    from costfs_core.settings import Settings
+
+    class App(AppTest):
+        def go(self, page):
+            return self.switch_page(str(ROOT / "pages" / f"{page}.py")).run()
+
+        @property
+        def settings(self):
+            return self.session_state["analysis"].settings
+
+        def key(self, name):
+            """The key that `state.key` and `state.bound` give the widget of this name."""
+            return f"{name}-{self.session_state['analysis'].edition}"
+
+        def _run(self, *args, **kwargs):
+            super()._run(*args, **kwargs)
+            assert not self.exception, "\n".join([self.exception[0].message, *self.exception[0].stack_trace])
+            return self
+
+    def open_app(page="ranking", table=None, settings=None):
+        app = AppTest.from_function(_entry, default_timeout=120)
+        app.__class__ = App
+        if table is not None:
+            app.session_state["opening"] = table.to_csv(index=False).encode(), settings or Settings()
+        app.run()
+        return app if page == "ranking" else app.go(page)
+
+    return open_app

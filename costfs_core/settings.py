@@ -87,6 +87,17 @@ class Scenario:
 
 
 @dataclass(frozen=True, kw_only=True)
+class SweepPlan:
+    """Which cost to sweep, and between which ratios. None takes the default of `sweep`."""
+
+    measures: tuple[str, ...] = ("mdl_sampled", "cost_saved")
+    true: str | None = None
+    decided: str | None = None
+    low: float | None = None
+    high: float | None = None
+
+
+@dataclass(frozen=True, kw_only=True)
 class Parameters:
     """What the cost-free statistics depend on, besides the data."""
 
@@ -116,6 +127,7 @@ class Settings:
     outcome: Outcome = Outcome()
     costs: Costs = Costs()
     scenarios: tuple[Scenario, ...] = ()
+    sweep: SweepPlan | None = None  # None until the user has swept
     measures: tuple[str, ...] = DEFAULT_MEASURES
     baseline: Baseline = "matched"
     parameters: Parameters = Parameters()

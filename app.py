@@ -6,6 +6,7 @@ import streamlit as st
 
 from costfs_core.messages import InputError
 from pages.widgets.privacy import apologise, keep_data_private
+from pages.widgets.startup import lifespan
 from pages.widgets.text import show_error
 
 FOLDER = Path(__file__).parent / "pages"
@@ -29,4 +30,4 @@ def main() -> None:
 
 keep_data_private()
 # Given a function, Streamlit ignores its own rule for a pages/ folder, which would run a linked page without this file.
-app = st.App(main, on_script_error=apologise)
+app = st.App(main, lifespan=lifespan, on_script_error=apologise)

@@ -5,6 +5,7 @@ from contextlib import contextmanager
 from time import monotonic
 
 import streamlit as st
+from numba.core import event
 from streamlit.delta_generator import DeltaGenerator
 
 from costfs_core.messages import Progress
@@ -12,6 +13,28 @@ from pages.widgets.text import safe
 
 QUIET_SECONDS = 0.4  # quicker work shows nothing
 REDRAW_SECONDS = 0.15
+COMPILING = "Tuning the calculations to this computer. This happens only the first time."
+
+
+class _Compiler(event.Listener):
+    """Notes when numba last compiled. Loading a kernel from an earlier run does not count."""
+
+    running = 0
+    last_seen = float("-inf")
+
+    def on_start(self, _: event.Event) -> None:
+        self.running += 1
+
+    def on_end(self, _: event.Event) -> None:
+        self.running, self.last_seen = self.running - 1, monotonic()
+
+    @property
+    def at_work(self) -> bool:
+        return self.running > 0 or monotonic() - self.last_seen < QUIET_SECONDS
+
+
+_compiler = _Compiler()
+event.register("numba:compile", _compiler)
 
 
 @contextmanager
@@ -28,7 +51,7 @@ def progress(place: DeltaGenerator | None = None) -> Iterator[Progress]:
     def report(done: float, step: str) -> None:
         nonlocal next_redraw, drawn
         if monotonic() >= next_redraw:
-            slot.progress(min(max(done, 0.0), 1.0), safe(step))
+            slot.progress(min(max(done, 0.0), 1.0), safe(COMPILING if _compiler.at_work else step))
             next_redraw, drawn = monotonic() + REDRAW_SECONDS, True
 
     try:

@@ -1,0 +1,104 @@
+"""Put a table's features, classes and patients together as a dataset."""
+
+from collections.abc import Sequence
+
+import numpy as np
+import pandas as pd
+
+from costfs_core.columns.encoding import Encoded, encode
+from costfs_core.columns.names import require_columns
+from costfs_core.columns.outcome import outcome_classes
+from costfs_core.columns.roles import Roles, decide_roles
+from costfs_core.dataset import Dataset
+from costfs_core.messages import InputError, Notice, counted, listed
+from costfs_core.settings import Columns, Outcome
+
+SMALL_CLASS = 10
+
+
+def build_dataset(table: pd.DataFrame, outcome: Outcome, columns: Columns) -> Dataset:
+    """The rows of `table` that have an outcome, with the columns worth ranking. The table is not changed."""
+    classes = outcome_classes(table, outcome, columns)
+    if columns.patient == classes.column:
+        raise InputError(f"“{classes.column}” cannot be both the outcome and the patient column.")
+    encoded = encode(table, columns, without=classes.column)
+    require_columns([*columns.exclude, *columns.include, *columns.was_measured], (*encoded.names, classes.column))
+    roles = decide_roles(encoded, columns)
+    features = _features(encoded, roles, columns.was_measured)
+
+    rows = np.flatnonzero(classes.y >= 0)
+    values = features.values if len(rows) == len(table) else features.values[:, rows]
+    _require_usable(values, roles)
+    y = classes.y[rows]
+    patients = None if roles.patient is None else _patient_codes(encoded[roles.patient][rows])
+    cautions = _cautions(classes.labels, y, roles.patient, patients)
+    return Dataset(
+        values=values,
+        features=features.names,
+        levels=features.levels,
+        y=y,
+        classes=classes.labels,
+        case=classes.case,
+        outcome=classes.column,
+        rows=rows,
+        table_order=features.names,
+        patients=patients,
+        notices=(*classes.notices, *encoded.notices, *roles.notices, *cautions),
+    ).canonical()
+
+
+def measured_name(column: str) -> str:
+    return f"{column} (was measured)"
+
+
+def _features(encoded: Encoded, roles: Roles, was_measured: Sequence[str]) -> Encoded:
+    """The columns to rank, then the yes/no twins that say whether a column was measured."""
+    gone = {*roles.left_out, roles.patient} - {None}
+    twins = {measured_name(name): name for name in was_measured if name in encoded.position}
+    if not gone and not twins:
+        return encoded
+    if taken := sorted(twins.keys() & encoded.position):
+        raise InputError(f"The table already has a column {listed(taken)}. Rename it, or do not add its twin.")
+    kept = [index for index, name in enumerate(encoded.names) if name not in gone]
+    values = encoded.values[kept]
+    if twins:
+        values = np.vstack([values, *(~np.isnan(encoded[name]) for name in twins.values())])
+    levels = {name: labels for name, labels in encoded.levels.items() if name not in gone}
+    names = (*(encoded.names[index] for index in kept), *twins)
+    return Encoded(names, values, levels | dict.fromkeys(twins, ("no", "yes")))
+
+
+def _require_usable(values: np.ndarray, roles: Roles) -> None:
+    if any(np.fmin.reduce(column) < np.fmax.reduce(column) for column in values):
+        return
+    if len(values):
+        cause = "Every column that could be ranked is blank or holds one value throughout."
+    else:
+        cause = "Nothing is left besides the outcome."
+    remedy = "Bring a column back, or open" if roles.left_out else "Open"
+    said = " ".join([cause, *map(str, roles.notices)])
+    raise InputError(f"There is no usable column. {said} {remedy} a table with measurements that vary.")
+
+
+def _patient_codes(ids: np.ndarray) -> np.ndarray:
+    """Codes in the order of the IDs. A row without an ID is a patient of its own."""
+    return np.unique(ids, return_inverse=True, equal_nan=False)[1]
+
+
+def _cautions(classes: Sequence[str], y: np.ndarray, patient: str | None, patients: np.ndarray | None) -> list[Notice]:
+    notices = []
+    sizes = np.bincount(y)
+    if patients is not None and patients.max() + 1 < len(y):
+        text = (
+            f"“{patient}” is the patient column: {counted(len(y), 'row')} come from "
+            f"{counted(int(patients.max()) + 1, 'patient')}. Repeat visits are not independent, so the ranking uses "
+            "one row for each patient, drawn by the seed."
+        )
+        notices.append(Notice(text, caution=True))
+        sizes = np.bincount(np.unique(patients * len(classes) + y) % len(classes))
+    for label, size in zip(classes, sizes.tolist(), strict=True):
+        if size < SMALL_CLASS:
+            few = counted(size, "row" if patients is None else "patient")
+            text = f"The class “{label}” has only {few}. With fewer than {SMALL_CLASS}, scores rest largely on chance."
+            notices.append(Notice(text, caution=True))
+    return notices

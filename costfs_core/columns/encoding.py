@@ -1,0 +1,138 @@
+"""A table's cells as one array of numbers, under the user's choice of types and blank codes."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from functools import cached_property
+
+import numpy as np
+import pandas as pd
+from pandas.api.types import infer_dtype
+
+from costfs_core.columns.categories import categories
+from costfs_core.columns.names import column_names, require_columns
+from costfs_core.labels import label_text
+from costfs_core.messages import InputError, Notice, counted, listed
+from costfs_core.settings import Columns
+
+_NUMBERS = {"integer", "floating", "mixed-integer-float", "decimal", "empty"}
+_DATES = {"datetime64", "datetime", "date", "time", "period"}
+
+
+@dataclass(frozen=True, eq=False)
+class Encoded:
+    """Columns in the table's order. `values` may be a view of the table, so it is never written to."""
+
+    names: tuple[str, ...]
+    values: np.ndarray  # (columns, rows) float64; NaN is blank, a category is its position in `levels`, a date is days
+    levels: dict[str, tuple[str, ...]] = field(default_factory=dict)
+    dates: frozenset[str] = frozenset()
+    notices: tuple[Notice, ...] = ()
+
+    @cached_property
+    def position(self) -> dict[str, int]:
+        return dict(zip(self.names, range(len(self.names)), strict=True))
+
+    def __getitem__(self, name: str) -> np.ndarray:
+        return self.values[self.position[name]]
+
+
+def encode(table: pd.DataFrame, columns: Columns, *, without: str | None = None) -> Encoded:
+    """Every column of `table` as numbers, apart from the one named by `without`."""
+    names = column_names(table)
+    require_columns([*columns.nominal, *columns.numeric, *(name for name, _ in columns.blank_codes)], names)
+    if both := sorted(set(columns.nominal) & set(columns.numeric)):
+        raise InputError(f"{listed(both)} cannot be both numbers and categories. Choose one type.")
+    kinds = np.array([dtype.kind for dtype in table.dtypes.tolist()], dtype="U1")
+    places = np.arange(len(names))
+    if without is not None:
+        place = names.index(without)
+        names, places = names[:place] + names[place + 1 :], places[places != place]
+    kinds = kinds[places]
+    plain = (kinds == "f") | (kinds == "i") | (kinds == "u") | (kinds == "b")
+    numbers = table.take(places[plain], axis=1).to_numpy(dtype=float).T
+    levels: dict[str, tuple[str, ...]] = {names[index]: ("False", "True") for index in np.flatnonzero(kinds == "b")}
+    if plain.all() and not (columns.nominal or columns.numeric or columns.blank_codes or np.isinf(numbers).any()):
+        return Encoded(names, numbers, levels)
+
+    values = np.empty((len(names), len(table)))
+    values[plain] = numbers
+    dates = set()
+    for index in np.flatnonzero(~plain):
+        cells = table.iloc[:, places[index]]
+        held = "category" if isinstance(cells.dtype, pd.CategoricalDtype) else infer_dtype(cells, skipna=True)
+        if held in _NUMBERS:
+            values[index] = cells.to_numpy(dtype=float, na_value=np.nan)
+        elif held in _DATES or held.startswith("timedelta"):
+            values[index] = _days(cells, held)
+            dates |= {names[index]} if held in _DATES else set()
+        else:
+            values[index], levels[names[index]] = categories(cells)
+    encoded = Encoded(names, values, levels)
+    notices = [
+        *_force_numbers(encoded, columns.numeric),
+        *_blank_infinities(encoded),
+        *_blank_codes(encoded, columns.blank_codes),
+    ]
+    for name in set(columns.nominal).intersection(names).difference(levels):
+        index = encoded.position[name]
+        cells = table.iloc[:, places[index]].mask(np.isnan(values[index]))
+        values[index], levels[name] = categories(cells)
+    return Encoded(names, values, levels, frozenset(dates), tuple(notices))
+
+
+def _days(cells: pd.Series, held: str) -> np.ndarray:
+    if held == "time":
+        cells, held = cells.map(lambda time: time.replace(tzinfo=None).isoformat(), na_action="ignore"), "timedelta"
+    if held == "period":
+        cells = cells.map(lambda period: period.start_time, na_action="ignore")
+    if held.startswith("timedelta"):
+        spans = pd.to_timedelta(cells)
+    else:
+        spans = pd.to_datetime(cells, utc=True, errors="coerce") - pd.Timestamp(0, unit="s", tz="UTC")
+    return spans.dt.total_seconds().to_numpy(dtype=float, na_value=np.nan) / 86_400
+
+
+def _force_numbers(encoded: Encoded, names: Sequence[str]) -> list[Notice]:
+    notices = []
+    for name in sorted(encoded.levels.keys() & set(names)):
+        codes, labels = encoded[name], encoded.levels.pop(name)
+        if labels == ("False", "True"):
+            continue
+        known = ~np.isnan(codes)
+        numbers = pd.to_numeric(pd.Series(labels), errors="coerce").to_numpy(dtype=float)
+        if labels and np.isnan(numbers).all():
+            raise InputError(f"“{name}” holds no numbers, only {listed(labels, 3)}. Keep it as categories.")
+        codes[known] = numbers[codes[known].astype(int)]
+        if lost := int(np.isnan(codes[known]).sum()):
+            notices.append(Notice(f"“{name}” is read as numbers, which leaves {counted(lost, 'cell')} of text blank."))
+    return notices
+
+
+def _blank_infinities(encoded: Encoded) -> list[Notice]:
+    infinite = np.isinf(encoded.values)
+    if not infinite.any():
+        return []
+    encoded.values[infinite] = np.nan
+    where = sorted(encoded.names[index] for index in np.flatnonzero(infinite.any(axis=1)))
+    return [Notice(f"Treated as blank: {counted(int(infinite.sum()), 'infinite cell')} in {listed(where)}.")]
+
+
+def _blank_codes(encoded: Encoded, codes: Sequence[tuple[str, float]]) -> list[Notice]:
+    found: dict[float, dict[str, int]] = {}
+    for name, code in sorted(codes):
+        if name not in encoded.position:
+            continue
+        cells, labels = encoded[name], encoded.levels.get(name)
+        if labels is None:
+            coded = cells == code
+        else:
+            coded = np.isin(cells, [index for index, label in enumerate(labels) if label == label_text(code)])
+        cells[coded] = np.nan
+        if coded.any():
+            found.setdefault(code, {})[name] = int(coded.sum())
+    return [
+        Notice(
+            f"Treated as blank: {label_text(code)} in {listed(list(cells))} ({counted(sum(cells.values()), 'cell')})."
+        )
+        for code, cells in found.items()
+    ]

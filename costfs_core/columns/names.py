@@ -1,0 +1,30 @@
+"""Find columns by name."""
+
+from collections import Counter
+from collections.abc import Collection, Iterable
+from difflib import get_close_matches
+
+import pandas as pd
+
+from costfs_core.labels import label_key
+from costfs_core.messages import InputError, listed
+
+
+def column_names(table: pd.DataFrame) -> tuple[str, ...]:
+    """The table's column names as text, which is how every setting refers to them."""
+    if not isinstance(table, pd.DataFrame):
+        raise InputError(f"The table is a {type(table).__name__}. Give a pandas DataFrame; read_table opens a file.")
+    names = tuple(map(str, table.columns.tolist()))
+    if len(set(names)) < len(names):
+        repeated = [name for name, count in Counter(names).items() if count > 1]
+        raise InputError(f"More than one column is named {listed(repeated)}. Give each column a name of its own.")
+    return names
+
+
+def require_columns(wanted: Iterable[str], names: Collection[str]) -> None:
+    if missing := set(wanted).difference(names):
+        name = min(missing)
+        by_key = {label_key(each): each for each in names}
+        close = get_close_matches(label_key(name), by_key, n=1)
+        remedy = f"Did you mean “{by_key[close[0]]}”?" if close else f"Choose among {listed(list(names), 12)}."
+        raise InputError(f"The table has no column “{name}”. {remedy}")

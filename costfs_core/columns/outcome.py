@@ -1,0 +1,152 @@
+"""Turn the outcome column into classes: split, merge, drop, order, and choose the case."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+import pandas as pd
+
+from costfs_core.columns.categories import categories
+from costfs_core.columns.encoding import encode
+from costfs_core.columns.names import column_names, require_columns
+from costfs_core.labels import label_key, label_text
+from costfs_core.messages import InputError, Notice, counted, listed
+from costfs_core.settings import Columns, Outcome
+
+MOST_CLASSES = 20
+
+
+class ContinuousOutcomeError(InputError):
+    """The outcome is a measurement. `middle` is a value that splits it into two classes of similar size."""
+
+    def __init__(self, message: str, middle: float = 0.0) -> None:
+        super().__init__(message)
+        self.middle = middle
+
+
+@dataclass(frozen=True, eq=False)
+class Classes:
+    column: str
+    y: np.ndarray  # for every row of the table, a position in `labels`; −1 for a row that is left out
+    labels: tuple[str, ...]
+    case: int
+    notices: tuple[Notice, ...]
+
+
+def outcome_classes(table: pd.DataFrame, outcome: Outcome, columns: Columns) -> Classes:
+    codes, found = outcome_labels(table, outcome, columns)
+    column = str(outcome.column)
+    counts = np.bincount(codes + 1, minlength=len(found) + 1)
+    notices = []
+    if blank := int(counts[0]):
+        notices.append(Notice(f"Left out: {counted(blank, 'row')} where the outcome “{column}” is blank."))
+
+    joined = _joined(found, outcome)
+    labels = [label for label in dict.fromkeys(joined) if label is not None]
+    if gone := [index for index, label in enumerate(joined) if label is None]:
+        rows = counted(int(counts[1:][gone].sum()), "row")
+        notices.append(Notice(f"Left out: {rows} of {listed([found[index] for index in gone])}."))
+    _require_classes(column, labels)
+    first = [labels[_find(label, labels, "to put in order")] for label in outcome.order]
+    labels = list(dict.fromkeys([*first, *labels]))
+    y = np.array([*(-1 if label is None else labels.index(label) for label in joined), -1])[codes]
+
+    sizes = np.bincount(y + 1)[1:]
+    rarest = len(sizes) - 1 - int(sizes[::-1].argmin())  # of equals the later, so “yes” and 1 before “no” and 0
+    case = rarest if outcome.case is None else _find(outcome.case, labels, "to be the case")
+    return Classes(column, y, tuple(labels), case, tuple(notices))
+
+
+def outcome_labels(table: pd.DataFrame, outcome: Outcome, columns: Columns) -> tuple[np.ndarray, tuple[str, ...]]:
+    """Each row's label before any merge or drop, as a position (−1 for a blank), and the labels in default order."""
+    names = column_names(table)
+    if outcome.column is None:
+        raise InputError("No outcome is chosen. Choose the column that you want to explain.")
+    column = str(outcome.column)
+    require_columns([column], names)
+    if not len(table):
+        raise InputError("The table has no rows.")
+    cells = table.iloc[:, names.index(column)]
+    own = Columns(
+        numeric=(column,) if outcome.split_at is not None else (),
+        blank_codes=tuple(pair for pair in columns.blank_codes if pair[0] == column),
+    )
+    encoded = encode(cells.to_frame(column), own)
+    [values] = encoded.values
+    if encoded.dates:
+        raise InputError(f"The outcome “{column}” holds dates. Choose a column of classes, such as a diagnosis.")
+    if outcome.split_at is not None:
+        return _split(column, values, outcome.split_at)
+    if column in encoded.levels:
+        labels = encoded.levels[column]
+    else:
+        if not (outcome.merges or outcome.dropped):
+            _refuse_measurement(column, values)
+        values, labels = categories(values)
+    codes = np.where(np.isnan(values), -1, values).astype(np.int64)
+
+    present = [labels[index] for index in np.flatnonzero(np.bincount(codes + 1)[1:])]
+    if isinstance(cells.dtype, pd.CategoricalDtype) and cells.dtype.ordered:
+        rank = {label_key(label): index for index, label in enumerate(cells.dtype.categories)}
+        present.sort(key=lambda label: rank[label_key(label)])
+    position = {label: index for index, label in enumerate(present)}
+    return np.array([*(position.get(label, -1) for label in labels), -1])[codes], tuple(present)
+
+
+def _refuse_measurement(column: str, values: np.ndarray) -> None:
+    known = values[~np.isnan(values)]
+    distinct = np.unique(known)
+    mostly_different = len(distinct) > max(5, len(known) / 2)
+    if len(distinct) > MOST_CLASSES or mostly_different:
+        middle = float(min(np.quantile(known, 0.5, method="lower"), distinct[-2]))
+        raise ContinuousOutcomeError(
+            f"The outcome “{column}” is continuous: it has {len(distinct):,} different values from {distinct[0]:g} "
+            f"to {distinct[-1]:g}. Split it into two classes at a value, such as {middle:g}, or choose another column.",
+            middle,
+        )
+
+
+def _split(column: str, values: np.ndarray, at: float) -> tuple[np.ndarray, tuple[str, ...]]:
+    above, below = values > at, values <= at
+    if not (above.any() and below.any()):
+        low, high = np.fmin.reduce(values), np.fmax.reduce(values)
+        raise InputError(
+            f"Splitting “{column}” at {at:g} leaves one class, as its values run from {low:g} to {high:g}. "
+            "Split it between those."
+        )
+    return np.select([below, above], [0, 1], -1), (f"at most {label_text(at)}", f"above {label_text(at)}")
+
+
+def _joined(found: Sequence[str], outcome: Outcome) -> list[str | None]:
+    """The class that each label joins, or None where it is dropped."""
+    joined = list(found)
+    spelling = {label_key(label): label for label in found}
+    for label, target in outcome.merges:
+        if not label_key(target):
+            raise InputError(f"The class that “{label}” joins has no name. Give it one.")
+        joined[_find(label, found, "to merge")] = spelling.setdefault(label_key(target), label_text(target))
+    known = list(spelling.values())
+    dropped = {known[_find(label, known, "to drop")] for label in outcome.dropped}
+    return [None if dropped & {label, target} else target for label, target in zip(found, joined, strict=True)]
+
+
+def _find(label: object, labels: Sequence[str], purpose: str) -> int:
+    keys = [label_key(each) for each in labels]
+    if label_key(label) not in keys:
+        raise InputError(f"There is no class “{label}” {purpose}. Choose among {listed(labels, MOST_CLASSES)}.")
+    return keys.index(label_key(label))
+
+
+def _require_classes(column: str, labels: Sequence[str]) -> None:
+    if not labels:
+        raise InputError(f"The outcome “{column}” is blank or dropped in every row. Choose another column.")
+    if len(labels) == 1:
+        raise InputError(
+            f"The outcome “{column}” has only one class, “{labels[0]}”, so there is nothing to tell apart. "
+            "Choose a column with at least two classes."
+        )
+    if len(labels) > MOST_CLASSES:
+        raise InputError(
+            f"The outcome “{column}” has {len(labels):,} classes, and the limit is {MOST_CLASSES}. "
+            "Merge or drop some, or choose another column."
+        )

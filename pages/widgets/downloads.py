@@ -1,0 +1,40 @@
+"""Download buttons. A file is made only when its button is clicked, and its name carries a digest."""
+
+from collections.abc import Callable
+from functools import partial
+from typing import Any, get_args
+
+import pandas as pd
+import streamlit as st
+
+from costfs_core.export import MEDIA_TYPES, FigureFormat, csv_bytes, figure_bytes, file_name, xlsx_bytes
+
+
+def download(
+    label: str, stem: str, extension: str, content: bytes, make: Callable[[], bytes] | None = None, **style: Any
+) -> None:
+    """Offer `content`; or, for a file that is slow to make, what `make` gives, with `content` as all it depends on."""
+    st.download_button(
+        label,
+        make or (lambda: content),
+        file_name(stem, extension, content),
+        MEDIA_TYPES[extension],
+        key=f"download-{stem}-{extension}",
+        on_click="ignore",
+        icon=":material/download:",
+        **style,
+    )
+
+
+def table_downloads(stem: str, table: pd.DataFrame) -> None:
+    content = csv_bytes(table)
+    with st.container(horizontal=True, width="content"):
+        download("CSV", stem, "csv", content)
+        download("Excel", stem, "xlsx", content, partial(xlsx_bytes, {stem: table}))
+
+
+def figure_downloads(stem: str, chart: Any) -> None:
+    spec = chart.to_json(validate=False, indent=None).encode()
+    with st.container(horizontal=True, width="content"):
+        for extension in get_args(FigureFormat):
+            download(extension.upper(), stem, extension, spec, partial(figure_bytes, chart, extension))

@@ -6,6 +6,7 @@ from typing import Any
 
 from costfs_core.measures import relief_variants as variants
 from costfs_core.measures import split_criteria as criteria
+from costfs_core.measures import two_group
 from costfs_core.measures.family import Family
 from costfs_core.measures.relief import Relief
 from costfs_core.measures.splits import Splits
@@ -285,6 +286,39 @@ _ENTRIES = (
         formula=variants.kukar,
         costs_matter_from=2,
         many_class_caution="It was designed for two classes.",
+    ),
+    Measure(
+        name="fast",
+        label="Sorts cases from the rest",
+        paper_label="FAST",
+        help="The area under a column's ROC curve, from ten thresholds. 0.5 is no information and 1 is perfect.",
+        definition=r"\max(A, 1 - A),\quad A = \text{ROC area at the means of 10 bins of equal count}",
+        use_when="Risk rises or falls with the value. Outliers and rare cases hardly disturb it.",
+        avoid_when="Both high and low values mean risk, or columns may matter only in combination.",
+        family=two_group.TwoGroup,
+        formula=two_group.fast,
+    ),
+    Measure(
+        name="pearson",
+        label="Straight-line link with the outcome",
+        paper_label="PCC",
+        help="The size of the correlation between a column and the outcome, from 0 to 1.",
+        definition=r"\frac{|\operatorname{cov}(x, y)|}{\sigma_x \sigma_y},\quad y \in \{0, 1\}",
+        use_when="You will fit a linear model, and columns have no wild values.",
+        avoid_when="Columns are skewed or have outliers, or both high and low values mean risk.",
+        family=two_group.TwoGroup,
+        formula=two_group.pearson,
+    ),
+    Measure(
+        name="signal_to_noise",
+        label="Gap between the class averages",
+        paper_label="S2N",
+        help="How far apart the averages of a class and the rest are, against the spread within the two.",
+        definition=r"\frac{|\mu_1 - \mu_2|}{\sigma_1 + \sigma_2}",
+        use_when="Columns are many and roughly bell-shaped, as in gene expression.",
+        avoid_when="Columns are rare flags or a class has few rows: a spread near 0 inflates it.",
+        family=two_group.TwoGroup,
+        formula=two_group.signal_to_noise,
     ),
 )
 

@@ -1,0 +1,1 @@
+"""How well the top columns predict patients who took no part in choosing them."""

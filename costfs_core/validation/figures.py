@@ -1,0 +1,104 @@
+"""Held-out figures from true classes, decisions and risks. Every row weighs π / p of its class."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from costfs_core.costs import CostModel
+
+
+def auc(is_case: np.ndarray, score: np.ndarray, weights: np.ndarray) -> float:
+    """The chance that a case scores above a row that is none; a tie counts half."""
+    _, level = np.unique(score, return_inverse=True)
+    cases, others = np.bincount(level, weights * is_case), np.bincount(level, weights * ~is_case)
+    return float(cases @ (others.cumsum() - others / 2) / (cases.sum() * others.sum()))
+
+
+def wilson_interval(share: float, count: float) -> tuple[float, float]:
+    """The 95% interval of a share that was seen among `count` independent rows."""
+    pull = 1.96**2 / count
+    half = np.sqrt(pull * share * (1 - share) + pull**2 / 4)
+    return max(0.0, (share + pull / 2 - half) / (1 + pull)), min(1.0, (share + pull / 2 + half) / (1 + pull))
+
+
+@dataclass(frozen=True, eq=False)
+class Judge:
+    """The truth about some rows, against which decisions about them are judged."""
+
+    y: np.ndarray
+    patients: np.ndarray  # each row's patient, numbered from 0
+    case: int
+    costs: CostModel
+
+    @property
+    def weights(self) -> np.ndarray:
+        return self.costs.practice_weights[self.y]
+
+    @property
+    def averaged(self) -> list[int]:
+        """The classes that AUC and F1 are averaged over: the case class of two, or else all."""
+        classes = len(self.costs.matrix)
+        return [self.case] if classes == 2 else list(range(classes))
+
+    def counts(self, decided: np.ndarray, rows: np.ndarray | slice = slice(None)) -> np.ndarray:
+        """The confusion matrix, rows true and columns decided."""
+        classes = len(self.costs.matrix)
+        return np.bincount(self.y[rows] * classes + decided[rows], minlength=classes**2).reshape(classes, classes)
+
+    def per_100(self, decided: np.ndarray, rows: np.ndarray | slice = slice(None)) -> np.ndarray:
+        """The confusion matrix of 100 rows from the user's practice."""
+        weighted = self.counts(decided, rows) * self.costs.practice_weights[:, None]
+        return 100 * weighted / weighted.sum()
+
+    def auc(self, scores: np.ndarray, rows: np.ndarray) -> float:
+        """From a score for each of these rows and each class."""
+        y = self.y[rows]
+        weights = self.costs.practice_weights[y]
+        return float(np.mean([auc(y == each, scores[:, each], weights) for each in self.averaged]))
+
+    def f1(self, decided: np.ndarray, rows: np.ndarray | slice = slice(None)) -> float:
+        table = self.per_100(decided, rows)
+        return float(np.mean((2 * table.diagonal() / (table.sum(axis=0) + table.sum(axis=1)))[self.averaged]))
+
+    def summary(self, decided: np.ndarray) -> dict[str, float]:
+        """Cost, and the case class against all the others."""
+        table = self.per_100(decided)
+        is_case = np.arange(len(table)) == self.case
+        caught, missed = table[is_case][:, is_case].sum(), table[is_case][:, ~is_case].sum()
+        alarms, cleared = table[~is_case][:, is_case].sum(), table[~is_case][:, ~is_case].sum()
+        return {
+            "cost_per_100": (table * self.costs.matrix).sum(),
+            "cost_se": self.standard_error(decided),
+            "missed_per_100": missed,
+            "false_alarms_per_100": alarms,
+            "sensitivity": caught / (caught + missed),
+            "specificity": cleared / (cleared + alarms),
+        }
+
+    def standard_error(self, decided: np.ndarray, against: np.ndarray | None = None) -> float:
+        """Of the cost per 100, or of its difference from the cost of other decisions about the same rows.
+
+        Class shares count as given, and a patient's visits as one draw. Each class is lent half a patient at its
+        cheapest decision and half at its dearest, so that three cases caught out of three are not taken as certain.
+        """
+        matrix, sizes = self.costs.matrix, np.bincount(self.y)
+        paid = np.zeros(len(self.y)) if against is None else matrix[self.y, against]
+        loss = matrix[self.y, decided] - paid
+        mean = np.bincount(self.y, loss) / sizes
+        seen = np.bincount(self.patients, self.weights * (loss - mean[self.y]))
+        own = mean + np.bincount(self.y, paid) / sizes
+        lent = self.costs.practice_weights**2 * (own**2 + (matrix.max(axis=1) - own) ** 2) / 2
+        return float(100 * np.sqrt(seen @ seen + lent.sum()) / len(self.y))
+
+    def independent_rows(self, rows: np.ndarray, *, weighted: bool = True) -> float:
+        """Kish's effective size of these rows, if each patient's visits all said the same."""
+        weight = np.bincount(self.patients[rows], self.weights[rows] if weighted else None)
+        return float(weight.sum() ** 2 / (weight @ weight))
+
+    def net_benefit(self, risk: np.ndarray, thresholds: np.ndarray) -> np.ndarray:
+        """Per 100, of acting on every risk above each threshold t: cases caught − false alarms · t / (1 − t)."""
+        order = np.argsort(risk)
+        is_case, weights = (self.y == self.case)[order], self.weights[order]
+        spared = np.searchsorted(risk[order], thresholds, side="right")
+        caught, alarms = (np.append((weights * kind)[::-1].cumsum()[::-1], 0)[spared] for kind in (is_case, ~is_case))
+        return 100 * (caught - alarms * thresholds / (1 - thresholds)) / weights.sum()

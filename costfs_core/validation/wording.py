@@ -1,0 +1,148 @@
+"""A check in sentences and in tables ready to show. All of it is plain text."""
+
+import numpy as np
+import pandas as pd
+
+from costfs_core.measures.registry import MEASURES
+from costfs_core.messages import counted, listed
+from costfs_core.validation.panels import ALL, MODELS, RANDOM
+from costfs_core.validation.result import BLANKET, TOP, Check
+
+_NAMED = 8  # columns in a sentence; the panel's table has them all
+
+
+def findings(check: Check) -> list[str]:
+    """The verdict first, then what supports and qualifies it."""
+    if check.verdict == "no help":
+        return [*_no_help(check), *_all_columns(check)]
+    top = check.figures(TOP)
+    panel = listed(check.suggested, _NAMED) if check.size <= _NAMED else f"the top {check.size} columns"
+    costs = (
+        f"deciding from {panel} cost {amount(top['cost_per_100'])} per 100, against "
+        f"{amount(check.figures(BLANKET)['cost_per_100'])} for deciding “{check.blanket}” for everyone."
+    )
+    low, high = map(amount, check.saving_interval)
+    saving = f"The saving is {amount(check.saving)} per 100 (95% interval {low} to {high})"
+    sensitivity, specificity = (
+        f"{top[name]:.0%} (95% interval {low:.0%} to {high:.0%})" for name, (low, high) in check.intervals.items()
+    )
+    return [
+        f"{'It helps' if check.verdict == 'helps' else 'It may help'}. On patients held out from learning, {costs}",
+        f"{saving}." if check.verdict == "helps" else f"{saving}, so it could be chance. More patients would tell.",
+        f"Of the patients who were really “{check.case}” it caught {sensitivity}, and of the others it cleared "
+        f"{specificity}.",
+        *_random_columns(check),
+        *_all_columns(check),
+        "These figures are slightly optimistic, because the same held-out patients also settled how many "
+        "columns to keep: the fewest that came within one standard error of the lowest cost.",
+    ]
+
+
+def method(check: Check) -> str:
+    """A paragraph for the methods of a paper."""
+    prevalence = " Risks were shifted, and rows weighted, to the stated class shares." if check.own_prevalence else ""
+    return (
+        f"Predictive value was estimated by stratified {check.folds}-fold cross-validation of whole patients "
+        f"(seed {check.seed}). Within each training fold the columns were ranked by "
+        f"{MEASURES[check.measure].paper_label}, blanks were filled with the mean, categories were encoded and "
+        f"numbers standardised. On the top columns, {MODELS[check.model]} was fitted without class weights and "
+        "calibrated by Platt scaling in an inner cross-validation. Each held-out row received the decision of least "
+        f"expected cost, and these decisions were pooled.{prevalence} The comparators were the blanket decision that "
+        "was cheapest in the training fold, as many randomly drawn columns, and all columns. The number of columns "
+        "was chosen by the one-standard-error rule."
+    )
+
+
+def way_names(check: Check) -> dict[str, str]:
+    """Each way of deciding as the user reads it, at the check's own number of columns."""
+    available = int(check.figures(ALL)["n_features"])
+    return {
+        TOP: "Top column" if check.size == 1 else f"Top {check.size} columns",
+        BLANKET: f"“{check.blanket}” for everyone",
+        RANDOM: counted(check.size, "random column"),
+        ALL: "The only column" if available == 1 else f"All {available:,} columns",
+    }
+
+
+def summary_table(check: Check) -> pd.DataFrame:
+    """The panel beside its three comparators."""
+    names = way_names(check)
+    return _shown(pd.DataFrame([check.figures(way) for way in names]), "Deciding from", list(names.values()))
+
+
+def sizes_table(check: Check) -> pd.DataFrame:
+    """The top columns at every number tried."""
+    top = check.table[check.table["way"] == TOP]
+    return _shown(top, "Top columns", [f"{size:,}" for size in top["n_features"]])
+
+
+def confusion_table(check: Check) -> pd.DataFrame:
+    """Held-out rows or, where the user gave their own class shares, rows per 100 of their practice."""
+    cells = check.confusion_per_100.round(1) if check.own_prevalence else check.confusion
+    table = cells.rename(columns=lambda label: f"We decide {label}").reset_index(drop=True)
+    table.insert(0, "Per 100" if check.own_prevalence else "Held out", [f"Really {label}" for label in check.classes])
+    return table
+
+
+def panel_table(check: Check) -> pd.DataFrame:
+    """The top columns of the whole table, and how firmly the folds agree on each."""
+    chosen = [f"{times} of {check.folds}" for times in check.columns["folds"]]
+    return pd.DataFrame({"Column": check.columns["feature"], "Folds that also chose it": chosen})
+
+
+def amount(value: float) -> str:
+    """A cost in the user's units, whatever their size: three digits, or the whole number if it has more."""
+    text = f"{value:,.0f}" if abs(value) >= 100 else np.format_float_positional(value, 3, fractional=False, trim="-")
+    return text.replace("-", "−")
+
+
+def _no_help(check: Check) -> list[str]:
+    top, blanket = check.figures(TOP), check.figures(BLANKET)
+    sentences = [
+        f"No number of top columns clearly beats deciding “{check.blanket}” for everyone. On patients held out from "
+        f"learning, that cost {amount(blanket['cost_per_100'])} per 100; the best try, with "
+        f"{counted(check.size, 'column')}, cost {amount(top['cost_per_100'])} "
+        f"(standard error {amount(top['cost_se'])})."
+    ]
+    tops = check.table[check.table["way"] == TOP]
+    if (tops["auc"] - 3 * tops["auc_sd"] / check.folds**0.5 > 0.6).any():
+        sentences.append(
+            f"The columns do tell the classes apart (AUC up to {tops['auc'].max():.2f}, where 0.5 is a coin toss), "
+            "but not sharply enough to change what is best to do at these costs."
+        )
+    if check.model == "logistic":
+        sentences.append("Logistic regression cannot use columns that matter only in combination; a random forest can.")
+    return sentences
+
+
+def _random_columns(check: Check) -> list[str]:
+    top, random = check.figures(TOP), check.figures(RANDOM)
+    if check.size == check.figures(ALL)["n_features"] or random["cost_per_100"] > top["cost_per_100"] + top["cost_se"]:
+        return []
+    return [
+        f"Columns drawn at random did about as well or better ({amount(random['cost_per_100'])} per 100), so it is "
+        "not this ranking that makes the difference."
+    ]
+
+
+def _all_columns(check: Check) -> list[str]:
+    everything = check.figures(ALL)
+    to_beat = min(check.figures(way)["cost_per_100"] for way in (TOP, BLANKET))
+    if everything["cost_per_100"] + 2 * everything["cost_se"] >= to_beat:
+        return []
+    return [f"Using all {everything['n_features']:,} columns cost less: {amount(everything['cost_per_100'])} per 100."]
+
+
+def _shown(rows: pd.DataFrame, heading: str, names: list[str]) -> pd.DataFrame:
+    formats = {
+        "cost_per_100": ("Cost per 100", amount),
+        "missed_per_100": ("Missed per 100", "{:.1f}".format),
+        "false_alarms_per_100": ("False alarms per 100", "{:.1f}".format),
+        "sensitivity": ("Sensitivity", "{:.0%}".format),
+        "specificity": ("Specificity", "{:.0%}".format),
+        "auc": ("AUC", "{:.2f}".format),
+        "f1": ("F1", "{:.2f}".format),
+    }
+    return pd.DataFrame(
+        {heading: names} | {title: list(map(form, rows[name])) for name, (title, form) in formats.items()}
+    )

@@ -3,6 +3,7 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
+from itertools import chain
 
 import numpy as np
 
@@ -52,10 +53,14 @@ class Dataset:
         low, high = self.extremes
         return low < high
 
+    @cached_property
+    def has_blanks(self) -> np.ndarray:
+        return np.isnan(self.values.min(axis=1))
+
     def canonical(self) -> "Dataset":
         """Features by name; rows by class, then by their values. Seeded draws start from this order."""
         by_name = sorted(range(len(self.features)), key=self.features.__getitem__)
-        keys = [*([] if self.patients is None else [self.patients]), *(self.values[index] for index in by_name)]
+        keys = chain((self.values[index] for index in by_name), [] if self.patients is None else [self.patients])
         group = order = self.y
         for key in keys:
             order = np.lexsort((key, group))

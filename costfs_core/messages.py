@@ -22,6 +22,11 @@ class Notice:
         return self.text
 
 
+def part_of(progress: Progress | None, part: int, parts: int) -> Progress | None:
+    """The callback for one of several equal parts of a job, counted from 0."""
+    return progress and (lambda share, step: progress((part + share) / parts, step))
+
+
 def listed(names: Sequence[object], most: int = 5) -> str:
     """Quote names for a sentence: “a”, “b” and 3 more."""
     parts = [f"“{name}”" for name in names[:most]]

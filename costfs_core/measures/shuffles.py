@@ -2,6 +2,7 @@
 
 import numpy as np
 
+from costfs_core.measures.kernels import shuffles as kernels
 from costfs_core.seeding import stream
 
 
@@ -13,13 +14,5 @@ def permutations(rows: int, shuffles: int, seed: int) -> np.ndarray:
 
 
 def among_known(order: np.ndarray, known: np.ndarray) -> np.ndarray:
-    """`permutations` for a column with blanks: known rows trade places with each other, and blanks stay.
-
-    A known row that drew another known row keeps it. The others share out, in order, the known rows drawn by blanks.
-    """
-    if known.all():
-        return order
-    drew_known = known[order]
-    result = np.where(known, order, order[0])
-    result[known & ~drew_known] = order[~known & drew_known]
-    return result
+    """`permutations` for a column with blanks: known rows trade places with each other, and blanks stay."""
+    return order if known.all() else kernels.among_known(order, known)

@@ -1,0 +1,146 @@
+"""The measures that split on one column. Their statistics are class counts, real and shuffled."""
+
+from collections import defaultdict
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+from functools import cached_property, reduce
+from threading import get_ident
+
+import numpy as np
+
+from costfs_core.costs import CostModel
+from costfs_core.measures.baseline import ROUNDING, Chance, common_line
+from costfs_core.measures.family import Family, Scores
+from costfs_core.measures.kernels.counting import MOST_CUTS, CountTables, count_tables, hull_counts, widen_envelope
+from costfs_core.measures.kernels.impurity import Criterion, best_splits, class_terms
+from costfs_core.measures.kernels.shuffles import dealt
+from costfs_core.measures.shuffles import among_known, permutations
+from costfs_core.messages import Progress
+from costfs_core.parallel import in_parallel, spans
+
+Formula = Callable[[CostModel], Criterion]
+
+CHUNK_COUNTS = 1_000_000
+CHUNK_CELLS = 100_000
+KEPT_BYTES = 128 << 20  # shuffled counts beyond this are counted again for each cost matrix
+SHUFFLING = "Shuffling the outcome"
+
+
+@dataclass(frozen=True)
+class _Chunk:
+    """Columns that are counted together. In a shuffle they must have the same rows known."""
+
+    columns: tuple[int, ...]
+    shuffled: bool
+
+
+class Splits(Family):
+    title = "One column at a time"
+    _kept_bytes = 0
+
+    def scores(self, formula: Formula, costs: CostModel, progress: Progress | None) -> Scores:
+        criterion = formula(costs)
+        chunks = self._chunks(np.arange(len(self.dataset.features)), shuffled=False)
+        gains, cuts, scorable = [], [], []
+        for tables, gain, places in self._split(chunks, criterion, progress, "Finding each column's best cut"):
+            gains.append(gain[:, 0])
+            cuts.append(tables.cuts[places[:, 0]])
+            scorable.append(places[:, 0] >= 0)
+        values = np.concatenate(gains)
+        values[np.abs(values) < 1e-3 * ROUNDING * criterion.scale] = 0
+        return Scores(values, np.concatenate(scorable), criterion.scale, np.concatenate(cuts))
+
+    def chance(self, formula: Formula, costs: CostModel, scores: Scores, progress: Progress | None) -> Chance:
+        criterion = formula(costs)
+        maxima = np.zeros(self.parameters.shuffles)
+        remaining = scores.scorable
+        # With two classes these gains are convex in a cut's counts, so only the hull's corners can be the best.
+        if len(self.dataset.classes) == 2 and not len(criterion.node_weights):
+            on_hull = ~np.isnan(scores.cuts) & ~self.dataset.has_blanks
+            if on_hull.any():
+                hull = self.keep("hull", lambda: self._hull(np.flatnonzero(on_hull), progress))
+                maxima = np.maximum(maxima, self._splitter(criterion)(hull)[0][0])
+            remaining = remaining & ~on_hull
+        chunks = self._chunks(np.flatnonzero(remaining), shuffled=True)
+        for _, gains, _ in self._split(chunks, criterion, progress, SHUFFLING):
+            maxima = np.maximum(maxima, gains.max(axis=0))
+        return common_line(scores.values, maxima, criterion.scale)
+
+    def shuffled(self, formula: Formula, costs: CostModel, feature: int, progress: Progress | None) -> np.ndarray:
+        [(_, gains, _)] = self._split([_Chunk((feature,), shuffled=True)], formula(costs), progress, SHUFFLING)
+        return gains[0]
+
+    def _splitter(self, criterion: Criterion) -> Callable[[CountTables], tuple[np.ndarray, np.ndarray]]:
+        terms = class_terms(criterion, self.dataset.class_counts.max())
+        rounding = 1e-3 * ROUNDING * criterion.scale
+        return lambda tables: best_splits(tables, criterion, terms, len(self.dataset.y), rounding)
+
+    def _split(
+        self, chunks: list[_Chunk], criterion: Criterion, progress: Progress | None, step: str
+    ) -> Iterator[tuple[CountTables, np.ndarray, np.ndarray]]:
+        splitter = self._splitter(criterion)
+
+        def split(chunk: _Chunk) -> tuple[CountTables, np.ndarray, np.ndarray]:
+            tables = self._kept.get(chunk) or self._count(chunk)
+            return tables, *splitter(tables)
+
+        for chunk, result in zip(chunks, in_parallel(split, chunks, progress, step), strict=True):
+            if chunk not in self._kept and self._kept_bytes < KEPT_BYTES:
+                self._kept[chunk] = result[0]
+                self._kept_bytes += result[0].counts.nbytes
+            yield result
+
+    def _chunks(self, columns: np.ndarray, shuffled: bool) -> list[_Chunk]:
+        rows = len(self.dataset.y)
+        counts = min(rows, MOST_CUTS) * len(self.dataset.classes) * (self.parameters.shuffles if shuffled else 1)
+        size = min(CHUNK_COUNTS // counts, CHUNK_CELLS // rows)
+        alike = [columns.tolist()]
+        if shuffled:
+            by_blanks = defaultdict(list)
+            for column in alike[0]:
+                pattern = self.dataset.has_blanks[column] and np.isnan(self.dataset.values[column]).tobytes()
+                by_blanks[pattern].append(column)
+            alike = list(by_blanks.values())
+        return [_Chunk(tuple(group[slice(*span)]), shuffled) for group in alike for span in spans(len(group), size)]
+
+    def _count(self, chunk: _Chunk) -> CountTables:
+        columns = list(chunk.columns)
+        values = self.dataset.values[columns]
+        if not chunk.shuffled:
+            labels = self._labels.reshape(-1, 1)
+        elif self.dataset.has_blanks[columns[0]]:
+            labels = dealt(self._labels, among_known(self._order, ~np.isnan(values[0])))
+        else:
+            labels = self._shuffled_labels
+        nominal = self.dataset.nominal[columns]
+        return count_tables(values, values.argsort(axis=1), nominal, labels, len(self.dataset.classes))
+
+    def _hull(self, columns: np.ndarray, progress: Progress | None) -> CountTables:
+        """All these columns' cuts as one column that has, in each shuffle, only the corners of their hull."""
+        occurs = np.zeros(len(self.dataset.y) + 1, dtype=bool)
+        for tables in in_parallel(self._count, self._chunks(columns, shuffled=False), progress, SHUFFLING):
+            occurs[np.delete(tables.counts.sum(axis=(1, 2)), tables.starts[1:] - 1)] = True
+        sizes, slot_of_size = np.flatnonzero(occurs), occurs.cumsum() - 1
+        shape = (len(sizes), 2, self.parameters.shuffles)
+        by_thread: dict[int, np.ndarray] = defaultdict(lambda: np.zeros(shape, np.int32))
+
+        def widen(chunk: _Chunk) -> None:
+            widen_envelope(self._count(chunk), slot_of_size, by_thread[get_ident()])
+
+        list(in_parallel(widen, self._chunks(columns, shuffled=True), progress, SHUFFLING))
+        corners = hull_counts(reduce(np.maximum, by_thread.values()), sizes)
+        totals = np.broadcast_to(self.dataset.class_counts[:, None], (1, *shape[1:]))
+        counts = np.concatenate([corners, totals], dtype=np.int32)
+        return CountTables(counts, np.array([0, len(counts)]), np.array([False]), np.full(len(counts), np.nan))
+
+    @cached_property
+    def _labels(self) -> np.ndarray:
+        return self.dataset.y.astype(np.uint8)
+
+    @cached_property
+    def _order(self) -> np.ndarray:
+        return permutations(len(self.dataset.y), self.parameters.shuffles, self.parameters.seed)[1:]
+
+    @cached_property
+    def _shuffled_labels(self) -> np.ndarray:
+        return dealt(self._labels, self._order)

@@ -1,0 +1,102 @@
+import numpy as np
+import pandas as pd
+import pytest
+
+import costfs_core as cf
+from costfs_core.measures import relief, splits
+from costfs_core.measures.shuffles import among_known, permutations
+from tests import literal
+from tests.awkward import awkward_table
+
+
+def study_of(features, y, **options):
+    return cf.Study(features.assign(outcome=y), "outcome", include=list(features), patient=False, **options)
+
+
+@pytest.mark.parametrize("seed", range(25))
+def test_split_scores_and_cuts(seed):
+    features, y, costs = awkward_table(seed)
+    ranking = study_of(features, y, shuffles=19).rank(literal.SPLIT_MEASURES, costs)
+
+    for row in ranking.itertuples():
+        expected = literal.split_score(row.measure, features[row.feature], y, costs.to_numpy())
+        assert (row.score, row.cut) == pytest.approx(expected, abs=1e-9, nan_ok=True), row
+
+
+@pytest.mark.parametrize(("seed", "classes"), [(0, 2), (1, 2), (2, 2), (3, 3)])
+def test_r_max_of_split_measures_is_the_best_of_rescoring_every_shuffle(seed, classes):
+    features, y, costs = awkward_table(seed, rows=30, classes=classes)
+    study = study_of(features, y, shuffles=19)
+    features, y = features.iloc[study.ranked.rows], study.ranked.y
+    order = permutations(len(y), 19, seed=0)[1:]
+
+    for measure in literal.SPLIT_MEASURES:
+        best = max(
+            literal.split_score(measure, column, y[shuffle], costs.to_numpy())[0]
+            for _, column in features.items()
+            for shuffle in among_known(order, column.notna().to_numpy(copy=True))
+        )
+        assert study.rank([measure], costs).r_max.to_numpy() == pytest.approx(max(best, 0), abs=1e-5)
+
+
+@pytest.mark.parametrize("measure", literal.SPLIT_MEASURES)
+def test_the_hull_loses_no_shuffle_s_best_cut(measure):
+    features, y, costs = awkward_table(4, rows=1500, classes=2)
+    study = study_of(features, y)
+    maxima = np.max([study.shuffled_scores(measure, name, costs) for name in features], axis=0)
+
+    assert study.rank([measure], costs).r_max.iloc[0] == pytest.approx(max(0, np.sort(maxima)[-10]), abs=1e-5)
+
+
+@pytest.mark.parametrize("seed", range(40))
+def test_relief_scores(seed):
+    features, y, costs = awkward_table(seed, rows=400 if seed < 3 else None)
+    neighbors, sigma = [(3, None), (10, 4.0), (70, 20.0), (1, None)][seed % 4]
+    expected = literal.relief_scores(features, y, costs.to_numpy(), neighbors, sigma)
+
+    scores = study_of(features, y, neighbors=neighbors, sigma=sigma).scores(expected.columns, costs)
+
+    pd.testing.assert_frame_equal(scores, expected, check_names=False, rtol=0, atol=1e-9)
+
+
+def test_relief_stays_exact_when_an_outlier_flattens_the_coarse_distances():
+    random = np.random.default_rng(0)
+    features, y = pd.DataFrame(random.normal(size=(300, 9)), columns=list("abcdefghi")), random.integers(0, 2, 300)
+    features.iloc[0] = 1e5
+    expected = literal.relief_scores(features, y, 1 - np.eye(2), 5, None).relieff
+
+    scores = study_of(features, y, neighbors=5, sigma=None).scores(["relieff"]).relieff
+
+    assert scores.to_numpy() == pytest.approx(expected.to_numpy(), abs=1e-7)
+
+
+def test_a_long_column_is_cut_at_one_of_512_evenly_ranked_places():
+    x = np.random.default_rng(0).permutation(5000) + 0.25
+    candidates = np.linspace(2, 4998, 512).round() - 0.25
+
+    for threshold in range(1230, 1240):
+        [cut] = study_of(pd.DataFrame({"x": x}), x > threshold, shuffles=19).rank(["info_gain"]).cut
+        assert cut in candidates
+        assert abs(cut - threshold) < 10
+
+
+def test_a_sample_of_queries_estimates_the_scores_and_says_so(monkeypatch):
+    table, _ = cf.make_problem("C2i", n=4000)
+    full = cf.Study(table, "class").scores(["relieff_balanced"])
+    monkeypatch.setattr(relief, "MOST_ROWS_QUERIED", 1500)
+    study = cf.Study(table, "class")
+
+    assert 0 < (study.scores(["relieff_balanced"]) - full).abs().max(axis=None) < 0.02
+    assert any("sample of 1,500" in notice.text for notice in study.notices)
+
+
+def test_results_do_not_depend_on_what_fits_in_memory(monkeypatch):
+    features, y, costs = awkward_table(5, rows=200, classes=3)
+    measures = ["mdl_sampled", "relieff_expected_cost"]
+    kept = study_of(features, y).rank(measures, costs)
+    monkeypatch.setattr(relief, "KEPT_CELLS", 0)
+    monkeypatch.setattr(splits, "KEPT_BYTES", 0)
+    monkeypatch.setattr("costfs_core.measures.relief_chance.GRAPH_BYTES", 0)
+    monkeypatch.setattr("costfs_core.measures.relief_chance.TENSOR_CELLS", 10_000)
+
+    pd.testing.assert_frame_equal(study_of(features, y).rank(measures, costs), kept, atol=1e-4)

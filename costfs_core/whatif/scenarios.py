@@ -1,0 +1,85 @@
+"""Rankings under named cost matrices, side by side."""
+
+from collections.abc import Mapping, Sequence
+
+import numpy as np
+import pandas as pd
+
+from costfs_core.costs import CostModel, CostsLike, as_costs
+from costfs_core.labels import label_key, label_text
+from costfs_core.messages import InputError, Progress
+from costfs_core.settings import Baseline, Costs, Scenario, Settings, SweepPlan
+from costfs_core.study import Study
+
+EQUAL = "All mistakes equal"
+PRESENT = "Present costs"
+MOST_SCENARIOS = 12
+LONGEST_NAME = 60
+
+
+def compare_scenarios(
+    study: Study,
+    scenarios: Mapping[str, CostsLike],
+    measures: Sequence[str] = SweepPlan.measures,
+    costs: CostsLike = None,
+    *,
+    baseline: Baseline = "matched",
+    progress: Progress | None = None,
+) -> pd.DataFrame:
+    """`rank`'s table under each named matrix, with a column `scenario` in front.
+
+    "All mistakes equal" always comes first, at the prevalence in `costs`. Those present costs come last, unless a
+    scenario already has them.
+
+    >>> from costfs_core import make_problem
+    >>> table, costs = make_problem("C2i")
+    >>> ranks = compare_scenarios(Study(table, "class"), {"Screening": costs}, ["mdl_sampled"])
+    >>> ranks[ranks["rank"] == 1].set_index("scenario").feature.to_dict()
+    {'All mistakes equal': 'A-c1-90', 'Screening': 'A-c2-90'}
+    """
+    tables = [
+        study.rank(measures, each, baseline, progress=progress).assign(scenario=name)
+        for name, each in scenario_costs(study, scenarios, costs).items()
+    ]
+    table = pd.concat(tables, ignore_index=True)
+    return table[["scenario", *table.columns.drop("scenario")]]
+
+
+def planned_comparison(study: Study, settings: Settings, progress: Progress | None = None) -> pd.DataFrame:
+    """The saved scenarios, under the measures of the sweep."""
+    measures = (settings.sweep or SweepPlan()).measures
+    named = {scenario.name: scenario.costs for scenario in settings.scenarios}
+    return compare_scenarios(study, named, measures, settings.costs, baseline=settings.baseline, progress=progress)
+
+
+def scenario_costs(study: Study, scenarios: Mapping[str, CostsLike], costs: CostsLike = None) -> dict[str, Costs]:
+    """The matrices that `compare_scenarios` ranks under, by name."""
+    present = as_costs(costs)
+    now = study.cost_model(present)
+    named = checked_scenarios([Scenario(name, as_costs(each)) for name, each in scenarios.items()])
+    compared = {EQUAL: Costs(prevalence=present.prevalence)} | {each.name: each.costs for each in named}
+    models = [_model(study, name, each) for name, each in compared.items()]
+    if not any(np.array_equal(now.matrix, m.matrix) and np.array_equal(now.prevalence, m.prevalence) for m in models):
+        compared[PRESENT] = present
+    return compared
+
+
+def checked_scenarios(scenarios: Sequence[Scenario]) -> tuple[Scenario, ...]:
+    """The scenarios with their names trimmed, once they are known to be few enough and told apart by name."""
+    if len(scenarios) > MOST_SCENARIOS:
+        raise InputError(f"At most {MOST_SCENARIOS} scenarios fit side by side. Remove one first.")
+    taken = {label_key(EQUAL), label_key(PRESENT)}
+    for scenario in scenarios:
+        if not 0 < len(label_text(scenario.name)) <= LONGEST_NAME:
+            raise InputError(f"Give each scenario a name of 1 to {LONGEST_NAME} characters.")
+        if label_key(scenario.name) in taken:
+            raise InputError(f"There is already a scenario “{label_text(scenario.name)}”. Choose another name.")
+        taken.add(label_key(scenario.name))
+    return tuple(Scenario(label_text(scenario.name), scenario.costs) for scenario in scenarios)
+
+
+def _model(study: Study, name: str, costs: Costs) -> CostModel:
+    try:
+        return study.cost_model(costs)
+    except InputError as error:
+        raise InputError(f"The scenario “{name}” does not fit. {error}") from None

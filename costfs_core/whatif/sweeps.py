@@ -1,0 +1,191 @@
+"""Rank at every ratio of one cost, and find where the answer changes."""
+
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import asdict, dataclass
+from itertools import groupby, pairwise, permutations
+from math import sqrt
+from typing import NamedTuple
+
+import numpy as np
+import pandas as pd
+
+from costfs_core.costs import CostsLike, as_costs
+from costfs_core.measures.baseline import ROUNDING
+from costfs_core.measures.registry import measures_named
+from costfs_core.messages import Progress
+from costfs_core.settings import Baseline, Settings, SweepPlan
+from costfs_core.study import Study
+from costfs_core.whatif.axis import CostAxis, cost_axis
+
+LEADING_PLACES = 3  # overtaking further down is not named
+MOST_CROSSINGS = 5  # for each measure
+PRECISION = 1.03  # a turning point lies within this factor of the ratio given for it
+
+
+class Crossing(NamedTuple):
+    measure: str
+    ratio: float
+    rises: str
+    falls: str
+    takes_lead: bool
+
+
+class BlanketRange(NamedTuple):
+    """Ratios at which no column's `cost_saved` is above noise, with the best decision for everyone there."""
+
+    low: float
+    high: float
+    decision: str
+
+
+@dataclass(frozen=True, eq=False, kw_only=True)
+class Sweep:
+    axis: CostAxis
+    ratios: tuple[float, ...]
+    measures: tuple[str, ...]
+    table: pd.DataFrame  # `rank`'s table for each ratio, without the measures that ignore these costs
+    crossings: tuple[Crossing, ...]
+    blanket: tuple[BlanketRange, ...]
+
+    def rows(self, measure: str) -> pd.DataFrame:
+        return self.table[self.table.measure == measure]
+
+    def moves(self, measure: str) -> bool:
+        return scores_move(self.rows(measure))
+
+    def always_above_noise(self, measure: str) -> list[str]:
+        """The columns that are above noise at every ratio, best first."""
+        columns = self.rows(measure).groupby("feature").agg({"above_noise": "all", "rank": "mean"})
+        return columns[columns.above_noise].sort_values("rank", kind="stable").index.tolist()
+
+
+def sweep(
+    study: Study,
+    measures: Sequence[str] = SweepPlan.measures,
+    costs: CostsLike = None,
+    *,
+    true: object = None,
+    decided: object = None,
+    low: float | None = None,
+    high: float | None = None,
+    baseline: Baseline = "matched",
+    progress: Progress | None = None,
+) -> Sweep:
+    """Rank while one cost runs from `low` to `high` times the cheapest other mistake, on a log scale.
+
+    The cost is that of deciding `decided` when it is really `true`. Without `decided` the whole row moves, and `true`
+    is the case class unless given. The range is 1 to 100, widened to take in the present costs.
+
+    >>> from costfs_core import make_problem
+    >>> table, costs = make_problem("C2i")
+    >>> found = sweep(Study(table, "class"), ["mdl_sampled"], costs)
+    >>> [(crossing.rises, crossing.falls) for crossing in found.crossings if crossing.takes_lead]
+    [('A-c2-90', 'A-c1-90')]
+    """
+    entries = measures_named(measures)
+    axis = cost_axis(as_costs(costs), study.ranked.classes, study.ranked.case, true, decided)
+    ratios = axis.ratios(low, high)
+    moving = [entry.name for entry in entries if entry.responds_to_costs(len(axis.classes))]
+    walk = _Walk(study, axis, ratios, baseline, progress or (lambda done, step: None))
+    table = pd.concat(walk.tables([*moving, "cost_saved"]), ignore_index=True)
+    by_measure = {name: table[table.measure == name] for name in (*moving, "cost_saved")}
+    return Sweep(
+        axis=axis,
+        ratios=ratios,
+        measures=tuple(entry.name for entry in entries),
+        table=table[table.measure.isin(moving)].reset_index(drop=True),
+        crossings=tuple(crossing for name in moving for crossing in walk.crossings(name, by_measure[name])),
+        blanket=tuple(walk.blanket_ranges(by_measure["cost_saved"])),
+    )
+
+
+def planned_sweep(study: Study, settings: Settings, progress: Progress | None = None) -> Sweep:
+    plan = settings.sweep or SweepPlan()
+    return sweep(study, costs=settings.costs, baseline=settings.baseline, progress=progress, **asdict(plan))
+
+
+def scores_move(rows: pd.DataFrame) -> bool:
+    """Whether any column's score differs between these rankings by one measure. If not, lines would be flat."""
+    scores = rows.groupby("feature").score
+    return bool((scores.max() - scores.min()).max() > ROUNDING * rows.score.abs().max())
+
+
+@dataclass(frozen=True)
+class _Walk:
+    study: Study
+    axis: CostAxis
+    ratios: tuple[float, ...]
+    baseline: Baseline
+    progress: Progress
+
+    def tables(self, measures: list[str]) -> Iterator[pd.DataFrame]:
+        for done, ratio in enumerate(self.ratios):
+            table = self._rank(measures, ratio, done / len(self.ratios))
+            table.insert(1, "ratio", ratio)
+            yield table
+
+    def crossings(self, measure: str, rows: pd.DataFrame) -> list[Crossing]:
+        """Where one column passes another in the leading places, each above noise while it is ahead."""
+        leading = rows.above_noise & (rows["rank"] <= LEADING_PLACES)
+        wide = rows[rows.feature.isin(rows.feature[leading])].pivot(index="feature", columns="ratio")
+        if wide.empty:
+            return []
+        scores, above = wide["score"].to_numpy(), wide["above_noise"].to_numpy()
+        places = np.where(above, wide["rank"].to_numpy(), np.inf)
+        margin = ROUNDING * np.abs(scores).max()
+        _, distinct = np.unique(scores, axis=0, return_index=True)  # copies of a column cross together
+        passes = []
+        for rises, falls in permutations(sorted(distinct), 2):
+            gap = scores[rises] - scores[falls]
+            for before, after in pairwise(np.flatnonzero(np.abs(gap) > margin)):
+                place = max(places[falls, before], places[rises, after])
+                if gap[before] < 0 < gap[after] and place <= LEADING_PLACES:
+                    passes.append((place, int(after), wide.index[rises], wide.index[falls]))
+
+        def crossing(place: float, after: int, rises: str, falls: str) -> Crossing:
+            def has_passed(ratio: float) -> bool:
+                score = self._scores(measure, ratio)
+                return bool(score[rises] - score[falls] > margin)
+
+            return Crossing(measure, self._turning_point(has_passed, after), rises, falls, bool(place == 1))
+
+        return sorted(crossing(*found) for found in sorted(passes)[:MOST_CROSSINGS])
+
+    def blanket_ranges(self, savings: pd.DataFrame) -> Iterator[BlanketRange]:
+        beaten = savings.groupby("ratio").above_noise.any()
+        winners = [None if beaten[ratio] else self._blanket_decision(ratio) for ratio in self.ratios]
+
+        def winner_at(ratio: float) -> str | None:
+            return None if self._rank(["cost_saved"], ratio).above_noise.any() else self._blanket_decision(ratio)
+
+        def start(index: int) -> float:
+            return self._turning_point(lambda ratio: winner_at(ratio) == winners[index], index)
+
+        starts = [next(run) for _, run in groupby(range(len(winners)), winners.__getitem__)]
+        edges = [self.ratios[0], *map(start, starts[1:]), self.ratios[-1]]
+        for index, (low, high) in zip(starts, pairwise(edges), strict=True):
+            if (decision := winners[index]) is not None:
+                yield BlanketRange(low, high, decision)
+
+    def _turning_point(self, has_turned: Callable[[float], bool], after: int) -> float:
+        """Bisect between the ratio at position `after`, where it has turned, and the one before, where it has not."""
+        low, high = self.ratios[after - 1 : after + 1]
+        while high / low > PRECISION**2:
+            middle = sqrt(low * high)
+            low, high = (low, middle) if has_turned(middle) else (middle, high)
+        return sqrt(low * high)
+
+    def _blanket_decision(self, ratio: float) -> str:
+        return self.axis.classes[self.study.cost_model(self.axis.costs_at(ratio)).blanket_costs.argmin()]
+
+    def _scores(self, measure: str, ratio: float) -> pd.Series:
+        return self.study.scores([measure], self.axis.costs_at(ratio), progress=self._progress_at(1))[measure]
+
+    def _rank(self, measures: list[str], ratio: float, done: float = 1) -> pd.DataFrame:
+        return self.study.rank(measures, self.axis.costs_at(ratio), self.baseline, progress=self._progress_at(done))
+
+    def _progress_at(self, done: float) -> Progress:
+        """Report now, and again whenever the step reports, so that even one slow step can be cancelled."""
+        step = "Trying other costs" if done < 1 else "Finding where the answer changes"
+        self.progress(done, step)
+        return lambda *_: self.progress(done, step)

@@ -1,0 +1,164 @@
+"""Sweeps and scenarios in plain sentences."""
+
+import numpy as np
+import pandas as pd
+
+from costfs_core.measures.registry import MEASURES
+from costfs_core.messages import counted, listed
+from costfs_core.settings import Costs
+from costfs_core.study import Study
+from costfs_core.whatif.axis import CostAxis
+from costfs_core.whatif.sweeps import BlanketRange, Sweep, scores_move
+
+NAMED_COLUMNS = 6
+LARGE_MOVE = 2  # places
+EACH_ON_ITS_OWN = (
+    "The 5% risk of marking a useless column holds for each measure and cost matrix on its own. "
+    "A column that is above noise under only a few of many costs is weak evidence."
+)
+
+
+def ratio_text(ratio: float, digits: int = 2) -> str:
+    """8:1, or 1:4 where the swept mistake is the cheaper."""
+    if not ratio:
+        return "0:1"
+    rounded = float(f"{max(ratio, 1 / ratio):.{digits}g}")
+    return f"{rounded:,.7g}:1" if ratio >= 1 else f"1:{rounded:,.7g}"
+
+
+def axis_title(axis: CostAxis) -> str:
+    if len(axis.classes) > 2:
+        return "The swept mistake : the cheapest other mistake"
+    return "A missed case : a false alarm" if axis.true == axis.case else "A false alarm : a missed case"
+
+
+def swept_name(axis: CostAxis, true: str, decided: str | None) -> str:
+    """A cell or row of the axis's matrix, for a menu."""
+    if len(axis.classes) == 2:
+        return "A missed case" if true == axis.case else "A false alarm"
+    return f"Really “{true}”, " + ("any mistake" if decided is None else f"we decide “{decided}”")
+
+
+def costs_in_brief(study: Study, costs: Costs) -> str:
+    model, dataset = study.cost_model(costs), study.ranked
+    mistakes = model.matrix[~np.eye(len(model.matrix), dtype=bool)]
+    if len(mistakes) == 2:
+        brief = f"a missed case costs {mistakes[dataset.case]:,g}, a false alarm {mistakes[1 - dataset.case]:,g}"
+    elif mistakes.min() == mistakes.max():
+        brief = f"every mistake costs {mistakes[0]:,g}"
+    else:
+        brief = f"mistakes cost from {mistakes.min():,g} to {mistakes.max():,g}"
+    share = f"; {100 * model.prevalence[dataset.case]:.3g}% are “{dataset.classes[dataset.case]}”"
+    return brief + (share if costs.prevalence else "")
+
+
+def range_sentence(sweep: Sweep) -> str:
+    """What was swept, from where to where, and where the present costs lie."""
+    axis, low, high = sweep.axis, sweep.ratios[0], sweep.ratios[-1]
+    if len(axis.classes) == 2:
+        swept, unit = axis_title(axis).lower().split(" : ")
+    else:
+        swept = _mistake(axis.true, axis.decided) if axis.decided else f"the worst mistake on “{axis.true}”"
+        unit = _mistake(*axis.unit)
+    together = "" if axis.decided else ", and the other mistakes in its row keep in proportion"
+    place = "" if low <= axis.present <= high else ", outside this range"
+    return (
+        f"The cost of {swept} runs from {low:,.7g} to {high:,.7g} times that of {unit}{together}. "
+        f"Your present costs are at {ratio_text(axis.present, 3)}{place}."
+    )
+
+
+def sweep_findings(sweep: Sweep, measure: str) -> list[str]:
+    """Who leads, who overtakes whom and what stays above noise; or why there is nothing to draw."""
+    entry = MEASURES[measure]
+    if not entry.responds_to_costs(len(sweep.axis.classes)):
+        when = " with two classes" if entry.costs_matter_from else ""
+        return [f"“{entry.label}” does not respond to costs{when}, so its ranking is the same at every ratio."]
+    rows = sweep.rows(measure)
+    if not rows.above_noise.any():
+        return ["No column is told apart from chance at any of these ratios."]
+    if not sweep.moves(measure):
+        return [f"“{entry.label}” does not respond to this cost in this range.", _steadiness(sweep, measure)]
+    crossings = [
+        f"From about {ratio_text(each.ratio)}, “{each.rises}” overtakes “{each.falls}”"
+        f"{' and takes the lead' if each.takes_lead else ''}."
+        for each in sweep.crossings
+        if each.measure == measure
+    ]
+    return [_lead(rows), *crossings, _steadiness(sweep, measure)]
+
+
+def blanket_findings(sweep: Sweep) -> list[str]:
+    """Where one decision for everyone is as good as acting on any single column."""
+    return [
+        f"{_span(sweep, each)}, deciding “{each.decision}” for everyone wins: "
+        "no single column saves more than chance would."
+        for each in sweep.blanket
+    ] or ["At every ratio tried, acting on the best single column saves more than any one decision for everyone."]
+
+
+def scenario_findings(comparison: pd.DataFrame) -> list[str]:
+    """For one measure's rows of `compare_scenarios`: each scenario's leader, and how it differs from the first."""
+    tables = {name: rows.set_index("feature") for name, rows in comparison.groupby("scenario", sort=False)}
+    first, *others = tables
+    if others and not scores_move(comparison):
+        return [f"“{MEASURES[comparison.measure.iloc[0]].label}” gives the same scores in every scenario."]
+    sentences = []
+    for name, table in tables.items():
+        leaders = _leaders(table.reset_index())
+        parts = [_lead_clause(leaders) if leaders else "no column is told apart from chance"]
+        sentences.append(f"{name}: {'; '.join([*parts, *_changes(tables[first], table)])}.")
+    return sentences
+
+
+def _changes(before: pd.DataFrame, after: pd.DataFrame) -> list[str]:
+    was, now = before.above_noise[after.index], after.above_noise
+    moves = (before["rank"][after.index] - after["rank"])[was & now]
+    changes = []
+    if len(moves) and moves.max() >= LARGE_MOVE:
+        name = moves.idxmax()
+        changes.append(f"“{name}” climbs from place {before['rank'][name]} to {after['rank'][name]}")
+    for changed, one, several in (
+        (now & ~was, "rises above noise", "rise above noise"),
+        (was & ~now & now.any(), "is no longer above noise", "are no longer above noise"),
+    ):
+        if names := after.index[changed].tolist():
+            changes.append(f"{listed(names, 3)} {one if len(names) == 1 else several}")
+    return changes
+
+
+def _leaders(rows: pd.DataFrame) -> list[str]:
+    return rows.feature[rows.above_noise & (rows["rank"] == 1)].tolist()
+
+
+def _lead_clause(leaders: list[str]) -> str:
+    return f"{listed(leaders, 3)} {'leads' if len(leaders) == 1 else 'lead'}"
+
+
+def _lead(rows: pd.DataFrame) -> str:
+    leaders = {ratio: _leaders(at) for ratio, at in rows[rows.above_noise].groupby("ratio")}
+    if throughout := sorted(set.intersection(*map(set, leaders.values()))):
+        whole = len(leaders) == rows.ratio.nunique()
+        return f"{_lead_clause(throughout)} {'throughout' if whole else 'wherever any column is above noise'}."
+    return f"At {ratio_text(min(leaders), 3)}, {_lead_clause(leaders[min(leaders)])}."
+
+
+def _steadiness(sweep: Sweep, measure: str) -> str:
+    always, rows = sweep.always_above_noise(measure), sweep.rows(measure)
+    sometimes = rows.feature[rows.above_noise].nunique() - len(always)
+    if not always:
+        return f"No column stays above noise throughout; {counted(sometimes, 'is', 'are')} in part of the range."
+    rest = f"; {counted(sometimes, 'more is', 'more are')} above it in part of the range" if sometimes else ""
+    return f"{listed(always, NAMED_COLUMNS)} {'stays' if len(always) == 1 else 'stay'} above noise throughout{rest}."
+
+
+def _span(sweep: Sweep, blanket: BlanketRange) -> str:
+    low, high = ratio_text(blanket.low), ratio_text(blanket.high)
+    from_start, to_end = blanket.low == sweep.ratios[0], blanket.high == sweep.ratios[-1]
+    if from_start:
+        return "Across the whole range" if to_end else f"Up to about {high}"
+    return f"From about {low}" if to_end else f"From about {low} to {high}"
+
+
+def _mistake(true: str, decided: str) -> str:
+    return f"deciding “{decided}” when it is really “{true}”"

@@ -18,6 +18,7 @@ PAGES = {  # file and address → title and icon; the first opens first
 
 def main() -> None:
     st.set_page_config(page_icon="⚖️", layout="wide")
+    st.html("<style>[data-testid=stMainBlockContainer] { padding-inline: min(2.2rem, 4vw); }</style>")
     pages = [
         st.Page(FOLDER / f"{name}.py", title=title, icon=f":material/{icon}:", url_path=name)
         for name, (title, icon) in PAGES.items()

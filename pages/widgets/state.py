@@ -14,11 +14,12 @@ from costfs_core.dataset import Dataset
 from costfs_core.examples import EXAMPLES, Example
 from costfs_core.messages import InputError
 from costfs_core.reading import Source, read_source
-from costfs_core.settings import Costs, Scenario, Settings
+from costfs_core.settings import Costs, Outcome, Settings
 from costfs_core.study import Study
 
 Result = TypeVar("Result")
 OutcomeKey = tuple[str, frozenset[str]]  # a column and its classes
+_NO_COSTS: dict[str, Any] = {"costs": Costs(), "scenarios": (), "sweep": None}  # the settings that name classes
 
 
 @dataclass(frozen=True)
@@ -36,11 +37,14 @@ class Analysis:
     source: Source
     data: bytes  # the file as it came, to read it again in another way
     settings: Settings
+    opened_with: Settings
     example: Example | None
     edition: int
     kept: dict[str, Kept] = field(default_factory=dict)
+    view: dict[str, Any] = field(default_factory=dict)  # what is opened or picked on screen, which is no setting
     costs_are_for: OutcomeKey | None = None
-    other_costs: dict[OutcomeKey, tuple[Costs, tuple[Scenario, ...]]] = field(default_factory=dict)
+    other_costs: dict[OutcomeKey, dict[str, Any]] = field(default_factory=dict)
+    other_outcomes: dict[str, Outcome] = field(default_factory=dict)  # how each was split, merged and ordered
 
     def basis(self, uses: tuple[str, ...]) -> tuple[Any, ...]:
         return tuple(getattr(self.settings, name) for name in ("columns", "outcome", *uses))
@@ -63,12 +67,12 @@ def settings() -> Settings:
 def open_source(source: Source, data: bytes, settings: Settings, example: Example | None = None) -> None:
     """Put a table and all its settings in place of the present ones. `source` was read from `data`."""
     edition = st.session_state["analysis"].edition + 1 if "analysis" in st.session_state else 0
-    st.session_state["analysis"] = Analysis(source, data, settings, example, edition)
+    st.session_state["analysis"] = Analysis(source, data, settings, settings, example, edition)
 
 
 def open_example(example: Example) -> None:
     data = example.path.read_bytes()
-    open_source(read_source(data, name=example.path.name), data, example.settings, example)
+    open_source(read_source(data, example.settings.reading, name=example.path.name), data, example.settings, example)
 
 
 def change(**choices: Any) -> None:
@@ -83,9 +87,8 @@ def change(**choices: Any) -> None:
     if "outcome" in choices or "columns" in choices:
         before, after = analysis.costs_are_for, _outcome_key()
         if before and after and before != after and "costs" not in choices:
-            analysis.other_costs[before] = analysis.settings.costs, analysis.settings.scenarios
-            costs, scenarios = analysis.other_costs.get(after, (Costs(), ()))
-            analysis.settings = replace(analysis.settings, costs=costs, scenarios=scenarios)
+            analysis.other_costs[before] = {name: getattr(analysis.settings, name) for name in _NO_COSTS}
+            analysis.settings = replace(analysis.settings, **analysis.other_costs.get(after, _NO_COSTS))
         analysis.costs_are_for = after or before
 
 

@@ -1,0 +1,116 @@
+"""One measure's ranked bars beside R_max."""
+
+from collections.abc import Mapping
+from functools import cache
+
+import altair as alt
+import numpy as np
+import pandas as pd
+
+from costfs_core.charts.style import ACCENT, DASH, FONT_SIZE, INK, NOISE, ROW_HEIGHT, SIGNAL, styled
+from costfs_core.findings import borderline, figure
+from costfs_core.settings import Parameters
+
+TOP = 20
+PICKED = "picked"  # the selection that a click on a bar makes
+ABOVE, BELOW = "Above noise", "Not told apart from chance"
+NAME_WIDTH = 150  # pixels; two of these charts share a laptop's screen
+_LETTER_WIDTH = 6.2
+
+
+def ranking_chart(
+    ranking: pd.DataFrame,
+    top: int | None = TOP,
+    *,
+    shuffles: int = Parameters.shuffles,
+    tags: Mapping[str, str] | None = None,
+) -> alt.LayerChart:
+    """The first `top` of one measure's rows of `Study.rank`.
+
+    `shuffles` is the study's, and tells which verdicts are borderline. `tags` adds a word after a column's bar.
+    """
+    bars = bar_table(ranking, top, shuffles, tags)
+    chart = _template(has_one_line(bars), note_width(bars)).copy(deep=False)
+    chart.data = bars
+    return chart
+
+
+def bar_table(ranking: pd.DataFrame, top: int | None, shuffles: int, tags: Mapping[str, str] | None) -> pd.DataFrame:
+    [_] = ranking.measure.unique()
+    rows = ranking.iloc[:top]
+    words = zip(rows.feature, rows.score, borderline(rows, shuffles), strict=True)
+    decimals = int(np.clip(2 - np.floor(np.log10(rows.score.abs().max() or 1)), 0, 12))
+    notes = [
+        [f"{round(score, decimals) + 0.0:,.{decimals}f}", "borderline" if close else "", (tags or {}).get(feature, "")]
+        for feature, score, close in words
+    ]
+    return pd.DataFrame(
+        {
+            "feature": rows.feature.to_numpy(),
+            "order": np.arange(len(rows)),
+            "score": rows.score.to_numpy(),
+            "r_max": rows.r_max.to_numpy(),
+            "end": np.maximum(np.maximum(rows.score, rows.r_max), 0).to_numpy(),
+            "verdict": np.where(rows.above_noise, ABOVE, BELOW),
+            "note": ["  ".join(filter(None, note)) for note in notes],
+            "p": ["–" if np.isnan(p) else figure(p) for p in rows.p_value],
+        }
+    )
+
+
+def has_one_line(bars: pd.DataFrame) -> bool:
+    return bool(np.ptp(bars.r_max.to_numpy()) <= 1e-6 * bars.end.max())
+
+
+def note_width(bars: pd.DataFrame) -> int:
+    """Pixels to keep free beside the longest bar, so that no note runs off a plot of ordinary width."""
+    room = 200 * (1 - bars.end / (bars.end.max() or 1))
+    return 20 * int(np.ceil((10 + _LETTER_WIDTH * bars.note.str.len() - room).max() / 20))
+
+
+def bar_layers(one_line: bool, right_edge: str) -> list[alt.Chart]:
+    """Bars, their notes and R_max, drawn from the left edge to `right_edge`, a Vega expression in pixels."""
+    scale = alt.Scale(range=[0, alt.ExprRef(right_edge)], zero=True, nice=False)
+    axis = alt.Axis(title=None, tickCount=4, labelFontSize=FONT_SIZE - 2, labelFlush=False, format="~g")
+    names = alt.Axis(title=None, ticks=False, domain=False, labelLimit=NAME_WIDTH, labelPadding=6, labelOverlap=False)
+    rows = alt.Chart().encode(y=alt.Y("feature:N", sort=alt.EncodingSortField("order", op="min"), axis=names))
+    top_row = alt.Chart().transform_filter("datum.order == 0")
+    verdicts, legend = (
+        [ABOVE, BELOW],
+        alt.Legend(title=None, symbolType="square", labelFontSize=FONT_SIZE - 1, offset=6),
+    )
+
+    def at(field: str) -> alt.X:
+        return alt.X(f"{field}:Q", scale=scale, axis=axis)
+
+    bars = rows.mark_bar(height=ROW_HEIGHT - 8, strokeWidth=1.2, cornerRadiusEnd=2, cursor="pointer").encode(
+        x=at("score").stack(None),
+        fill=alt.Fill("verdict:N", scale=alt.Scale(domain=verdicts, range=[SIGNAL, "transparent"]), legend=legend),
+        stroke=alt.Stroke("verdict:N", scale=alt.Scale(domain=verdicts, range=[SIGNAL, NOISE]), legend=legend),
+        tooltip=[
+            alt.Tooltip("feature:N", title="Column"),
+            alt.Tooltip("verdict:N", title="Verdict"),
+            alt.Tooltip("score:Q", title="Score", format=".3~g"),
+            alt.Tooltip("r_max:Q", title="R_max", format=".3~g"),
+            alt.Tooltip("p:N", title="Adjusted p"),
+        ],
+    )
+    notes = rows.mark_text(align="left", dx=5, fontSize=FONT_SIZE - 2, color=INK, opacity=0.8, cursor="pointer")
+    if one_line:
+        line = top_row.mark_rule(color=ACCENT, strokeWidth=2, strokeDash=DASH)
+    else:
+        line = rows.mark_tick(color=ACCENT, thickness=2.5, size=ROW_HEIGHT - 2, opacity=1)
+    label = top_row.mark_text(color=ACCENT, fontWeight="bold", fontSize=FONT_SIZE - 1, align="left", dx=-4, dy=-9)
+    return [
+        bars,
+        notes.encode(x=at("end"), text="note:N"),
+        line.encode(x=at("r_max")),
+        label.encode(x=at("r_max"), y=alt.value(0), text=alt.value("R_max" if one_line else "R_max of each column")),
+    ]
+
+
+@cache  # building a chart takes longer than scoring new costs, and only its data change
+def _template(one_line: bool, margin: int) -> alt.LayerChart:
+    bars, *rest = bar_layers(one_line, f"max(width - {margin}, width / 3)")
+    clickable = bars.add_params(alt.selection_point(PICKED, fields=["feature"], toggle=False))
+    return styled(alt.layer(clickable, *rest, height=alt.Step(ROW_HEIGHT)))

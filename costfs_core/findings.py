@@ -1,0 +1,145 @@
+"""Results in plain sentences, the same on the page and in the report. All of it is plain text, never markup."""
+
+import numpy as np
+import pandas as pd
+
+from costfs_core.costs import CostsLike, cost_frame
+from costfs_core.dataset import Dataset
+from costfs_core.measures.baseline import ALPHA, ROUNDING
+from costfs_core.measures.registry import MEASURES
+from costfs_core.messages import counted, listed
+from costfs_core.presets import miss_ratio
+from costfs_core.settings import Baseline
+from costfs_core.study import Study
+
+NAMED = 3  # the most columns that a sentence names
+SEPARATE_RISKS = (
+    f"The {ALPHA:.0%} risk of marking an unrelated column holds for each measure and each cost matrix separately. "
+    "Trying several, and keeping whatever passes once, runs a higher risk."
+)
+
+
+def figure(value: float) -> str:
+    """A number to three significant digits, without an exponent where people would write none."""
+    return f"{value:,.0f}" if 100 <= abs(value) < 1e12 else f"{value + 0.0:.3g}"
+
+
+def percent(share: float) -> str:
+    """A share to two significant digits, with more where it would otherwise read as all."""
+    digits = next((digits for digits in (2, 3, 4, 5) if float(f"{share:.{digits}g}") < 1), 3)
+    return f"{float(f'{100 * share:.{digits}g}'):g}%"
+
+
+def outcome_sentence(dataset: Dataset) -> str:
+    cases, rows = int(dataset.class_counts[dataset.case]), len(dataset.y)
+    return (
+        f"{dataset.outcome} is “{dataset.classes[dataset.case]}” in {cases:,} of {counted(rows, 'row')} "
+        f"({percent(cases / rows)})"
+    )
+
+
+def cost_sentence(study: Study, costs: CostsLike = None) -> str:
+    """The costs read back, so that a matrix typed the wrong way round is noticed."""
+    model, classes = study.cost_model(costs), study.dataset.classes
+    if len(classes) == 2:
+        sentence = _two_class_costs(miss_ratio(model, study.dataset.case))
+    else:
+        sentence = _many_class_costs(model.matrix, classes)
+    if np.diag(cost_frame(costs, classes)).any():
+        sentence += " Each mistake is counted against the right decision in its row."
+    return sentence
+
+
+def borderline(ranking: pd.DataFrame, shuffles: int) -> pd.Series:
+    """Which verdicts another seed could change: p is within two standard errors of the line."""
+    near = (ranking.p_value - ALPHA).abs() <= 2 * np.sqrt(ALPHA * (1 - ALPHA) / (shuffles + 1))
+    # With few shuffles even the smallest p is near, though the score may be far beyond them all.
+    far_beyond = (ranking.p_value < 1.5 / (shuffles + 1)) & (ranking.score > ranking.r_max + ranking.r_max.abs() / 2)
+    return near & ~far_beyond
+
+
+def finding(study: Study, ranking: pd.DataFrame, costs: CostsLike = None) -> str:
+    """What one measure's rows of `Study.rank` come to."""
+    [name] = ranking.measure.unique()
+    above = ranking.feature[ranking.above_noise].tolist()
+    close = borderline(ranking, study.parameters.shuffles)
+    matched = ranking.p_value.notna().any()
+    stand, stands = ("stand above noise", "stands above noise")
+    if not matched:
+        stand, stands = "beat five random columns", "beats five random columns"
+    columns = counted(len(ranking), "column")
+    if name == "cost_saved" and saves_nothing(ranking).all():
+        body = f"no column would change the decision on its own at these costs. {blanket_sentence(study, costs)}"
+    elif not above:
+        body = "no column is told apart from chance in these data." if matched else f"no column {stands}."
+    elif len(above) == 1:
+        body = f"of {columns}, only {listed(above)} {stands}."
+    elif len(above) <= NAMED:
+        body = f"of {columns}, {listed(above)} {stand}."
+    else:
+        leaders = ranking.feature[ranking.above_noise & (ranking["rank"] <= NAMED)].tolist()
+        body = f"{len(above):,} of {columns} {stand}, led by {listed(leaders, NAMED)}."
+    if close.any():
+        names = ranking.feature[close].tolist()
+        body += f" {listed(names, NAMED)} {'is' if len(names) == 1 else 'are'} borderline."
+    return f"{MEASURES[name].label}: {body}"
+
+
+def saves_nothing(ranking: pd.DataFrame) -> pd.Series:
+    return (ranking.measure == "cost_saved") & (ranking.score <= ROUNDING * ranking.score.abs().max())
+
+
+def blanket_sentence(study: Study, costs: CostsLike = None) -> str:
+    per_row = study.cost_model(costs).blanket_costs
+    best = int(per_row.argmin())
+    return (
+        f"The best blanket decision is “{study.dataset.classes[best]}” for everyone, "
+        f"at a cost of {figure(100 * per_row[best])} per 100."
+    )
+
+
+def measure_notes(study: Study, ranking: pd.DataFrame, costs: CostsLike = None) -> list[str]:
+    """What must be said beside one measure's bars."""
+    notes = [MEASURES[ranking.measure.iloc[0]].caution(len(study.dataset.classes))]
+    if saves_nothing(ranking).any():
+        notes.append(
+            "A column at 0 would not change the decision on its own at these costs. " + blanket_sentence(study, costs)
+        )
+    return list(filter(None, notes))
+
+
+def baseline_sentence(baseline: Baseline, shuffles: int) -> str:
+    """What R_max is, for someone who has not met it."""
+    if baseline == "paper":
+        return (
+            "R_max is the best score among five random yes/no columns. On real tables unrelated columns often beat "
+            "it and useful ones can fail to, so use it only to reproduce the paper."
+        )
+    return (
+        f"R_max is what chance alone can score: in {shuffles:,} shuffles of these data, the best random column passed "
+        f"it only {ALPHA:.0%} of the time. A bar that falls short is not told apart from chance here, which does not "
+        "make it irrelevant. A borderline verdict could change with the seed."
+    )
+
+
+def _two_class_costs(ratio: float) -> str:
+    if figure(ratio) == "1":
+        trade = "A missed case and a false alarm cost the same"
+    elif ratio > 1:
+        trade = f"Missing one case costs as much as {figure(ratio)} false alarms"
+    else:
+        trade = f"One false alarm costs as much as {figure(1 / ratio)} missed cases"
+    return f"{trade}: you would act at a risk above {percent(1 / (1 + ratio))}."
+
+
+def _many_class_costs(matrix: np.ndarray, classes: tuple[str, ...]) -> str:
+    mistakes = matrix[~np.eye(len(classes), dtype=bool)]
+    worst, mildest = mistakes.max(), mistakes[mistakes > 0].min()
+    if worst == mistakes.min():
+        return "Every mistake costs the same."
+    true, decided = np.unravel_index(matrix.argmax(), matrix.shape)
+    mistake = f"Deciding “{classes[decided]}” when it is really “{classes[true]}”"
+    if worst == mildest:
+        return f"{mistake} costs {figure(worst)}, as does every mistake that costs anything."
+    rank = "the worst mistake" if (mistakes == worst).sum() == 1 else "among the worst mistakes"
+    return f"{mistake} is {rank}: it costs {figure(worst / mildest)} times as much as the mildest."

@@ -1,0 +1,60 @@
+"""Cost matrices to start from, and the one number that sums up a matrix of two classes."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+import numpy as np
+
+from costfs_core.costs import CostModel, cost_frame
+from costfs_core.dataset import Dataset
+from costfs_core.settings import Costs
+
+UNDERRATING = 3  # how many times worse it is to call a class too mild than too severe
+
+
+def equal_costs(dataset: Dataset) -> np.ndarray:
+    return 1 - np.eye(len(dataset.classes))
+
+
+def rarer_is_costlier(dataset: Dataset) -> np.ndarray:
+    """Mistakes on a class cost as many times more as it is rarer than the commonest."""
+    return equal_costs(dataset) * np.round(dataset.class_counts.max() / dataset.class_counts, 1)[:, None]
+
+
+def ordered_severity(dataset: Dataset) -> np.ndarray:
+    """A mistake costs 1 for each step that it is too severe, and more for each step too mild."""
+    grade = np.argsort(severity_order(dataset))
+    too_mild = grade[:, None] - grade
+    return np.where(too_mild > 0, UNDERRATING * too_mild, -too_mild).astype(float)
+
+
+def severity_order(dataset: Dataset) -> list[int]:
+    """The classes, mildest first. Of two, the case is the severe one."""
+    return [1 - dataset.case, dataset.case] if len(dataset.classes) == 2 else list(range(len(dataset.classes)))
+
+
+def with_matrix(costs: Costs, classes: Sequence[str], matrix: np.ndarray) -> Costs:
+    return replace(costs, labels=tuple(classes), cells=tuple(map(tuple, matrix.tolist())))
+
+
+def miss_ratio(model: CostModel, case: int) -> float:
+    """How many false alarms cost as much as one missed case, for two classes."""
+    return float(model.matrix[case, 1 - case] / model.matrix[1 - case, case])
+
+
+def with_miss_ratio(costs: Costs, dataset: Dataset, ratio: float) -> Costs:
+    """Two-class costs in which only the cell of a missed case has changed."""
+    case, other = dataset.case, 1 - dataset.case
+    typed = cost_frame(costs, dataset.classes).to_numpy(copy=True)
+    miss = typed[case, case] + ratio * (typed[other, case] - typed[other, other])  # true of benefits too
+    typed[case, other] = float(f"{miss:.12g}")
+    return with_matrix(costs, dataset.classes, typed)
+
+
+def restated(costs: Costs, benefits: bool) -> Costs:
+    """The same numbers, read as benefits or as costs. Numbers that make sense only the old way change their sign."""
+    cells = np.array(costs.cells, dtype=float)
+    if benefits == costs.benefits or not cells.size:
+        return replace(costs, benefits=benefits)
+    excess = (cells - np.diag(cells)[:, None]) * (-1 if costs.benefits else 1)
+    return replace(with_matrix(costs, costs.labels, 0 - cells) if (excess >= 0).all() else costs, benefits=benefits)

@@ -1,0 +1,60 @@
+"""What matters? The costs, the measures, and ranked bars beside R_max."""
+
+import streamlit as st
+
+from costfs_core.charts.ranking import TOP
+from costfs_core.examples import COST_NOTE
+from costfs_core.findings import baseline_sentence, outcome_sentence
+from costfs_core.messages import InputError
+from pages.widgets import state
+from pages.widgets.bars import ranked_bars
+from pages.widgets.cost_panel import cost_panel
+from pages.widgets.outcome import choose_outcome, show_outcome_error
+from pages.widgets.picker import measure_picker
+from pages.widgets.text import safe, show_notices
+
+# Streamlit's columns only shrink. With a least width they wrap: first the bars go below the costs, then they stack.
+st.html(
+    """<style>
+    .st-key-workbench [data-testid=stColumn] { min-width: min(330px, 100%); }
+    [data-testid=stColumn]:has(.st-key-costs) { min-width: min(420px, 100%) !important; }
+    [data-testid=stColumn]:has(.st-key-bars) { min-width: min(700px, 100%) !important; }
+    .st-key-heading { min-width: min(420px, 100%); }
+    </style>"""
+)
+
+example = state.current().example
+with st.container(horizontal=True, vertical_alignment="bottom"):
+    heading = st.container(key="heading", gap=None)
+    choose_outcome()
+    if st.button("Open your own file" if example else "Open another file", icon=":material/upload_file:"):
+        st.switch_page("pages/data.py")
+
+try:
+    study = state.study()
+except InputError as error:
+    heading.header(safe(state.source().name), anchor=False)
+    show_outcome_error(error)
+    st.stop()
+
+heading.header(safe(outcome_sentence(study.dataset)), anchor=False)
+heading.caption(safe(f"Example. {example.story} {COST_NOTE}" if example else state.source().name))
+
+with st.container(key="workbench"):
+    choices, results = st.columns([1, 2.1], gap="medium")
+    costs, measures = choices.columns(2)
+with costs, st.container(key="costs"):
+    usable = cost_panel()
+with measures:
+    measure_picker(len(study.dataset.classes))
+
+settings = state.settings()
+with results:
+    if not usable:
+        st.info("The bars come back as soon as the costs can be used. Your other edits are kept.")
+    elif not settings.measures:
+        st.info("Tick at least one measure.")
+    else:
+        rankings = ranked_bars(TOP)
+        st.caption(safe(baseline_sentence(settings.baseline, settings.parameters.shuffles)))
+        show_notices(study.notices)

@@ -1,0 +1,58 @@
+"""The finding in a sentence, and each chosen measure's bars."""
+
+from functools import partial
+
+import pandas as pd
+import streamlit as st
+
+from costfs_core.charts.ranking import PICKED, ranking_chart
+from costfs_core.findings import finding, measure_notes
+from costfs_core.measures.registry import MEASURES
+from pages.widgets import state
+from pages.widgets.charts import show_chart
+from pages.widgets.picker import about
+from pages.widgets.progress import progress
+from pages.widgets.startup import wait_until_warm
+from pages.widgets.text import safe
+
+ACROSS = 2
+
+
+def ranked_bars(top: int) -> dict[str, pd.DataFrame]:
+    """Rank by each chosen measure and draw it, the quick ones first. Returns the rankings in the order chosen."""
+    study, settings = state.study(), state.settings()
+    names = settings.measures
+    # Every place is claimed before any work, so that no bars of earlier costs stay up beside new ones.
+    sentence = st.empty()
+    with st.container(key="bars"):
+        rows = [st.columns(min(ACROSS, len(names)), gap="medium") for _ in names[::ACROSS]]
+    places, notes = {}, {}
+    for name, column in zip(names, (column for row in rows for column in row), strict=False):
+        with column, st.container(gap="xxsmall"):
+            measure = MEASURES[name]
+            st.markdown(
+                f"**{safe(measure.label)}**  \n:small[:gray[{safe(about(measure, len(study.dataset.classes)))}]]"
+            )
+            places[name], notes[name] = st.empty(), st.empty()
+
+    rankings = {}
+    for name in sorted(names, key=lambda name: MEASURES[name].sees_interactions):
+        with progress(places[name]) as report:
+            wait_until_warm(name, report)
+            rank = partial(study.rank, [name], settings.costs, settings.baseline, progress=report)
+            ranking = rankings[name] = state.remember(f"rank {name}", rank, uses=("parameters", "costs", "baseline"))
+        said = finding(study, ranking, settings.costs)
+        if name == names[0]:
+            sentence.markdown(f"##### {safe(said)}", anchors=False)
+        with places[name]:
+            key = state.key(f"bars-{name}")
+            chart = ranking_chart(ranking, top, shuffles=settings.parameters.shuffles)
+            show_chart(chart, said, key, partial(_explain_clicked, name, key))
+        if remarks := measure_notes(study, ranking, settings.costs):
+            notes[name].caption(safe(" ".join(remarks)))
+    return {name: rankings[name] for name in names}
+
+
+def _explain_clicked(measure: str, key: str) -> None:
+    if points := st.session_state[key]["selection"].get(PICKED):
+        state.current().view.update(detail="why", measure=measure, feature=points[0]["feature"])

@@ -1,0 +1,116 @@
+"""A cost matrix to type or paste into.
+
+Its cells are text, read by the product's own number parser: in a number cell, a pasted 2,5 would become 25.
+"""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, replace
+from math import nan
+
+import numpy as np
+import pandas as pd
+import streamlit as st
+
+from costfs_core.costs import cost_frame, labelled_cells
+from costfs_core.messages import InputError
+from costfs_core.presets import with_matrix
+from costfs_core.reading import parse_number
+from costfs_core.settings import Costs
+from pages.widgets.text import safe
+
+ROOM = 420  # pixels that the grid can count on
+ROW_HEIGHT = 35
+MOST_ROWS_SHOWN = 8
+
+
+@dataclass
+class _Draft:
+    """What the user has typed, usable or not. It outlives the widget, which is lost with its page."""
+
+    classes: tuple[str, ...]
+    costs: Costs  # the text as numbers; NaN where it is none, so that no page can compute from it
+    text: list[list[str]]
+    start: list[list[str]]  # what the widget was given; it reports its edits against this
+    version: int
+
+    def shows(self, costs: Costs, classes: Sequence[str]) -> bool:
+        own = replace(self.costs, prevalence=costs.prevalence)
+        return (own, self.classes) == (costs, tuple(classes))
+
+
+def cost_grid(costs: Costs, classes: Sequence[str], name: str, commit: Callable[[Costs], None]) -> None:
+    """Show `costs`, and hand each edit to `commit`. Raises InputError, once drawn, if a cell is not a number."""
+    draft = st.session_state.get(f"{name}-draft")
+    if not (draft and draft.shows(costs, classes)):
+        text = [[_written(cost) for cost in row] for row in cost_frame(costs, classes).to_numpy()]
+        # A widget's edits outlive new input, so costs that came from elsewhere need a new widget.
+        version = draft.version + 1 if draft else 0
+        draft = st.session_state[f"{name}-draft"] = _Draft(tuple(classes), costs, text, text, version)
+    key = f"{name}-{draft.version}"
+    if key not in st.session_state:
+        draft.start = draft.text
+
+    def take_edits() -> None:
+        text = [list(row) for row in draft.start]
+        for row, cells in st.session_state[key]["edited_rows"].items():
+            for column, typed in cells.items():
+                text[int(row)][int(column)] = (typed or "").strip()
+        draft.text = text
+        draft.costs = with_matrix(costs, classes, np.array([[_number(cell) for cell in row] for row in text]))
+        commit(draft.costs)
+
+    with st.container(key="cost_grid", gap="xxsmall"):
+        _editor(draft, key, take_edits)
+        if reread := {cell: _number(cell) for row in draft.text for cell in row if _was_interpreted(cell)}:
+            st.caption(
+                safe("Read " + "; ".join(f"“{cell}” as {_written(cost)}" for cell, cost in reread.items()) + ".")
+            )
+    if np.isnan(draft.costs.cells).any():
+        cells = [[cell if np.isnan(_number(cell)) else _number(cell) for cell in row] for row in draft.text]
+        labelled_cells(pd.DataFrame(cells, index=list(classes), columns=list(classes)))  # names the cell at fault
+
+
+def _editor(draft: _Draft, key: str, on_change: Callable[[], None]) -> None:
+    rows = [f"Really {label}" for label in draft.classes]
+    heads = [f"We decide {label}" for label in draft.classes]
+    corner, first = "", min(max(map(_width, rows)), ROOM // 2 - 30)
+    if first + sum(map(_width, heads)) > ROOM:
+        corner, heads = "We decide →", list(draft.classes)
+    # Columns go by position: Streamlit turns names into strings, and refuses two that are then alike.
+    table = pd.DataFrame(draft.start, columns=[str(index) for index in range(len(rows))], dtype="str")
+    table.insert(0, "really", rows)
+    columns = {
+        str(index): st.column_config.TextColumn(head, width=min(_width(head), ROOM // 2), alignment="right")
+        for index, head in enumerate(heads)
+    }
+    st.data_editor(
+        table,
+        key=key,
+        on_change=on_change,
+        hide_index=True,
+        height=ROW_HEIGHT * (1 + min(len(rows), MOST_ROWS_SHOWN)) + 3,
+        column_config={"really": st.column_config.TextColumn(corner, width=first, disabled=True, pinned=True)}
+        | columns,
+        placeholder="",
+        alt="The cost of each decision, for each true class",
+    )
+
+
+def _width(text: str) -> int:
+    return max(50, round(18 + 6.2 * len(text)))
+
+
+def _number(text: str) -> float:
+    try:
+        number = parse_number(text)
+    except InputError:
+        return nan
+    return number if np.isfinite(number) else nan
+
+
+def _written(cost: float) -> str:
+    return np.format_float_positional(cost + 0.0, trim="-")
+
+
+def _was_interpreted(text: str) -> bool:
+    return not np.isnan(_number(text)) and not text.removeprefix("-").replace(".", "", 1).isdecimal()

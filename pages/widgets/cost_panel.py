@@ -1,0 +1,124 @@
+"""The user's own costs: the grid, a sentence that reads it back, and the quick ways to fill it."""
+
+from collections.abc import Callable
+from dataclasses import replace
+
+import numpy as np
+import streamlit as st
+
+from costfs_core import presets
+from costfs_core.costs import cost_frame
+from costfs_core.dataset import Dataset
+from costfs_core.findings import cost_sentence, figure
+from costfs_core.messages import InputError
+from costfs_core.reading import read_costs
+from costfs_core.settings import Costs
+from costfs_core.study import Study
+from pages.widgets import state
+from pages.widgets.cost_grid import cost_grid
+from pages.widgets.text import safe, show_error
+
+RATIOS = (0.05, 0.1, 0.2, 0.5, 1, 1.5, 2, 3, 4, 5, 7, 10, 15, 20, 30, 50, 70, 100, 200, 500, 1000)
+
+
+def cost_panel() -> bool:
+    """Draw the costs for editing. Returns whether they can be used; if not, it has said why."""
+    study, costs = state.study(), state.settings().costs
+    usable = True
+    with st.container(gap="xsmall"):
+        with st.container(horizontal=True, vertical_alignment="center", gap="xsmall"):
+            st.markdown(f"**What {'each decision gains' if costs.benefits else 'mistakes cost'}**", width="stretch")
+            _presets(study.dataset)
+            _more(study)
+        try:
+            cost_grid(costs, study.dataset.classes, state.key("costs"), _take_matrix)
+            st.markdown(safe(cost_sentence(study, costs)))
+        except InputError as error:
+            show_error(error)
+            usable = False
+        if usable and len(study.dataset.classes) == 2:
+            _one_number(study, costs)
+        if refusal := st.session_state.pop("cost_file_refusal", None):
+            show_error(refusal)
+    return usable
+
+
+def _take_matrix(costs: Costs) -> None:
+    state.change(costs=replace(costs, prevalence=state.settings().costs.prevalence))
+
+
+def _one_number(study: Study, costs: Costs) -> None:
+    ratio = figure(presets.miss_ratio(study.cost_model(costs), study.dataset.case))
+    steps = {ratio: float(ratio.replace(",", ""))} | {figure(step): step for step in RATIOS}
+
+    def commit(step: str) -> None:
+        state.change(costs=presets.with_miss_ratio(state.settings().costs, study.dataset, steps[step]))
+
+    st.select_slider(
+        "False alarms that one missed case is worth",
+        sorted(steps, key=steps.__getitem__),
+        **state.bound("miss_ratio", ratio, commit),
+    )
+
+
+def _presets(dataset: Dataset) -> None:
+    def fill(preset: Callable[[Dataset], np.ndarray]) -> None:
+        _take_matrix(presets.with_matrix(Costs(), dataset.classes, preset(dataset)))
+
+    order = " < ".join(dataset.classes[index] for index in presets.severity_order(dataset))
+    severity = f"Taking {order}, each step too mild costs {presets.UNDERRATING} and each step too severe costs 1."
+    with st.popover("Presets", type="tertiary"), st.container(gap="xxsmall", width=300):
+        for label, preset, meaning in (
+            ("All mistakes equal", presets.equal_costs, "Every wrong decision costs 1."),
+            ("Rarer is costlier", presets.rarer_is_costlier, "A class ten times as rare costs ten times as much."),
+            ("Ordered severity", presets.ordered_severity, severity),
+        ):
+            st.button(label, on_click=fill, args=[preset], width="stretch")
+            st.caption(safe(meaning))
+        st.button("Reset", on_click=_reset, args=[dataset], width="stretch")
+        st.caption("Back to the costs that this table was opened with.")
+
+
+def _reset(dataset: Dataset) -> None:
+    opened = state.current().opened_with
+    fits = opened.outcome.column == dataset.outcome
+    try:
+        cost_frame(opened.costs, dataset.classes)
+    except InputError:
+        fits = False
+    _take_matrix(opened.costs if fits else Costs())
+
+
+def _more(study: Study) -> None:
+    def restate(benefits: bool) -> None:
+        state.change(costs=presets.restated(state.settings().costs, benefits))
+
+    uploads = st.session_state.setdefault("cost_files", 0)
+    key = f"cost_file-{uploads}"
+    with st.popover("Options", type="tertiary"):
+        st.toggle(
+            "The numbers are benefits",
+            help="Give what each decision gains, right ones too, in place of what each mistake costs.",
+            **state.bound("benefits", state.settings().costs.benefits, restate),
+        )
+        st.file_uploader(
+            "Load a cost file",
+            key=key,
+            on_change=_load,
+            args=[study, key],
+            max_upload_size=1,
+            help="A table with the classes as its header and as its first column: rows true, columns decided.",
+        )
+
+
+def _load(study: Study, key: str) -> None:
+    if not (file := st.session_state[key]):
+        return
+    st.session_state["cost_files"] += 1  # empties the uploader, which would otherwise outlast the next edit
+    try:
+        loaded = Costs.of(read_costs(file), benefits=state.settings().costs.benefits)
+        cost_frame(loaded, study.dataset.classes)
+    except InputError as error:
+        st.session_state["cost_file_refusal"] = InputError(f"“{file.name}” was not loaded. {error}")
+    else:
+        _take_matrix(loaded)

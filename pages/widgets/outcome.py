@@ -1,0 +1,78 @@
+"""Choose the outcome, the class to catch, and where to split an outcome that is a measurement."""
+
+from dataclasses import replace
+
+import streamlit as st
+
+from costfs_core.columns.outcome import ContinuousOutcomeError, outcome_classes
+from costfs_core.labels import label_text
+from costfs_core.messages import InputError
+from costfs_core.reading import parse_number
+from costfs_core.settings import Outcome
+from pages.widgets import state
+from pages.widgets.text import safe, show_error
+
+WIDTH = 190
+
+
+def choose_outcome() -> None:
+    """Draw the menus into the caller's container. If the outcome is unusable, `state.dataset` says why."""
+    table, outcome, columns = state.source().table, state.settings().outcome, state.settings().columns
+    names = list(table.columns)
+    st.selectbox(
+        "Outcome",
+        names,
+        index=None,
+        placeholder="Choose a column",
+        width=WIDTH,
+        **state.bound("outcome", outcome.column if outcome.column in names else None, _take_column),
+    )
+    if outcome.split_at is not None:
+        st.text_input("Split at", width=WIDTH // 2, **state.bound("split", label_text(outcome.split_at), _take_split))
+    try:
+        classes = state.remember("classes", lambda: outcome_classes(table, outcome, columns), uses=())
+    except InputError:
+        pass
+    else:
+        st.selectbox(
+            "Class to catch",
+            classes.labels,
+            width=WIDTH,
+            help="A row of this class is a case. Deciding it wrongly is a false alarm.",
+            **state.bound("case", classes.labels[classes.case], _take_case),
+        )
+    if refusal := st.session_state.pop("split_refusal", None):
+        show_error(refusal)
+
+
+def show_outcome_error(error: InputError) -> None:
+    """Show why no dataset can be built, with the remedy as a button where there is one."""
+    if state.settings().outcome.column is None:
+        st.info("Choose the outcome: the column that you want to explain.", icon=":material/arrow_upward:")
+        return
+    show_error(error)
+    if isinstance(error, ContinuousOutcomeError):
+        middle = label_text(error.middle)
+        st.button(safe(f"Split it at {middle}"), type="primary", on_click=_split, args=[error.middle])
+
+
+def _take_column(column: str | None) -> None:
+    analysis = state.current()
+    if before := analysis.settings.outcome.column:
+        analysis.other_outcomes[before] = analysis.settings.outcome
+    state.change(outcome=analysis.other_outcomes.get(column or "", Outcome(column=column)))
+
+
+def _take_case(case: str) -> None:
+    state.change(outcome=replace(state.settings().outcome, case=case))
+
+
+def _take_split(text: str) -> None:
+    try:
+        _split(parse_number(text) if text.strip() else None)
+    except InputError as error:
+        st.session_state["split_refusal"] = error
+
+
+def _split(at: float | None) -> None:
+    state.change(outcome=Outcome(column=state.settings().outcome.column, split_at=at))

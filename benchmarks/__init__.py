@@ -1,0 +1,1 @@
+"""Long studies, each run as `python -m benchmarks.NAME`. They print Markdown."""

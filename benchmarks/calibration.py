@@ -1,0 +1,98 @@
+"""How often R_max marks a column that is unrelated to the outcome, and how much real signal it finds."""
+
+import argparse
+import sys
+from collections.abc import Callable, Sequence
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+from joblib import Parallel, delayed
+from scipy.stats import binom
+
+import costfs_core as cf
+from benchmarks.scenarios import Draw, scenarios
+from costfs_core.measures.baseline import ALPHA
+from costfs_core.seeding import stream
+from costfs_core.settings import DEFAULT_MEASURES
+
+PAPER = " (paper)"
+Scenario = Callable[[np.random.Generator], Draw]
+
+
+def trial(name: str, scenario: Scenario, seed: int, measures: Sequence[str]) -> list[dict[str, object]]:
+    """One table, one record for each measure. A measure's name may end in PAPER."""
+    draw = scenario(stream(seed, name))
+    features = [column for column in draw.table if column not in ("class", draw.patient)]
+    study = cf.Study(draw.table, "class", include=features, patient=draw.patient, seed=seed)
+    records: list[dict[str, object]] = []
+    for measure in measures:
+        ranking = study.rank([measure.removesuffix(PAPER)], draw.costs, "paper" if PAPER in measure else "matched")
+        marked = ranking.set_index("feature").above_noise
+        found = marked[draw.signal].mean() if draw.signal else np.nan
+        records.append({"scenario": name, "measure": measure, "false": marked[draw.noise].any(), "found": found})
+    return records
+
+
+def cells(records: Sequence[dict[str, object]]) -> pd.DataFrame:
+    """By scenario and measure: tables, those with a false mark, the share of signal found, and the binomial p."""
+    by_cell = pd.DataFrame(records).groupby(["scenario", "measure"], sort=False)
+    table = by_cell.agg(tables=("false", "size"), false=("false", "sum"), found=("found", "mean"))
+    return table.assign(p=binom.sf(table.false - 1, table.tables, ALPHA))
+
+
+def failing(table: pd.DataFrame) -> pd.DataFrame:
+    """The cells above 5% by a binomial test, with Bonferroni's correction for their number."""
+    return table[table.p < 0.05 / len(table)]
+
+
+def report(table: pd.DataFrame) -> str:
+    matched = table[~table.index.get_level_values("measure").str.endswith(PAPER)]
+    text = table.false.astype(str) + "/" + table.tables.astype(str)
+    text += table.found.map(lambda found: "" if np.isnan(found) else f" ({found:.0%})")
+    by_measure = matched.groupby("measure", sort=False)[["false", "tables"]].sum()
+    worst = matched.loc[matched.groupby("measure", sort=False).p.idxmin()].reset_index().set_index("measure")
+    summary = pd.DataFrame(
+        {
+            "all scenarios": (by_measure.false / by_measure.tables).map("{:.1%}".format),
+            "worst cell": worst.false.astype(str) + "/" + worst.tables.astype(str) + ", " + worst.scenario,
+            "signal found": matched.groupby("measure", sort=False).found.mean().map("{:.0%}".format),
+        }
+    )
+    failed = failing(matched)
+    verdict = f"{len(failed)} of {len(matched)} cells are above 5%." + "".join(f"\n- {cell}" for cell in failed.index)
+    return "\n\n".join(
+        [
+            "Tables with a noise column marked (and the share of signal columns found):",
+            text.unstack(sort=False).to_markdown(),
+            summary.to_markdown(),
+            verdict,
+        ]
+    )
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--data", type=Path, help="the folder that holds tables/, for the real tables")
+    parser.add_argument("--measure", action="append", help="only these measures")
+    parser.add_argument("--scenario", action="append", help="only scenarios whose name holds one of these")
+    parser.add_argument("--tables", type=int, help="for each cell; otherwise 200 for default measures, 60 for others")
+    parser.add_argument("--first-seed", type=int, default=0)
+    options = parser.parse_args()
+    defaults = [*DEFAULT_MEASURES, *(name + PAPER for name in DEFAULT_MEASURES)]
+    measures = options.measure or list(dict.fromkeys([*defaults, *cf.MEASURES]))
+    tables = {measure: options.tables or (200 if measure in defaults else 60) for measure in measures}
+    records = []
+    for name, scenario in scenarios(options.data).items():
+        if any(part in name for part in options.scenario or [""]):
+            print(name, file=sys.stderr)
+            trials = Parallel(n_jobs=-1)(
+                delayed(trial)(name, scenario, options.first_seed + index, [m for m in tables if index < tables[m]])
+                for index in range(max(tables.values()))
+            )
+            records += [record for each in trials for record in each]
+    print(report(cells(records)))
+
+
+if __name__ == "__main__":
+    main()

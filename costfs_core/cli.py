@@ -41,6 +41,13 @@ def _parser() -> ArgumentParser:
     )
     parser.add_argument("--port", type=_port, metavar="N", help="the app's port (default: the first free from 8501)")
     parser.add_argument("--no-browser", action="store_true", help="start the app without opening a browser")
+    parser.add_argument(
+        "--classroom",
+        nargs="?",
+        const="",
+        metavar="ADDRESS",
+        help="let other computers connect, with lower upload limits: on one address of this computer, or on all",
+    )
     parser.set_defaults(run=_open_app)
     commands = parser.add_subparsers(title="commands", metavar="[COMMAND]")
     rank = commands.add_parser(
@@ -62,7 +69,13 @@ def _port(text: str) -> int:
 
 
 def _open_app(given: Namespace) -> None:
-    launch({"server.port": given.port, "server.headless": given.no_browser or None})
+    options = {"server.port": given.port, "server.headless": given.no_browser or None}
+    if given.classroom is not None:
+        from costfs_core.serving import become_classroom
+
+        options |= become_classroom(given.classroom)
+        _tell([Notice("Anyone who can reach this address can use CostFS, without a password or encryption.", True)])
+    launch(options)
 
 
 def _rank(given: Namespace) -> None:

@@ -6,8 +6,7 @@ from dataclasses import dataclass
 
 from costfs_core.reading.limits import Limits
 
-CLASSROOM_VARIABLE = "COSTFS_CLASSROOM"  # how the launcher tells the pages
-EVERY_INTERFACE = "0.0.0.0"
+_CLASSROOM_VARIABLE = "COSTFS_CLASSROOM"  # how the launcher tells the pages
 _THIS_COMPUTER = ("127.0.0.1", "localhost", "::1")
 
 
@@ -31,14 +30,15 @@ CLASSROOM = Mode(
 
 def mode_at(address: str | None) -> Mode:
     """The mode of a server that listens on `address`. One that others can reach is a classroom, however started."""
-    return CLASSROOM if CLASSROOM_VARIABLE in os.environ or address not in _THIS_COMPUTER else PERSONAL
+    return CLASSROOM if _CLASSROOM_VARIABLE in os.environ or address not in _THIS_COMPUTER else PERSONAL
 
 
-def classroom_options(address: str) -> dict[str, object]:
-    """Streamlit's options for serving a class on `address`."""
+def become_classroom(address: str) -> dict[str, object]:
+    """Mark this process as serving a class, and give Streamlit's options. With no `address`, it listens on all."""
+    os.environ[_CLASSROOM_VARIABLE] = "1"
     return {
-        "server.address": address,
+        "server.address": address or "0.0.0.0",
         "server.allowedHosts": ["*"],  # students arrive under whichever name or number reaches this computer
         "server.maxUploadSize": CLASSROOM.limits.megabytes,
-        "browser.serverAddress": socket.gethostname() if address == EVERY_INTERFACE else address,
+        "browser.serverAddress": address or socket.gethostname(),
     }

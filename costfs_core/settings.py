@@ -98,6 +98,15 @@ class SweepPlan:
 
 
 @dataclass(frozen=True, kw_only=True)
+class CheckPlan:
+    """What to try on held-out patients."""
+
+    measure: str = DEFAULT_MEASURES[0]
+    model: Literal["logistic", "trees"] | None = None  # None takes the one that suits the measure
+    compared: tuple[str, ...] = ()  # measures to compare with a linear SVM
+
+
+@dataclass(frozen=True, kw_only=True)
 class Parameters:
     """What the cost-free statistics depend on, besides the data."""
 
@@ -124,6 +133,7 @@ class Parameters:
 class Settings:
     reading: Reading = Reading()
     columns: Columns = Columns()
+    declined: tuple[tuple[str, str], ...] = ()  # (kind of question, column) that the user has said no to
     outcome: Outcome = Outcome()
     costs: Costs = Costs()
     scenarios: tuple[Scenario, ...] = ()
@@ -131,3 +141,4 @@ class Settings:
     measures: tuple[str, ...] = DEFAULT_MEASURES
     baseline: Baseline = "matched"
     parameters: Parameters = Parameters()
+    check: CheckPlan | None = None

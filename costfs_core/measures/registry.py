@@ -9,6 +9,7 @@ from costfs_core.measures import split_criteria as criteria
 from costfs_core.measures import two_group
 from costfs_core.measures.family import Family
 from costfs_core.measures.relief import Relief
+from costfs_core.measures.shapley import Shapley
 from costfs_core.measures.splits import Splits
 from costfs_core.messages import InputError, listed
 from costfs_core.settings import DEFAULT_MEASURES
@@ -286,6 +287,18 @@ _ENTRIES = (
         formula=variants.kukar,
         costs_matter_from=2,
         many_class_caution="It was designed for two classes.",
+    ),
+    Measure(
+        name="fssh",
+        label="Fair share of a small team's success",
+        paper_label="FSSH",
+        help="How much a column adds, on average, when it joins a few others in finding each row's most similar row.",
+        definition=r"\operatorname{mean}_{s<3}\ \operatorname{mean}_{|S|=s} \big(v(S \cup \{i\}) - v(S)\big),\quad"
+        r" v = \text{nearest-neighbour AUC}",
+        use_when="Columns may work in pairs or threes, or repeat each other, and you want the credit shared out.",
+        avoid_when="Cases are few or effects are weak: one neighbour gives unsteady scores. It ignores costs.",
+        family=Shapley,
+        formula=None,
     ),
     Measure(
         name="fast",

@@ -1,6 +1,5 @@
 """Paper 2's rivals, which set one class against the rest: FAST, Pearson's r and the signal-to-noise ratio."""
 
-from collections import defaultdict
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 
@@ -8,11 +7,12 @@ import numpy as np
 
 from costfs_core.costs import CostModel
 from costfs_core.measures.baseline import ROUNDING, Chance, common_line
+from costfs_core.measures.blocks import alike_blocks
 from costfs_core.measures.family import Family, Scores
 from costfs_core.measures.kernels.two_group import class_sums
 from costfs_core.measures.shuffles import among_known, permutations
 from costfs_core.messages import Progress
-from costfs_core.parallel import in_parallel, spans
+from costfs_core.parallel import in_parallel
 
 FAST_BINS = 10
 LEAST_SPREAD = 0.01  # of the column's sd, so that a perfect predictor scores a finite ratio
@@ -143,17 +143,10 @@ class TwoGroup(Family):
                 gain = _against_the_rest(formula, moments)
             return formula.no_information + gain * known.mean()
 
-        blocks = self._blocks(features, BLOCK_CELLS // max(len(y), len(order) * len(dataset.classes)))
+        size = BLOCK_CELLS // max(len(y), len(order) * len(dataset.classes))
+        blocks = alike_blocks(dataset, features, size, lambda feature: feature if dataset.nominal[feature] else None)
         step = "Shuffling the outcome" if shuffles else "Comparing the classes"
         return zip(blocks, in_parallel(score, blocks, progress, step), strict=True)
-
-    def _blocks(self, features: np.ndarray, size: int) -> list[list[int]]:
-        """Numeric columns with the same blanks share their shuffles, and go together. A nominal one goes alone."""
-        alike: dict[int | bytes, list[int]] = defaultdict(list)
-        for feature in features.tolist():
-            blanks = np.isnan(self.dataset.values[feature]).tobytes()
-            alike[feature if self.dataset.nominal[feature] else blanks].append(feature)
-        return [group[start:stop] for group in alike.values() for start, stop in spans(len(group), size)]
 
 
 def _of_numbers(columns: np.ndarray, labels: np.ndarray, classes: int) -> Moments:

@@ -1,0 +1,128 @@
+"""FSSH's game: what a coalition of columns is worth to a nearest-neighbour classifier, row by row."""
+
+from collections.abc import Iterable, Sequence
+from functools import cached_property, lru_cache
+from typing import NamedTuple
+
+import numpy as np
+
+from costfs_core.dataset import Dataset
+from costfs_core.measures.coalitions import Coalition, Plan, plan_coalitions
+from costfs_core.measures.distance import diffs_to_blank, scaled_columns
+from costfs_core.measures.kernels.coalition_scan import joined_hits, sorted_rows
+from costfs_core.measures.kernels.coalition_tree import build_tree, tree_links
+from costfs_core.measures.kernels.shapley import add_hits
+from costfs_core.measures.row_sample import sample_rows
+from costfs_core.messages import InputError, Progress, listed
+from costfs_core.parallel import in_parallel
+from costfs_core.seeding import stream
+from costfs_core.settings import Parameters
+
+MOST_ROWS = 10_000
+SEARCHES = 8_000_000  # rows × coalitions: some seconds of work, and a count so that every machine samples alike
+CALL_COST = 100  # of starting a search, in rows
+SCAN_SPEEDUP = 10
+SCAN_FROM = 256  # features; with fewer, sorting the rows does not pay
+SCAN_CELLS = 16_000_000  # in the sorted lists
+LINKS_KEPT = 2_000_000
+
+
+class Links(NamedTuple):
+    order: np.ndarray
+    spans: np.ndarray
+    weights: np.ndarray
+
+
+class Hits(NamedTuple):
+    """A hit is the share of a row's neighbours that have its class."""
+
+    combined: np.ndarray  # (n, draws): weighted over the coalitions
+    worth: np.ndarray  # (coalitions,): v of each, in the first draw
+
+
+class Game:
+    """v(S) is the mean, over classes, of the mean hit of its rows when neighbours are sought on the columns S."""
+
+    def __init__(self, dataset: Dataset, parameters: Parameters) -> None:
+        self.dataset = sample_rows(dataset, MOST_ROWS, stream(parameters.seed, "coalition rows"))
+        self.parameters = parameters
+        self.neighbors = int(min(parameters.fssh_neighbors, len(self.dataset.y) - 1))
+        self.labels = self.dataset.y.astype(np.uint8)[:, None]
+        self.row_weights = 1 / (len(dataset.classes) * self.dataset.class_counts[self.dataset.y])
+        self.columns = scaled_columns(self.dataset)
+        self.to_blank = np.zeros(self.columns.shape)
+        for feature in np.flatnonzero(self.dataset.has_blanks & self.dataset.varies):
+            self.to_blank[feature] = diffs_to_blank(self.columns[feature], dataset.nominal[feature])
+
+    def worth(self, features: Sequence[str]) -> float:
+        """v of the features with these names. With none, all rows tie."""
+        if unknown := [name for name in features if name not in self.dataset.position]:
+            raise InputError(f"The ranked columns do not include {listed(unknown)}.")
+        coalition = tuple(sorted({self.dataset.position[name] for name in features}))
+        return float(self.hits([self.links(coalition)], np.ones(1), self.labels).worth[0])
+
+    def links(self, coalition: Coalition) -> Links:
+        members = list(coalition)
+        order, nodes, boxes = build_tree(self.columns[members], self.to_blank[members])
+        return Links(order, *tree_links(nodes, boxes, self.neighbors))
+
+    def hits(self, searches: Iterable[Links], weights: np.ndarray, labels: np.ndarray) -> Hits:
+        combined, running = np.zeros(labels.shape), [0.0]
+        for links, weight in zip(searches, weights, strict=True):
+            add_hits(combined, labels, len(self.dataset.classes), links.order, links.spans, links.weights * weight)
+            running.append((combined[:, 0] * self.row_weights).sum())
+        return Hits(combined, np.diff(running) / weights)
+
+    @cached_property
+    def plan(self) -> Plan:
+        return self._plan(SEARCHES * SCAN_SPEEDUP if self.scans else SEARCHES)
+
+    @cached_property
+    def scans(self) -> bool:
+        """Whether the table is wide, short and seldom tied. Ties make a scan long, and a tree small."""
+        features, rows = self.columns.shape
+        if features < SCAN_FROM or len(self._plan(SEARCHES * SCAN_SPEEDUP).pool) * rows**2 > SCAN_CELLS:
+            return False
+        distinct = 1 + (np.diff(np.sort(self.columns)) > 0).sum(axis=1).mean()
+        return distinct > rows / 8
+
+    def _plan(self, searches: int) -> Plan:
+        features, rows = self.columns.shape
+        affordable = searches // (features * (rows + CALL_COST))
+        random = stream(self.parameters.seed, "coalitions")
+        return plan_coalitions(features, self.parameters.coalition_size, affordable, random)
+
+
+class Searches:
+    """The neighbour searches that features have in common. They are large: keep them for one pass only."""
+
+    def __init__(self, game: Game, progress: Progress | None) -> None:
+        self.game, self.plan = game, game.plan
+        self._links = lru_cache(LINKS_KEPT // (len(game.labels) * game.neighbors))(game.links)
+        self._sorted = self._sort(progress) if game.scans else None
+
+    def without(self, joined: Sequence[int], labels: np.ndarray) -> Hits:
+        """The hits of the coalitions at these positions in the plan's pool."""
+        return self.game.hits((self._links(self.plan.pool[each]) for each in joined), self.plan.weights, labels)
+
+    def including(self, feature: int, joined: Sequence[int], labels: np.ndarray) -> Hits:
+        """The same, once the feature has joined each of them."""
+        game, plan = self.game, self.plan
+        if self._sorted:
+            column = game.columns[feature], game.to_blank[feature]
+            combined, each = joined_hits(*column, *self._sorted, np.array(joined), plan.weights, game.neighbors, labels)
+            return Hits(combined, np.einsum("ij,j", each, game.row_weights))
+        search = game.links if plan.sampled else self._links  # in a sample, few come up twice
+        return game.hits((search(tuple(sorted((*plan.pool[each], feature)))) for each in joined), plan.weights, labels)
+
+    def _sort(self, progress: Progress | None) -> tuple[np.ndarray, np.ndarray]:
+        game, pool = self.game, self.plan.pool
+        distances = np.empty((len(pool), len(game.labels), len(game.labels)))
+        nearest = np.empty(distances.shape, dtype=np.uint16)
+
+        def sort(each: int) -> None:
+            members = list(pool[each])
+            sorted_rows(game.columns[members], game.to_blank[members], distances[each], nearest[each])
+
+        list(in_parallel(sort, range(len(pool)), progress and (lambda _, step: progress(0, step)), "Sorting the rows"))
+        return distances, nearest

@@ -1,0 +1,40 @@
+"""A seeded sample of a long table that does not depend on its order, its units or what its categories are called."""
+
+import numpy as np
+from pandas.util import hash_array
+
+from costfs_core.dataset import Dataset
+
+FEWEST_OF_A_CLASS = 200
+
+
+def sample_rows(dataset: Dataset, about: int, random: np.random.Generator) -> Dataset:
+    """The same share of every class, except that a rare one keeps at least 200 rows, or all it has."""
+    rows = len(dataset.y)
+    if rows <= about:
+        return dataset
+    shuffled = np.argsort(_fingerprints(dataset), kind="stable")[random.permutation(rows)]
+    sizes = np.maximum(dataset.class_counts * about // rows, FEWEST_OF_A_CLASS)
+    return dataset.take(np.concatenate([shuffled[dataset.y[shuffled] == y][:size] for y, size in enumerate(sizes)]))
+
+
+def _fingerprints(dataset: Dataset) -> np.ndarray:
+    """A hash of each row. A number counts by its rank; a category, a class or one of two values by the rows that
+    share it: at first by how many they are, then by their own fingerprints."""
+    ranked = np.zeros(len(dataset.y), dtype=np.uint64)
+    unordered = []
+    for column, nominal in zip([dataset.y, *dataset.values], [True, *dataset.nominal], strict=True):
+        distinct, codes = np.unique(column, return_inverse=True)
+        if nominal or np.count_nonzero(~np.isnan(distinct)) <= 2:
+            unordered.append(codes.astype(np.min_scalar_type(len(distinct))))
+        else:
+            ranked = hash_array(ranked + codes.astype(np.uint64))
+    prints = ranked + np.uint64(1)
+    for _ in range(2):
+        refined = prints
+        for codes in unordered:
+            company = np.zeros(int(codes.max()) + 1, dtype=np.uint64)
+            np.add.at(company, codes, prints)
+            refined = hash_array(refined + company[codes])
+        prints = refined
+    return prints

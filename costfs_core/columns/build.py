@@ -53,19 +53,14 @@ def measured_name(column: str) -> str:
 
 def _features(encoded: Encoded, roles: Roles, was_measured: Sequence[str]) -> Encoded:
     """The columns to rank, then the yes/no twins that say whether a column was measured."""
-    gone = {*roles.left_out, roles.patient} - {None}
+    kept = encoded.without({*roles.left_out, roles.patient})
     twins = {measured_name(name): name for name in was_measured if name in encoded.position}
-    if not gone and not twins:
-        return encoded
+    if not twins:
+        return kept
     if taken := sorted(twins.keys() & encoded.position):
         raise InputError(f"The table already has a column {listed(taken)}. Rename it, or do not add its twin.")
-    kept = [index for index, name in enumerate(encoded.names) if name not in gone]
-    values = encoded.values[kept]
-    if twins:
-        values = np.vstack([values, *(~np.isnan(encoded[name]) for name in twins.values())])
-    levels = {name: labels for name, labels in encoded.levels.items() if name not in gone}
-    names = (*(encoded.names[index] for index in kept), *twins)
-    return Encoded(names, values, levels | dict.fromkeys(twins, ("no", "yes")))
+    values = np.vstack([kept.values, *(~np.isnan(encoded[name]) for name in twins.values())])
+    return Encoded((*kept.names, *twins), values, kept.levels | dict.fromkeys(twins, ("no", "yes")))
 
 
 def _require_usable(values: np.ndarray, roles: Roles) -> None:

@@ -35,6 +35,17 @@ class Encoded:
     def __getitem__(self, name: str) -> np.ndarray:
         return self.values[self.position[name]]
 
+    def known(self, name: str) -> np.ndarray:
+        values = self[name]
+        return values[~np.isnan(values)]
+
+    def without(self, names: set[str | None]) -> "Encoded":
+        if names <= {None}:
+            return self
+        kept = [index for index, name in enumerate(self.names) if name not in names]
+        levels = {name: labels for name, labels in self.levels.items() if name not in names}
+        return Encoded(tuple(self.names[index] for index in kept), self.values[kept], levels, self.dates - names)
+
 
 def encode(table: pd.DataFrame, columns: Columns, *, without: str | None = None) -> Encoded:
     """Every column of `table` as numbers, apart from the one named by `without`."""

@@ -2,70 +2,98 @@
 
 import re
 import unicodedata
+from functools import cache
+
+
+def _set(text: str) -> frozenset[str]:
+    return frozenset(text.split())
+
+
+_ID = _set("id ids identifier uid uuid guid mrn ssn accession barcode registro")
+_NUMBERING = _set("no nr nbr num number numero nummer # code codigo key")
+_PERSON = _set("patient subject subj participant respondent volunteer paciente paziente patienten proband sujeto sujet")
+_PERSON_ID = _set("mrn ssn pid ptid eid rid seqn usubjid nhc")
+_PERSON_IF_NUMBERED = _set("pat pt person individual donor client customer study record case chart medical nhs")
+_PERSON_IF_ID = _set("sub member child infant baby mother animal mouse rat user unique anon")
+_RECORD = _set("record row case serial sample specimen encounter visit admission episode entry file form hospital")
+_ROW = _set("index idx row rownames record obs observation serial seq sequence sl sr s unnamed level 0")
+_NAME = _set("name names surname forename firstname lastname fullname initials nombre apellido")
+_OF_A_PERSON = _set("first last full given family middle maiden sur")
+_CONTACT = _set("phone telephone email address zip zipcode postcode")
+_DATE = _set("date dob datetime timestamp birthdate fecha datum")
+_PLACE = _set(
+    "ward site centre center clinic hospital unit department dept region country city county district practice school "
+    "batch plate room bed zip postcode doctor physician surgeon nurse provider rater reader"
+)
+_MEASUREMENT = _set(
+    "count platelet platelets plt age score dose weight height days minutes time duration volume size rate pressure "
+    "glucose cholesterol concentration value"
+)
+_CODING = _set("id code type category cat group race ethnicity status kind method region site ward marital occupation")
+_LATER = re.compile(
+    r"\b(follow ?up|fu ?time|survival|surv|time to|days to|length of stay|los|discharge|cause of death|(os|pfs|dfs) "
+    r"(time|days|months))\b|^time$"
+)
 
 _WORD = re.compile(r"[A-Z]{2,}(?![a-z])|[A-Z]?[a-z]+|[A-Z]|#|\d+")
-
-_IDENTIFIER = {"id", "ids", "identifier", "uid", "uuid", "guid", "mrn", "ssn", "accession", "barcode", "registro"}
-_NUMBERING = {"no", "nr", "nbr", "num", "number", "numero", "nummer", "#", "code", "codigo", "key", "index", "idx"}
-_PERSON = {
-    *("patient", "subject", "subj", "participant", "person", "individual", "respondent", "volunteer", "donor"),
-    *("client", "customer", "member", "child", "infant", "baby", "animal", "mouse", "rat"),
-    *("paciente", "paziente", "patienten", "proband", "sujeto", "sujet"),
-}
-_PERSON_IF_NUMBERED = {"pat", "pt", "sub", "study", "record", "case", "chart", "medical", "nhs", "unique", "anon"}
-_PERSON_ID = {"id", "mrn", "ssn", "pid", "ptid", "eid", "rid", "seqn", "usubjid", "nhc"}
-_RECORD = {
-    *("record", "row", "case", "serial", "sample", "specimen", "encounter", "visit", "admission", "episode"),
-    *("obs", "observation", "entry", "file", "form", "seq", "sequence", "hospital", "sl", "sr", "s", "line"),
-}
-_ROW_LABEL = re.compile(r"unnamed:? ?\d+|index|level_0|row ?names?|row|record|obs|serial|seq|no\.|nr\.?|#", re.I)
-_NAME = {"name", "names", "surname", "forename", "firstname", "lastname", "fullname", "initials", "nombre", "apellido"}
-_OF_A_PERSON = {"first", "last", "full", "given", "family", "middle", "maiden", "sur"}
-_CONTACT = {"phone", "telephone", "email", "address"}
-_DATE = {"date", "dob", "datetime", "timestamp", "birthdate", "fecha", "datum"}
-_PLACE = {
-    *("ward", "site", "centre", "center", "clinic", "hospital", "unit", "department", "dept", "region", "country"),
-    *("city", "county", "district", "practice", "school", "batch", "plate", "room", "bed", "zip", "postcode"),
-    *("doctor", "physician", "surgeon", "nurse", "provider", "rater", "reader"),
-}
-_STEMS = "|".join(sorted(_PERSON | _PERSON_IF_NUMBERED | _RECORD - {"s", "sl", "sr"}))
-_RUN_TOGETHER = re.compile(rf"\b({_STEMS})(id|no|nr|nbr|num|number|code|name)\b")
-
-# Every name that any test below accepts for a column of numbers contains one of these.
-_TELLING = _IDENTIFIER | _NUMBERING | _PERSON | _PERSON_ID | _CONTACT | _DATE | {"unnamed", "level_0", "row", "record"}
-TELLING_PARTS = sorted(_TELLING | {"obs", "serial", "seq"})
+_ANY_PERSON = _PERSON | _PERSON_IF_NUMBERED | _PERSON_IF_ID
+_RUN_TOGETHER = re.compile(rf"\b({'|'.join(sorted(_ANY_PERSON | _RECORD))})(id|no|nr|nbr|num|number|code|name)\b")
 
 
 def words(name: str) -> list[str]:
     """“PatientID”, “patient_id” and “PATIENTID” all give patient, id."""
-    plain = "".join(each for each in unicodedata.normalize("NFKD", name) if not unicodedata.combining(each))
-    spaced = " ".join(_WORD.findall(plain)).lower()
-    return _RUN_TOGETHER.sub(r"\1 \2", spaced).split()
+    if not name.isascii():
+        name = "".join(each for each in unicodedata.normalize("NFKD", name) if not unicodedata.combining(each))
+    return _RUN_TOGETHER.sub(r"\1 \2", " ".join(_WORD.findall(name)).lower()).split()
+
+
+def may_label_rows(name: str) -> bool:
+    """A quick sieve: false only where no test here would take a column of numbers for IDs or dates."""
+    return not name.isascii() or bool(_telling_parts().search(name.lower()))
+
+
+@cache
+def _telling_parts() -> re.Pattern[str]:
+    telling = _ID | _NUMBERING | _PERSON | _PERSON_ID | _CONTACT | _DATE | {word for word in _ROW if len(word) > 2}
+    return re.compile("|".join(word for word in sorted(telling) if not any(part in word for part in telling - {word})))
 
 
 def names_a_patient(name: str) -> bool:
     """“subject” and “pat_no” do; “patient_age”, “ward_id” and “PT”, a clotting time, do not."""
     found = set(words(name))
-    if found - _PERSON - _PERSON_IF_NUMBERED - _PERSON_ID - _IDENTIFIER - _NUMBERING - {"name"}:
+    if found - _ANY_PERSON - _PERSON_ID - _ID - _NUMBERING - {"name"}:
         return False
-    numbered = found & (_IDENTIFIER | _NUMBERING)
-    return bool(found & (_PERSON | _PERSON_ID) or (numbered and found & _PERSON_IF_NUMBERED))
+    if found & (_PERSON | _PERSON_ID) or found == {"id"}:
+        return True
+    return bool((found & _ID and found & _ANY_PERSON) or (found & _NUMBERING and found & _PERSON_IF_NUMBERED))
+
+
+def surely_names_a_patient(name: str) -> bool:
+    """“patient_id” can mean nothing else, whereas “subject” may be a school's and “study_id” a pooled trial's."""
+    found = set(words(name))
+    return names_a_patient(name) and bool("mrn" in found or (found & _PERSON and found & (_ID | _NUMBERING)))
 
 
 def names_a_record(name: str) -> bool:
-    """“encounter_id” and “Sample code number” do; “platelet number” and “number of visits” do not."""
+    """“encounter_id” and “Sample code number” do; “platelet number”, “number of visits” and the gene ID2 do not."""
     found = words(name)
-    if _ROW_LABEL.fullmatch(name.strip()) or names_a_patient(name) or _CONTACT.intersection(found):
+    if len(found) < 2:
+        return bool((_ID | _CONTACT).intersection(found))
+    if found[-1] in _ID or (found[0] in _ID and not found[1].isdigit()) or found[-1] in _CONTACT:
         return True
-    if _IDENTIFIER.intersection(found[:1] + found[-1:]):
-        return True
-    return len(found) > 1 and found[-1] in _NUMBERING and set(found) <= _RECORD | _NUMBERING
+    return found[-1] in _NUMBERING and set(found) <= _RECORD | _ROW | _CONTACT | _NUMBERING
+
+
+def names_a_row(name: str) -> bool:
+    """“index”, “No.” and pandas' “Unnamed: 0” do, but so might a measurement, so its values must agree."""
+    found = set(words(name))
+    return bool(found) and found <= _ROW | _NUMBERING and name not in ("NO", "S", "SL", "Sr") and found != {"level"}
 
 
 def names_a_person(name: str) -> bool:
     """“Surname” and “patient name” do; “drug_name” does not."""
     found = set(words(name))
-    return bool(found & _NAME) and found <= _NAME | _OF_A_PERSON | _PERSON | _PERSON_IF_NUMBERED
+    return bool(found & _NAME) and found <= _NAME | _OF_A_PERSON | _ANY_PERSON
 
 
 def names_a_date(name: str) -> bool:
@@ -75,3 +103,16 @@ def names_a_date(name: str) -> bool:
 def names_a_place(name: str) -> bool:
     """A ward, a site or a member of staff: something that many patients share."""
     return bool(_PLACE.intersection(words(name)))
+
+
+def names_a_measurement(name: str) -> bool:
+    return bool(_MEASUREMENT.intersection(words(name)))
+
+
+def names_a_coding(name: str) -> bool:
+    return bool(_CODING.intersection(words(name)))
+
+
+def names_something_later(name: str) -> bool:
+    """Follow-up time, length of stay and the like, which are known only once the outcome is."""
+    return bool(_LATER.search(" ".join(words(name))))

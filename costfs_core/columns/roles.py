@@ -11,26 +11,28 @@ import numpy as np
 from costfs_core.columns import hints
 from costfs_core.columns.encoding import Encoded
 from costfs_core.columns.names import require_columns
+from costfs_core.columns.patients import holds_patients, patient_candidates
 from costfs_core.messages import InputError, Notice, listed
 from costfs_core.settings import Columns
 
 RECORD_NUMBER, NAMES, FREE_TEXT, DATES, CHOSEN = "record numbers", "names", "free text", "dates", "your choice"
 
-_FEWEST_PATIENTS = 5
 _SHORTEST_RUN = 20
+_LOOSEST_RUN = 1.1  # a numbering may skip a tenth of its numbers
 _MONTH = r"(?:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]*\.?"
 _DATE = re.compile(
     rf"(?:\d{{4}}([-/.])\d\d?\1\d\d?|\d\d?([-/.])\d\d?\2(?:\d\d){{1,2}}|\d\d?[- ]?{_MONTH}[- ,]*\d{{2,4}}"
     rf"|{_MONTH} \d\d?,? \d{{4}}|(?:19|20)\d\d-[01]\d)(?:[ T,]+\d\d?:\d\d.*)?|\d\d?:\d\d:\d\d",
-    re.I,
+    re.IGNORECASE,
 )
-_PATIENT_LABEL = re.compile(r"(?:p|pt|pat|patient|subj|subject|id|mrn)[-_ ]?\d+", re.I)
+_SERIAL = re.compile(r"[\w.-]*\d[\w.-]*")
 
 
 @dataclass(frozen=True)
 class Roles:
     left_out: dict[str, str]  # column → why
     patient: str | None
+    maybe_patient: str | None = None
 
     @property
     def notices(self) -> list[Notice]:
@@ -42,42 +44,42 @@ class Roles:
 
 
 def decide_roles(encoded: Encoded, columns: Columns) -> Roles:
-    """The user's word is final; a column they gave a type or brought back is not second-guessed."""
-    suspects = {encoded.names[index] for index in _number_suspects(encoded)} | encoded.levels.keys() | encoded.dates
-    suspects -= {*columns.include}
+    """What to leave out and who the patients are. The user's word is final."""
+    suspects = {*_number_suspects(encoded), *encoded.levels, *encoded.dates}.difference(columns.include)
     reasons = {name: reason for name in suspects if (reason := _reason_to_leave_out(encoded, name))}
-    reasons |= {name: CHOSEN for name in columns.exclude if name in encoded.position}
-    if isinstance(columns.patient, bool):
-        patient = _find_patient(encoded, suspects) if columns.patient else None
-    else:
+    patient = maybe = None
+    if not isinstance(columns.patient, bool | None):
         patient = str(columns.patient)
         require_columns([patient], encoded.names)
-        if np.isnan(encoded[patient]).all():
+        if not len(encoded.known(patient)):
             raise InputError(f"The patient column “{patient}” is blank in every row. Choose another, or none.")
-    return Roles({name: reason for name, reason in reasons.items() if name != patient}, patient)
+    elif columns.patient:
+        for best in patient_candidates(encoded, [name for name in suspects if reasons.get(name) != DATES])[:1]:
+            patient, maybe = (best.name, None) if best.sure else (None, best.name)
+    reasons |= {name: CHOSEN for name in columns.exclude if name in encoded.position}
+    return Roles({name: reason for name, reason in reasons.items() if name != patient}, patient, maybe)
 
 
-def _number_suspects(encoded: Encoded) -> list[int]:
+def _number_suspects(encoded: Encoded) -> list[str]:
     """A quick sieve for wide tables: what fails on the first rows would also fail on all of them."""
-    head = np.sort(encoded.values[:, :8], axis=1)
+    head = encoded.values[:, :8]
     whole = np.flatnonzero(~(head > np.floor(head)).any(axis=1))
-    head = head[whole]
-    different = ~(head[:, 1:] == head[:, :-1]).any(axis=1)
-    narrow = ~(head[:, -1] - head[:, 0] > 1.25 * encoded.values.shape[1])
-    return [
-        index
-        for index, run in zip(whole.tolist(), (different & narrow).tolist(), strict=True)
-        if run or any(part in encoded.names[index].lower() for part in hints.TELLING_PARTS)
-    ]
+    head = np.sort(head[whole], axis=1)
+    runs = ~(head[:, 1:] == head[:, :-1]).any(axis=1)
+    runs &= ~(head[:, -1:] - head[:, :1] > _LOOSEST_RUN * encoded.values.shape[1]).any(axis=1)
+    ordered = np.sort(encoded.values[whole[runs]], axis=1)
+    runs[runs] = ~(ordered[:, 1:] == ordered[:, :-1]).any(axis=1)
+    names = [encoded.names[index] for index in whole.tolist()]
+    return [name for name, run in zip(names, runs.tolist(), strict=True) if run or hints.may_label_rows(name)]
 
 
 def _reason_to_leave_out(encoded: Encoded, name: str) -> str | None:
     if name in encoded.dates:
         return DATES
-    known = encoded[name][~np.isnan(encoded[name])]
-    if name in encoded.levels:
-        return _reason_for_labels(name, encoded.levels[name], len(known))
-    return _reason_for_numbers(name, known)
+    if name not in encoded.levels:
+        return _reason_for_numbers(name, encoded.known(name))
+    labels = encoded.levels[name]
+    return _reason_for_labels(name, labels, len(encoded.known(name))) if len(labels) > 2 else None
 
 
 def _reason_for_numbers(name: str, known: np.ndarray) -> str | None:
@@ -85,49 +87,32 @@ def _reason_for_numbers(name: str, known: np.ndarray) -> str | None:
         return None
     distinct = np.unique(known)
     low, high = distinct[0], distinct[-1]
-    if _labels_rows(name, len(distinct), len(known)):
+    if low >= 0 and _labels_rows(name, len(distinct), len(known)):
         return RECORD_NUMBER
-    if hints.names_a_date(name) and len(distinct) > 1 and low >= 10_000:  # day counts, 20240131 or seconds
-        return DATES
+    if low >= 10_000 and len(distinct) > 1 and hints.names_a_date(name) and not hints.names_a_measurement(name):
+        return DATES  # as day counts, 20240131 or seconds
     # Measurements this tightly packed would repeat; a numbering does not.
-    if len(known) == len(distinct) >= _SHORTEST_RUN and high - low < 1.1 * len(distinct):
-        return RECORD_NUMBER
-    return None
+    packed = len(known) == len(distinct) >= _SHORTEST_RUN and high - low < _LOOSEST_RUN * len(distinct)
+    return RECORD_NUMBER if packed and not hints.names_a_measurement(name) else None
 
 
 def _reason_for_labels(name: str, labels: tuple[str, ...], rows: int) -> str | None:
-    if len(labels) < 3:
-        return None
     some = labels[:: len(labels) // 200 + 1]
     if sum(bool(_DATE.fullmatch(label)) for label in some) >= 0.8 * len(some):
         return DATES
-    if hints.names_a_person(name) and len(labels) > min(rows / 2, 20):
+    if len(labels) > min(rows / 2, 20) and hints.names_a_person(name):
         return NAMES
     if _labels_rows(name, len(labels), rows):
         return RECORD_NUMBER
-    spaces = sum(label.count(" ") for label in some) / len(some)
     if len(labels) > max(20, rows / 2) or len(labels) >= max(8, 0.9 * rows):
-        coded = spaces < 0.5 and all(any(map(str.isdigit, label)) for label in some)
-        return RECORD_NUMBER if coded else FREE_TEXT
-    return FREE_TEXT if spaces >= 3 and len(labels) > max(20, rows / 5) else None
+        return RECORD_NUMBER if all(map(_SERIAL.fullmatch, some)) else FREE_TEXT
+    sentences = sum(label.count(" ") for label in some) >= 3 * len(some)
+    return FREE_TEXT if sentences and len(labels) > max(20, rows / 5) else None
 
 
 def _labels_rows(name: str, distinct: int, rows: int) -> bool:
-    if hints.names_a_patient(name):
-        return distinct >= min(_FEWEST_PATIENTS, rows)
-    return distinct > max(2, rows / 2) and hints.names_a_record(name)
-
-
-def _find_patient(encoded: Encoded, suspects: set[str]) -> str | None:
-    """Of the columns that name a patient and repeat, the one that tells most patients apart."""
-    found = []
-    for name in suspects - encoded.dates:
-        labels = encoded.levels.get(name)
-        by_labels = labels and len(labels) >= 20 and all(map(_PATIENT_LABEL.fullmatch, labels))
-        if not (hints.names_a_patient(name) or (by_labels and not hints.names_a_place(name))):
-            continue
-        known = encoded[name][~np.isnan(encoded[name])]
-        distinct = len(np.unique(known))
-        if _FEWEST_PATIENTS <= distinct < len(known) and (known == np.floor(known)).all():
-            found.append((not hints.names_a_person(name), distinct, name))
-    return max(found)[-1] if found else None
+    return (
+        holds_patients(name, distinct, rows)
+        or (distinct > max(2, rows / 2) and hints.names_a_record(name))
+        or (distinct >= 0.98 * rows and hints.names_a_row(name))
+    )

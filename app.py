@@ -13,6 +13,7 @@ FOLDER = Path(__file__).parent / "pages"
 PAGES = {  # file and address → title and icon; the first opens first
     "ranking": ("Ranking", "sort"),
     "data": ("Data", "table"),
+    "check": ("Check", "fact_check"),
 }
 
 

@@ -103,7 +103,7 @@ class CheckPlan:
 
     measure: str = DEFAULT_MEASURES[0]
     model: Literal["logistic", "trees"] | None = None  # None takes the one that suits the measure
-    compared: tuple[str, ...] = ()  # measures to compare with a linear SVM
+    compared: tuple[str, ...] | None = None  # measures to compare with a linear SVM; None until that is asked for
 
 
 @dataclass(frozen=True, kw_only=True)

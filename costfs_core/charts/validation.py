@@ -51,7 +51,7 @@ def cost_chart(check: Check) -> alt.LayerChart:
         chosen = alt.Chart(top[top["n_features"] == check.size]).encode(x=x, y=y)
         layers.append(chosen.mark_point(size=260, color=INK, strokeWidth=2))
         layers.append(chosen.mark_text(text="suggested", dy=22, fontWeight="bold"))
-    return styled(alt.layer(*layers).properties(height=_HEIGHT))
+    return styled(alt.LayerChart(layer=list(layers), height=_HEIGHT))
 
 
 def decision_curve_chart(check: Check) -> alt.LayerChart:
@@ -82,7 +82,7 @@ def decision_curve_chart(check: Check) -> alt.LayerChart:
     own = alt.Chart(pd.DataFrame({"threshold": [check.threshold]})).encode(x=x)
     side: Literal["left", "right"] = "left" if (check.threshold or 0) < 0.7 * curve["threshold"].max() else "right"
     label = own.mark_text(text="your costs", align=side, baseline="top", dx=5 if side == "left" else -5, y=2)
-    return styled(alt.layer(lines, own.mark_rule(color=INK), label).properties(height=_HEIGHT))
+    return styled(alt.LayerChart(layer=[lines, own.mark_rule(color=INK), label], height=_HEIGHT))
 
 
 def calibration_chart(check: Check) -> alt.LayerChart:
@@ -103,7 +103,7 @@ def calibration_chart(check: Check) -> alt.LayerChart:
         groups.mark_rule(color=SIGNAL).encode(y="low:Q", y2="high:Q"),
         groups.mark_circle(color=SIGNAL, size=70, opacity=1).encode(y=y, tooltip=tooltip),
     )
-    return styled(alt.layer(*layers).properties(height=_HEIGHT))
+    return styled(alt.LayerChart(layer=list(layers), height=_HEIGHT))
 
 
 def measures_chart(table: pd.DataFrame, figure: Literal["auc", "f1"] = "auc") -> alt.LayerChart:
@@ -136,7 +136,7 @@ def measures_chart(table: pd.DataFrame, figure: Literal["auc", "f1"] = "auc") ->
         base.mark_line(strokeWidth=2).encode(y=y),
         base.mark_point(size=60, filled=True, opacity=1).encode(y=y, shape=shape, tooltip=tooltip),
     )
-    return styled(alt.layer(*layers).properties(height=_HEIGHT))
+    return styled(alt.LayerChart(layer=list(layers), height=_HEIGHT))
 
 
 def _columns_axis(sizes: pd.Series) -> alt.X:

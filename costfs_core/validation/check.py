@@ -9,6 +9,7 @@ import pandas as pd
 from costfs_core.costs import CostsLike, as_costs
 from costfs_core.measures.registry import measures_named
 from costfs_core.messages import InputError, Notice, Progress
+from costfs_core.presets import miss_ratio
 from costfs_core.study import Study
 from costfs_core.validation.figures import Judge, wilson_interval
 from costfs_core.validation.held_out import HeldOut
@@ -63,7 +64,7 @@ def check_panel(
     times = np.bincount(np.concatenate([each.columns for each in held_out.by_fold(chosen)]), minlength=everything.size)
     threshold = curve = None
     if len(dataset.classes) == 2:
-        threshold = float(judge.costs.matrix[1 - dataset.case, dataset.case] / judge.costs.matrix.sum())
+        threshold = 1 / (1 + miss_ratio(judge.costs, dataset.case))
         risks = {TOP: risk, RANDOM: held_out.risk(Panel(RANDOM, size)), ALL: held_out.risk(everything)}
         curve = _decision_curve(judge, risks, threshold)
     labels, notices = list(dataset.classes), held_out.notices

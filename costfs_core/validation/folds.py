@@ -2,7 +2,6 @@
 
 from dataclasses import dataclass
 from functools import cached_property
-from numbers import Integral
 
 import numpy as np
 
@@ -24,11 +23,9 @@ class Folds:
     """A study's rows dealt into folds. The deal starts from the canonical order, so the file's order never matters."""
 
     def __init__(self, study: Study, wanted: int) -> None:
-        if not isinstance(wanted, Integral) or wanted < 2:
+        self.study, self.dataset, self.wanted = study, study.dataset, wanted
+        if not isinstance(wanted, int | np.integer) or wanted < 2:
             raise InputError(f"folds is {wanted!r}. Give a whole number of at least 2.")
-        self.study = study
-        self.dataset = study.dataset
-        self.wanted = int(wanted)
         counts = study.ranked.class_counts
         if lone := [name for name, count in zip(self.dataset.classes, counts, strict=True) if count < 2]:
             raise InputError(

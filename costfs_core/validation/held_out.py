@@ -9,7 +9,7 @@ import pandas as pd
 
 from costfs_core.costs import CostModel, CostsLike, as_costs, cost_model
 from costfs_core.measures.registry import measures_named
-from costfs_core.messages import InputError, Notice, Progress, listed
+from costfs_core.messages import InputError, Notice, Progress, listed, part_of
 from costfs_core.parallel import in_parallel
 from costfs_core.seeding import stream
 from costfs_core.study import Study
@@ -123,7 +123,8 @@ class HeldOut:
     def _fold(self, fold: int, progress: Progress) -> dict[Panel, Prediction]:
         split = self.folds.splits[fold]
         inner, rank_again = ([], False) if self.model == "svm" else self._calibration_plan(split)
-        steps = iter(_in_steps(progress, 2 + len(inner) * (1 + rank_again)))
+        count = 2 + len(inner) * (1 + rank_again)
+        steps = (part_of(progress, step, count) for step in range(count))
         orders = self._ranked_without_test(split, next(steps))
         columns = self._columns(orders, fold)
         scores = self._scores(split, columns, next(steps))
@@ -155,7 +156,7 @@ class HeldOut:
         inner = self.folds.split(split.train, _INNER_FOLDS)[: ceil(_INNER_FOLDS * _ENOUGH_TO_CALIBRATE / smallest)]
         return inner, bool(smallest < _SAFE_CASES_PER_COLUMN * len(self.dataset.features))
 
-    def _ranked_without_test(self, split: Split, progress: Progress) -> Orders:
+    def _ranked_without_test(self, split: Split, progress: Progress | None) -> Orders:
         return self._leaked or self._orders(
             Study.from_dataset(self.folds.ranked(split.train), self.parameters), progress
         )
@@ -176,7 +177,9 @@ class HeldOut:
         orders = {**orders, ALL: np.arange(len(varies)), RANDOM: np.concatenate([turned, np.flatnonzero(~varies)])}
         return {panel: np.sort(orders[panel.measure][: panel.size]) for panel in self.panels}
 
-    def _scores(self, split: Split, columns: dict[Panel, np.ndarray], progress: Progress) -> dict[Panel, np.ndarray]:
+    def _scores(
+        self, split: Split, columns: dict[Panel, np.ndarray], progress: Progress | None
+    ) -> dict[Panel, np.ndarray]:
         """Each panel's scores for the test rows. Panels with the same columns share one model."""
         fitted = Split(self._sampled(split.train), split.test)
         inputs = encode(self.folds, fitted, np.unique(np.concatenate(list(columns.values()))))
@@ -200,13 +203,6 @@ class HeldOut:
         )
         kept = np.minimum(counts, quota).astype(int)
         return np.sort(np.concatenate([random.permutation(rows[y == each])[:size] for each, size in enumerate(kept)]))
-
-
-def _in_steps(progress: Progress, count: int) -> list[Progress]:
-    def step(index: int) -> Progress:
-        return lambda share, name: progress((index + share) / count, name)
-
-    return [step(index) for index in range(count)]
 
 
 def validate(

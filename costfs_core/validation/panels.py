@@ -28,7 +28,7 @@ def usual_model(measure: Measure) -> str:
 def panel_sizes(n_features: float | Iterable[float] | None, available: int) -> list[int]:
     """Numbers of columns, ascending and each once. A fraction is a share of those available."""
     asked = _USUAL_SIZES if n_features is None else n_features
-    sizes = set()
+    sizes: set[int] = set()
     for size in asked if isinstance(asked, Iterable) and not isinstance(asked, str) else [asked]:
         if isinstance(size, Integral) and int(size) >= 1:
             sizes.add(min(int(size), available))

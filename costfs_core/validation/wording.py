@@ -1,14 +1,28 @@
 """A check in sentences and in tables ready to show. All of it is plain text."""
 
-import numpy as np
 import pandas as pd
 
+from costfs_core.findings import figure, percent
 from costfs_core.measures.registry import MEASURES
 from costfs_core.messages import counted, listed
 from costfs_core.validation.panels import ALL, MODELS, RANDOM
 from costfs_core.validation.result import BLANKET, TOP, Check
 
 _NAMED = 8  # columns in a sentence; the panel's table has them all
+
+DECISION_CURVE = (
+    "Net benefit counts the cases caught per 100, less the false alarms, each weighed as that threshold implies. "
+    "The columns help wherever their line lies above both “act for everyone” and “act for nobody”."
+)
+CALIBRATION = (
+    "Held-out patients are grouped by the risk they were given. Where risks can be believed, the dots lie near the "
+    "dashed line. The bars are 95% intervals."
+)
+COMPARISON = (
+    "The protocol of Jamali and Hashemi (2013): a linear support vector machine on each measure's top columns, "
+    "chosen anew in every training fold. The machine ignores costs. Bands show one standard deviation over the folds, "
+    "and the highest point of a line, picked afterwards, is optimistic."
+)
 
 
 def findings(check: Check) -> list[str]:
@@ -18,13 +32,14 @@ def findings(check: Check) -> list[str]:
     top = check.figures(TOP)
     panel = listed(check.suggested, _NAMED) if check.size <= _NAMED else f"the top {check.size} columns"
     costs = (
-        f"deciding from {panel} cost {amount(top['cost_per_100'])} per 100, against "
-        f"{amount(check.figures(BLANKET)['cost_per_100'])} for deciding “{check.blanket}” for everyone."
+        f"deciding from {panel} cost {figure(top['cost_per_100'])} per 100, against "
+        f"{figure(check.figures(BLANKET)['cost_per_100'])} for deciding “{check.blanket}” for everyone."
     )
-    low, high = map(amount, check.saving_interval)
-    saving = f"The saving is {amount(check.saving)} per 100 (95% interval {low} to {high})"
+    low, high = map(figure, check.saving_interval)
+    saving = f"The saving is {figure(check.saving)} per 100 (95% interval {low} to {high})"
     sensitivity, specificity = (
-        f"{top[name]:.0%} (95% interval {low:.0%} to {high:.0%})" for name, (low, high) in check.intervals.items()
+        f"{percent(top[name])} (95% interval {percent(low)} to {percent(high)})"
+        for name, (low, high) in check.intervals.items()
     )
     return [
         f"{'It helps' if check.verdict == 'helps' else 'It may help'}. On patients held out from learning, {costs}",
@@ -36,6 +51,23 @@ def findings(check: Check) -> list[str]:
         "These figures are slightly optimistic, because the same held-out patients also settled how many "
         "columns to keep: the fewest that came within one standard error of the lowest cost.",
     ]
+
+
+def reading_guide(check: Check) -> str:
+    """What the chart and the table's headings mean, for someone new to them."""
+    who = "100 people in your practice" if check.own_prevalence else "100 rows like those of the table"
+    averaged = "" if len(check.classes) == 2 else " AUC and F1 are averages over all classes."
+    return (
+        f"The patients were dealt into {check.folds} folds. Each fold in turn was held out while the others chose the "
+        f"columns and learnt the risks. Figures are for {who}, and the band is one standard error either side. "
+        f"Missed: really “{check.case}”, but decided otherwise. False alarm: wrongly decided “{check.case}”. "
+        f"AUC is 0.5 for a coin toss and 1 for perfect sorting.{averaged}"
+    )
+
+
+def details_are_for(check: Check) -> str:
+    which = "the suggested number" if check.suggested else "the best try"
+    return f"With {counted(check.size, 'column')}, {which}."
 
 
 def method(check: Check) -> str:
@@ -67,6 +99,8 @@ def way_names(check: Check) -> dict[str, str]:
 def summary_table(check: Check) -> pd.DataFrame:
     """The panel beside its three comparators."""
     names = way_names(check)
+    if check.size == check.figures(ALL)["n_features"]:  # the three are then the same columns
+        names = {way: names[way] for way in (ALL, BLANKET)}
     return _shown(pd.DataFrame([check.figures(way) for way in names]), "Deciding from", list(names.values()))
 
 
@@ -90,19 +124,21 @@ def panel_table(check: Check) -> pd.DataFrame:
     return pd.DataFrame({"Column": check.columns["feature"], "Folds that also chose it": chosen})
 
 
-def amount(value: float) -> str:
-    """A cost in the user's units, whatever their size: three digits, or the whole number if it has more."""
-    text = f"{value:,.0f}" if abs(value) >= 100 else np.format_float_positional(value, 3, fractional=False, trim="-")
-    return text.replace("-", "−")
+def measures_table(table: pd.DataFrame) -> pd.DataFrame:
+    """`validate`'s AUC and F1, each with its standard deviation over the folds."""
+    shown = {"Measure": [MEASURES[name].paper_label for name in table["measure"]], "Columns": table["n_features"]}
+    for name in ("auc", "f1"):
+        shown[name.upper()] = [f"{mean:.3f} ± {sd:.3f}" for mean, sd in table[[name, f"{name}_sd"]].to_numpy()]
+    return pd.DataFrame(shown)
 
 
 def _no_help(check: Check) -> list[str]:
     top, blanket = check.figures(TOP), check.figures(BLANKET)
     sentences = [
         f"No number of top columns clearly beats deciding “{check.blanket}” for everyone. On patients held out from "
-        f"learning, that cost {amount(blanket['cost_per_100'])} per 100; the best try, with "
-        f"{counted(check.size, 'column')}, cost {amount(top['cost_per_100'])} "
-        f"(standard error {amount(top['cost_se'])})."
+        f"learning, that cost {figure(blanket['cost_per_100'])} per 100; the best try, with "
+        f"{counted(check.size, 'column')}, cost {figure(top['cost_per_100'])} "
+        f"(standard error {figure(top['cost_se'])})."
     ]
     tops = check.table[check.table["way"] == TOP]
     if (tops["auc"] - 3 * tops["auc_sd"] / check.folds**0.5 > 0.6).any():
@@ -120,7 +156,7 @@ def _random_columns(check: Check) -> list[str]:
     if check.size == check.figures(ALL)["n_features"] or random["cost_per_100"] > top["cost_per_100"] + top["cost_se"]:
         return []
     return [
-        f"Columns drawn at random did about as well or better ({amount(random['cost_per_100'])} per 100), so it is "
+        f"Columns drawn at random did about as well or better ({figure(random['cost_per_100'])} per 100), so it is "
         "not this ranking that makes the difference."
     ]
 
@@ -130,16 +166,16 @@ def _all_columns(check: Check) -> list[str]:
     to_beat = min(check.figures(way)["cost_per_100"] for way in (TOP, BLANKET))
     if everything["cost_per_100"] + 2 * everything["cost_se"] >= to_beat:
         return []
-    return [f"Using all {everything['n_features']:,} columns cost less: {amount(everything['cost_per_100'])} per 100."]
+    return [f"Using all {everything['n_features']:,} columns cost less: {figure(everything['cost_per_100'])} per 100."]
 
 
 def _shown(rows: pd.DataFrame, heading: str, names: list[str]) -> pd.DataFrame:
     formats = {
-        "cost_per_100": ("Cost per 100", amount),
+        "cost_per_100": ("Cost per 100", figure),
         "missed_per_100": ("Missed per 100", "{:.1f}".format),
         "false_alarms_per_100": ("False alarms per 100", "{:.1f}".format),
-        "sensitivity": ("Sensitivity", "{:.0%}".format),
-        "specificity": ("Specificity", "{:.0%}".format),
+        "sensitivity": ("Sensitivity", percent),
+        "specificity": ("Specificity", percent),
         "auc": ("AUC", "{:.2f}".format),
         "f1": ("F1", "{:.2f}".format),
     }

@@ -24,6 +24,11 @@ _HOMES = {
     "sweep_chart": "charts.whatif",
     "read_costs": "reading",
     "read_table": "reading",
+    "agreement": "diagnostics.agreement",
+    "explain": "diagnostics.explanation",
+    "near_duplicates": "diagnostics.near_duplicates",
+    "ranking_chart": "charts.ranking",
+    "stability": "diagnostics.stability",
     "make_problem": "problems",
 }
 __all__ = list(_HOMES)

@@ -9,9 +9,12 @@ from costfs_core.messages import InputError
 from pages.widgets import state
 from pages.widgets.bars import ranked_bars
 from pages.widgets.cost_panel import cost_panel
+from pages.widgets.details import choose_detail, show_detail
 from pages.widgets.outcome import choose_outcome, show_outcome_error
 from pages.widgets.picker import measure_picker
 from pages.widgets.text import safe, show_notices
+
+MOST_BARS = 200  # beyond that, the table of all the numbers serves better
 
 # Streamlit's columns only shrink. With a least width they wrap: first the bars go below the costs, then they stack.
 st.html(
@@ -49,12 +52,21 @@ with measures:
     measure_picker(len(study.dataset.classes))
 
 settings = state.settings()
-with results:
-    if not usable:
-        st.info("The bars come back as soon as the costs can be used. Your other edits are kept.")
-    elif not settings.measures:
-        st.info("Tick at least one measure.")
-    else:
-        rankings = ranked_bars(TOP)
+if not usable:
+    results.info("The bars come back as soon as the costs can be used. Your other edits are kept.")
+elif not settings.measures:
+    results.info("Tick at least one measure.")
+else:
+    columns = len(study.ranked.features)
+    top = MOST_BARS if state.current().view.get("all") else TOP
+    with results:
+        rankings = ranked_bars(top)
+        if columns > TOP:
+            more = (
+                f"Show all {columns:,} columns" if columns <= MOST_BARS else f"Show the top {MOST_BARS} of {columns:,}"
+            )
+            st.toggle(more, **state.viewed("all", False))
         st.caption(safe(baseline_sentence(settings.baseline, settings.parameters.shuffles)))
         show_notices(study.notices)
+    choose_detail()
+    show_detail(rankings, top)

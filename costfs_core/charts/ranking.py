@@ -1,7 +1,8 @@
 """One measure's ranked bars beside R_max."""
 
-from collections.abc import Mapping
+from collections.abc import Sequence
 from functools import cache
+from typing import Any
 
 import altair as alt
 import numpy as np
@@ -23,25 +24,32 @@ def ranking_chart(
     top: int | None = TOP,
     *,
     shuffles: int = Parameters.shuffles,
-    tags: Mapping[str, str] | None = None,
+    groups: Sequence[Sequence[str]] = (),
 ) -> alt.LayerChart:
     """The first `top` of one measure's rows of `Study.rank`.
 
-    `shuffles` is the study's, and tells which verdicts are borderline. `tags` adds a word after a column's bar.
+    `shuffles` is the study's, and tells which verdicts are borderline.
+    Each of the `groups` of near-duplicates is drawn together, at the place of its best member.
     """
-    bars = bar_table(ranking, top, shuffles, tags)
+    bars = bar_table(ranking, top, shuffles, groups)
     chart = _template(has_one_line(bars), note_width(bars)).copy(deep=False)
     chart.data = bars
     return chart
 
 
-def bar_table(ranking: pd.DataFrame, top: int | None, shuffles: int, tags: Mapping[str, str] | None) -> pd.DataFrame:
+def bar_table(
+    ranking: pd.DataFrame, top: int | None, shuffles: int, groups: Sequence[Sequence[str]] = ()
+) -> pd.DataFrame:
     [_] = ranking.measure.unique()
     rows = ranking.iloc[:top]
+    tags = {name: f"group {number}" for number, group in enumerate(groups, 1) for name in group}
+    if tags:
+        units = [(name in tags, tags.get(name, name)) for name in rows.feature]
+        rows = rows.iloc[np.argsort([units.index(unit) for unit in units], kind="stable")]
     words = zip(rows.feature, rows.score, borderline(rows, shuffles), strict=True)
     decimals = int(np.clip(2 - np.floor(np.log10(rows.score.abs().max() or 1)), 0, 12))
     notes = [
-        [f"{round(score, decimals) + 0.0:,.{decimals}f}", "borderline" if close else "", (tags or {}).get(feature, "")]
+        [f"{round(score, decimals) + 0.0:,.{decimals}f}", "borderline" if close else "", tags.get(feature, "")]
         for feature, score, close in words
     ]
     return pd.DataFrame(
@@ -68,6 +76,16 @@ def note_width(bars: pd.DataFrame) -> int:
     return 20 * int(np.ceil((10 + _LETTER_WIDTH * bars.note.str.len() - room).max() / 20))
 
 
+def verdict_colours() -> dict[str, Any]:
+    """Filled or hollow, so that the verdict does not rest on colour."""
+    legend = alt.Legend(title=None, symbolType="square", labelFontSize=FONT_SIZE - 1, offset=6)
+    fill, stroke = (alt.Scale(domain=[ABOVE, BELOW], range=[SIGNAL, below]) for below in ("transparent", NOISE))
+    return {
+        "fill": alt.Fill("verdict:N", scale=fill, legend=legend),
+        "stroke": alt.Stroke("verdict:N", scale=stroke, legend=legend),
+    }
+
+
 def bar_layers(one_line: bool, right_edge: str) -> list[alt.Chart]:
     """Bars, their notes and R_max, drawn from the left edge to `right_edge`, a Vega expression in pixels."""
     scale = alt.Scale(range=[0, alt.ExprRef(right_edge)], zero=True, nice=False)
@@ -75,18 +93,13 @@ def bar_layers(one_line: bool, right_edge: str) -> list[alt.Chart]:
     names = alt.Axis(title=None, ticks=False, domain=False, labelLimit=NAME_WIDTH, labelPadding=6, labelOverlap=False)
     rows = alt.Chart().encode(y=alt.Y("feature:N", sort=alt.EncodingSortField("order", op="min"), axis=names))
     top_row = alt.Chart().transform_filter("datum.order == 0")
-    verdicts, legend = (
-        [ABOVE, BELOW],
-        alt.Legend(title=None, symbolType="square", labelFontSize=FONT_SIZE - 1, offset=6),
-    )
 
     def at(field: str) -> alt.X:
         return alt.X(f"{field}:Q", scale=scale, axis=axis)
 
     bars = rows.mark_bar(height=ROW_HEIGHT - 8, strokeWidth=1.2, cornerRadiusEnd=2, cursor="pointer").encode(
         x=at("score").stack(None),
-        fill=alt.Fill("verdict:N", scale=alt.Scale(domain=verdicts, range=[SIGNAL, "transparent"]), legend=legend),
-        stroke=alt.Stroke("verdict:N", scale=alt.Scale(domain=verdicts, range=[SIGNAL, NOISE]), legend=legend),
+        **verdict_colours(),
         tooltip=[
             alt.Tooltip("feature:N", title="Column"),
             alt.Tooltip("verdict:N", title="Verdict"),

@@ -5,6 +5,7 @@
 
 from collections.abc import Callable, Hashable
 from dataclasses import dataclass, field, replace
+from functools import partial
 from typing import Any, TypeVar
 
 import streamlit as st
@@ -147,6 +148,12 @@ def bound(name: str, value: Any, commit: Callable[[Any], None]) -> dict[str, Any
     if widget not in st.session_state or st.session_state[widget] != value:
         st.session_state[widget] = value
     return {"key": widget, "on_change": lambda: commit(st.session_state[widget])}
+
+
+def viewed(name: str, default: Any) -> dict[str, Any]:
+    """As `bound`, for a control that only chooses what is on screen."""
+    view = current().view
+    return bound(f"view-{name}", view.get(name, default), partial(view.__setitem__, name))
 
 
 def _outcome_key() -> OutcomeKey | None:

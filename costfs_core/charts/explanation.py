@@ -1,0 +1,99 @@
+"""Charts of one column: its distribution, its own shuffles, and the outcome over it and its partner."""
+
+import altair as alt
+import numpy as np
+import pandas as pd
+
+from costfs_core.charts.style import ACCENT, DASH, FONT_SIZE, INK, NOISE, SERIES, SIGNAL, styled
+from costfs_core.diagnostics.explanation import Explanation
+from costfs_core.diagnostics.ranges import significant
+
+HEIGHT = 210
+BINS = 20
+
+
+def distribution_chart(explanation: Explanation) -> alt.LayerChart:
+    """Each class's share of rows in each range or category, with the cut."""
+    counts, classes = explanation.counts, list(explanation.counts.columns)
+    bars = pd.DataFrame(
+        {
+            "range": np.repeat(counts.index, len(classes)),
+            "class": np.tile(classes, len(counts)),
+            "rows": counts.to_numpy().ravel(),
+            "share": (counts / counts.sum()).to_numpy().ravel(),
+        }
+    )
+    spare = [colour for colour in SERIES if colour != ACCENT] * 3
+    colours = [ACCENT if label == explanation.case else spare.pop(0) for label in classes]
+    axis = alt.Axis(labelAngle=-35 if len(counts) > 4 else 0, labelLimit=110, ticks=False, labelOverlap=False)
+    x = alt.X("range:N", sort=None, title=explanation.feature, axis=axis, scale=alt.Scale(paddingInner=0.2))
+    layers = [
+        alt.Chart(bars)
+        .mark_bar()
+        .encode(
+            x=x,
+            xOffset=alt.XOffset("class:N", sort=None),
+            y=alt.Y("share:Q", title="Share of the class", axis=alt.Axis(format="%", tickCount=4)),
+            color=alt.Color("class:N", title=None, scale=alt.Scale(domain=classes, range=colours)).legend(columns=3),
+            tooltip=["range:N", "class:N", "rows:Q", alt.Tooltip("share:Q", format=".0%")],
+        )
+    ]
+    if explanation.above_cut is not None:
+        cut = pd.DataFrame({"range": [counts.index[explanation.above_cut]]})
+        edge = alt.Chart(cut).encode(x=x.bandPosition(-0.125))
+        label = f"cut at {significant(explanation.cut, 6)}"
+        layers += [
+            edge.mark_rule(color=INK, strokeDash=DASH, strokeWidth=1.5),
+            edge.mark_text(text=label, color=INK, y=-9, fontSize=FONT_SIZE - 1),
+        ]
+    return styled(alt.layer(*layers, height=HEIGHT))
+
+
+def shuffles_chart(explanation: Explanation) -> alt.LayerChart:
+    """What the column scores when shuffled, beside R_max and its real score."""
+    shuffled, marks = explanation.shuffled, [explanation.score, explanation.r_max]
+    low, high = shuffled.min(), shuffled.max()
+    least = (np.ptp([low, high, *marks]) or 1) / 120  # thinner bars would vanish
+    bins = int(np.clip((high - low) / least, 1, BINS))
+    counts, edges = np.histogram(shuffled, bins, (low, max(high, low + least)))
+    x = alt.X("score:Q", title="Score", axis=alt.Axis(tickCount=5, format="~g", grid=False))
+    layers = [
+        alt.Chart(pd.DataFrame({"score": edges[:-1], "up_to": edges[1:], "shuffles": counts}))
+        .mark_bar(color=NOISE)
+        .encode(x=x, x2="up_to:Q", y=alt.Y("shuffles:Q", title="Shuffles").axis(tickCount=4), y2=alt.datum(0))
+    ]
+    for score, other, label, colour, dash in (
+        (*marks, "Its score", SIGNAL, (1, 0)),
+        (*marks[::-1], "R_max", ACCENT, DASH),
+    ):
+        line = alt.Chart(pd.DataFrame({"score": [score]})).encode(x=x)
+        on_right = score > other or (score == other and colour == ACCENT)
+        align = "left" if on_right else "right"
+        layers += [
+            line.mark_rule(color=colour, strokeWidth=2, strokeDash=dash),
+            line.mark_text(text=label, color=colour, fontWeight="bold", y=-9, align=align, dx=2 if on_right else -2),
+        ]
+    return styled(alt.layer(*layers, height=HEIGHT))
+
+
+def partner_chart(explanation: Explanation) -> alt.LayerChart:
+    """The share of cases in each combination of the column and its partner."""
+    if not (partner := explanation.partner):
+        raise ValueError("This explanation has no partner to draw.")
+    counts = partner.cells
+    cells = counts.astype({"own": str, "partner": str}).assign(
+        share=counts.cases / counts.rows,
+        label=[f"{cases:,} of {rows:,}" for cases, rows in zip(counts.cases, counts.rows, strict=True)],
+    )
+    plain = {"ticks": False, "domain": False, "labelAngle": 0}
+    grid = alt.Chart().encode(
+        x=alt.X("own:N", sort=list(counts.own.cat.categories), title=explanation.feature, axis=alt.Axis(**plain)),
+        y=alt.Y("partner:N", sort=list(counts.partner.cat.categories[::-1]), title=partner.feature).axis(**plain),
+    )
+    shades = alt.Scale(range=["#fdf1e7", "#f08a3e"], domainMin=0, interpolate="rgb")
+    legend = alt.Legend(title=f"Share that is “{explanation.case}”", format="%", titleLimit=400, tickCount=3)
+    layers = (
+        grid.mark_rect(stroke=NOISE, strokeWidth=0.5).encode(color=alt.Color("share:Q", scale=shades, legend=legend)),
+        grid.mark_text(color="#1d232b").encode(text="label:N"),  # the cells are light on either theme
+    )
+    return styled(alt.layer(*layers, data=cells, height=alt.Step(44)))

@@ -1,0 +1,103 @@
+"""How much each column's rank depends on which patients happened to be in the table."""
+
+from dataclasses import dataclass
+
+import numpy as np
+import pandas as pd
+
+from costfs_core.costs import CostsLike
+from costfs_core.dataset import Dataset
+from costfs_core.measures.baseline import ROUNDING
+from costfs_core.measures.registry import MEASURES
+from costfs_core.messages import InputError, Progress, counted, listed
+from costfs_core.seeding import stream
+from costfs_core.study import Study
+
+TOP = 5
+DRAWS = 50
+COVERAGE = 0.9
+FIRM = 0.8
+
+
+@dataclass(frozen=True, eq=False)
+class Stability:
+    measure: str
+    top: int
+    features: tuple[str, ...]
+    best: np.ndarray  # (draws, a) each column's rank in each subsample, were it to win every tie
+    worst: np.ndarray  # and were it to lose every tie
+
+    @property
+    def table(self) -> pd.DataFrame:
+        """A row per feature, steadiest first: feature, rank_low, rank_median, rank_high, top_share."""
+        tail = (1 - COVERAGE) / 2
+        # Columns tied across the last place share it.
+        in_top = np.clip((self.top + 1 - self.best) / (self.worst + 1 - self.best), 0, 1)
+        table = pd.DataFrame(
+            {
+                "feature": self.features,
+                "rank_low": np.quantile(self.best, tail, axis=0, method="lower"),
+                "rank_median": np.median((self.best + self.worst) / 2, axis=0),
+                "rank_high": np.quantile(self.worst, 1 - tail, axis=0, method="higher"),
+                "top_share": in_top.mean(axis=0),
+            }
+        )
+        return table.sort_values(["top_share", "rank_median"], ascending=[False, True], ignore_index=True)
+
+    @property
+    def sentence(self) -> str:
+        table = self.table
+        firm = table.feature[table.top_share >= FIRM - ROUNDING].tolist()
+        who = f"{listed(firm)} {'reaches' if len(firm) == 1 else 'reach'}" if firm else "no column reaches"
+        where = "first place" if self.top == 1 else f"the top {self.top}"
+        halves = counted(len(self.best), "random half", "random halves")
+        return f"{MEASURES[self.measure].label}: {who} {where} in at least {FIRM:.0%} of {halves} of the rows."
+
+
+def stability(
+    study: Study,
+    measure: str,
+    costs: CostsLike = None,
+    *,
+    top: int = TOP,
+    draws: int = DRAWS,
+    progress: Progress | None = None,
+) -> Stability:
+    """Rank by score alone on `draws` random halves of each class, drawn without replacement.
+
+    A half strays from the whole table about as far as the table does from its population; a larger part would
+    make ranks look firmer than they are. Each rank interval holds at least the middle 90% of a column's ranks.
+
+    >>> import costfs_core as cf
+    >>> table, costs = cf.make_problem("C2i")
+    >>> cf.stability(cf.Study(table, "class"), "mdl_sampled", costs, top=1).table.feature[0]
+    'A-c2-90'
+    """
+    if min(top, draws) < 1:
+        raise InputError(f"top is {top} and draws is {draws}. Give at least 1 for each.")
+    dataset, random = study.ranked, stream(study.parameters.seed, "stability")
+    best, worst = np.empty((2, draws, len(dataset.features)), dtype=np.int32)
+    for draw in range(draws):
+
+        def report(*_: object, draw: int = draw) -> None:
+            if progress:
+                progress(draw / draws, f"Ranking random half {draw + 1} of {draws}")
+
+        report()
+        half = Study.from_dataset(dataset.take(_half(dataset, random)), study.parameters)
+        scores = half.scores([measure], costs, progress=report)[measure].reindex(dataset.features).to_numpy()
+        best[draw], worst[draw] = _rank_span(scores, half.ranked.varies)
+    return Stability(measure, top, dataset.features, best, worst)
+
+
+def _half(dataset: Dataset, random: np.random.Generator) -> np.ndarray:
+    by_class = (np.flatnonzero(dataset.y == label) for label in range(len(dataset.classes)))
+    return np.concatenate([random.choice(rows, (len(rows) + 1) // 2, replace=False) for rows in by_class])
+
+
+def _rank_span(scores: np.ndarray, varies: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """The first and last rank of each score's tie. Breaking ties by name would pass for stability."""
+    rounding = ROUNDING * np.abs(scores).max()
+    losses = np.where(varies, -scores, np.inf)
+    ordered = np.sort(losses)
+    return np.searchsorted(ordered, losses - rounding) + 1, np.searchsorted(ordered, losses + rounding, side="right")

@@ -33,3 +33,6 @@ class Limits:
         ):
             if count > most:
                 raise InputError(f"The table has more than {most:,} {noun}, the limit. Save a part of it.")
+
+
+DEFAULT_LIMITS = Limits()

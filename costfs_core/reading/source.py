@@ -1,19 +1,25 @@
 """A file as a typed table, with the decisions that were made on the way."""
 
 import hashlib
-import io
 import os
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any, BinaryIO
 
 import pandas as pd
 
 from costfs_core.messages import InputError, Notice
-from costfs_core.reading.limits import Limits
+from costfs_core.reading.cells import examine
+from costfs_core.reading.delimited import ENCODINGS
+from costfs_core.reading.formats import Opened, open_grid
+from costfs_core.reading.layout import find_table
+from costfs_core.reading.limits import DEFAULT_LIMITS, MEGABYTE, Limits
+from costfs_core.reading.remarks import Remarks
+from costfs_core.reading.table import typed_table
 from costfs_core.settings import Reading
 
 File = str | os.PathLike[str] | BinaryIO | bytes
+_UNDECIDED = Reading()
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
@@ -21,7 +27,7 @@ class Source:
     table: pd.DataFrame
     name: str
     digest: str  # SHA-256 of the file's bytes
-    format: str
+    format: str  # text, Excel, ODS, SPSS, Stata, SAS, Parquet or ARFF
     reading: Reading  # as decided; None where a choice does not apply to this format
     sheets: tuple[str, ...] = ()
     first_rows: tuple[tuple[str, ...], ...] = ()  # the file's top left corner, for choosing the header row
@@ -29,31 +35,71 @@ class Source:
 
 
 def read_source(
-    file: File, reading: Reading = Reading(), *, name: str | None = None, limits: Limits = Limits()
+    file: File, reading: Reading = _UNDECIDED, *, name: str | None = None, limits: Limits = DEFAULT_LIMITS
 ) -> Source:
-    path = isinstance(file, str | os.PathLike)
-    data = Path(file).read_bytes() if path else file if isinstance(file, bytes) else file.read()
-    name = name or Path(file if path else getattr(file, "name", "table")).name
-    packing = "gzip" if data[:2] == b"\x1f\x8b" else None
-    table = pd.read_csv(
-        io.BytesIO(data), compression=packing, keep_default_na=False, na_values=["", "?", "NA"], low_memory=False
+    """Read a path, a binary file or bytes. Whatever `reading` leaves open is decided from the content."""
+    if reading.decimal not in (None, ".", ","):
+        raise InputError(f"The decimal mark is {reading.decimal!r}. Give a point or a comma.")
+    data = file_bytes(file, limits)
+    opened = open_grid(data, reading, limits)
+    cells, remarks, delimiter = examine(opened.grid), Remarks(), opened.reading.delimiter
+    layout = find_table(cells, reading, delimiter)
+    limits.check_shape(*layout.entries.shape[::-1])
+    table, decimal = typed_table(cells, layout, reading.decimal, delimiter, remarks)
+    path = file if isinstance(file, str | os.PathLike) else str(getattr(file, "name", "table"))
+    return Source(
+        table=table,
+        name=name or Path(path).name,
+        digest=hashlib.sha256(data).hexdigest(),
+        format=opened.format,
+        reading=replace(
+            opened.reading,
+            decimal=reading.decimal if opened.grid.has_names else decimal,
+            header_row=None if opened.grid.has_names else layout.header_row,
+            transpose=reading.transpose,
+        ),
+        sheets=opened.sheets,
+        first_rows=opened.grid.corner(30, 12),
+        notices=(*_guesses(opened, reading), *layout.notices, *remarks.notices()),
     )
-    table = table.astype({column: "category" for column in table.select_dtypes(exclude="number")})
-    decided = Reading(encoding="utf-8", delimiter=",", decimal=".", header_row=1)
-    return Source(table=table, name=name, digest=hashlib.sha256(data).hexdigest(), format="text", reading=decided)
 
 
 def read_table(file: File, **choices: Any) -> pd.DataFrame:
+    """A file as a DataFrame of numbers, categories and dates.
+
+    Keywords overrule the reader: `encoding`, `delimiter`, `decimal`, `sheet`, `header_row` (from 1; 0 for
+    none) and `transpose`. `costfs_core.reading.read_source` also tells what was decided.
+
+    >>> read_table(b"crp;outcome\\n2,5;Yes\\n<0,1;yes\\n?;No").to_dict("list")
+    {'crp': [2.5, 0.1, nan], 'outcome': ['Yes', 'Yes', 'No']}
+    """
     return read_source(file, Reading(**choices)).table
 
 
-def read_costs(file: File) -> pd.DataFrame:
-    table = read_table(file)
-    return table.iloc[:, 1:].set_axis([str(label) for label in table.iloc[:, 0]])
+def file_bytes(file: File, limits: Limits) -> bytes:
+    if isinstance(file, str | os.PathLike):
+        try:
+            limits.check_size(Path(file).stat().st_size)
+            with Path(file).open("rb") as stream:
+                return file_bytes(stream, limits)
+        except OSError as error:
+            raise InputError(f"“{file}” cannot be opened: {error.strerror}. Check the path.") from None
+    if isinstance(file, bytes):
+        limits.check_size(len(file))
+        return file
+    if file.seekable():
+        file.seek(0)  # an upload that was read before
+    data = file.read(limits.megabytes * MEGABYTE + 1)
+    if not isinstance(data, bytes):
+        raise InputError("The file is open as text. Open it with mode “rb”, or give its path.")
+    return file_bytes(data, limits)
 
 
-def parse_number(text: str) -> float:
-    try:
-        return float(text.replace(",", "."))
-    except ValueError:
-        raise InputError(f"“{text}” is not a number.") from None
+def _guesses(opened: Opened, asked: Reading) -> list[Notice]:
+    notices, encoding = [], opened.reading.encoding
+    if asked.sheet is None and len(opened.sheets) > 1:
+        notices.append(Notice(f"Read the sheet “{opened.reading.sheet}”, the fullest of {len(opened.sheets)}."))
+    if asked.encoding is None and encoding and not encoding.startswith("utf"):
+        label = ENCODINGS.get(encoding, encoding)
+        notices.append(Notice(f"Read the text as {label}. If letters look wrong, choose another encoding."))
+    return notices

@@ -1,0 +1,161 @@
+"""Type one column that is not plainly numbers: numbers with a few words, dates, or labels and codes."""
+
+import re
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+import pandas as pd
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from costfs_core.reading.cells import CODE, DASH, DATE, LIMIT, NUMBER, PADDED, UNIT, Cells
+from costfs_core.reading.dates import parse_dates
+from costfs_core.reading.grid import TEXT, matches
+from costfs_core.reading.remarks import Remark, Remarks
+
+CODE_NAME = re.compile(r"(?i)icd|code|diag|(?<![a-z])dx|version")
+_MANY_VALUES = 10  # so many different numbers are a measurement, however many words stand between them
+_FEW_WORDS = 0.1
+
+
+@dataclass(eq=False)
+class Column:
+    """A column's different cells, with how often each occurs."""
+
+    name: str
+    texts: pa.Array
+    traits: np.ndarray
+    values: np.ndarray
+    units: np.ndarray
+    counts: np.ndarray
+    positions: np.ndarray  # of each row's cell
+
+    @staticmethod
+    def of(name: str, entries: np.ndarray, cells: Cells) -> "Column":
+        positions, distinct = pd.factorize(entries)
+        texts = cells.grid.texts.take(distinct)
+        if texts.null_count:
+            texts = pc.coalesce(texts, pa.array(cells.values[distinct]).cast(TEXT))
+        encoded = texts.dictionary_encode()
+        merged = encoded.indices.to_numpy()
+        chosen = np.empty(len(encoded.dictionary), np.int32)
+        chosen[merged] = distinct
+        positions = merged[positions]
+        meanings = cells.traits[chosen], cells.values[chosen], cells.units[chosen]
+        return Column(name, encoded.dictionary, *meanings, np.bincount(positions), positions)
+
+    def has(self, traits: int) -> np.ndarray:
+        return self.traits & traits > 0
+
+    def count(self, which: np.ndarray) -> int:
+        return int(self.counts[which].sum())
+
+    def spell(self, which: np.ndarray) -> list[str]:
+        """A few of these cells, the commonest first."""
+        found = np.flatnonzero(which)
+        return self.texts.take(found[np.argsort(-self.counts[found], kind="stable")[:3]]).to_pylist()
+
+    def remark(self, remarks: Remarks, kind: Remark, which: np.ndarray) -> None:
+        if which.any():
+            remarks.add(kind, self.name, self.count(which), self.spell(which))
+
+    @cached_property
+    def filled(self) -> np.ndarray:
+        return (self.traits > 0) & (self.traits != DASH)
+
+
+def as_numbers(column: Column, unit_names: list[str], remarks: Remarks) -> np.ndarray | None:
+    """Each different cell's number, NaN for the words; None if this is not a column of numbers."""
+    numbers = column.has(NUMBER)
+    if not numbers.any():
+        return None
+    values = column.values.copy()
+    with_unit = column.has(UNIT)
+    if with_unit.any():
+        unit = np.bincount(column.units[with_unit], column.counts[with_unit]).argmax()
+        same = with_unit & (column.units == unit)
+        # A rare "180 lb" among bare numbers is in another unit than they are.
+        accepted = 2 * column.count(same) > column.count(numbers) or not re.search(r"\w", unit_names[unit])
+        numbers = numbers & (~with_unit | (same & accepted))
+        if (with_unit & ~same).any() and numbers.sum() < _MANY_VALUES:  # "1 mild", "2 severe"
+            return None
+        bare = numbers & ~with_unit
+        if unit_names[unit] == "%" and bare.any() and np.abs(values[bare]).max() <= 1 < np.abs(values[same]).max():
+            values[same] /= 100  # a spreadsheet stores 45% as 0.45
+    words = column.filled & ~numbers
+    if not _mostly_numbers(column, numbers, words):
+        return None
+    if (codes := _codes(column, numbers, words)).any():
+        column.remark(remarks, Remark.CODES, codes)
+        return None
+    column.remark(remarks, Remark.WORDS, words)
+    column.remark(remarks, Remark.LIMITS, numbers & column.has(LIMIT))
+    column.remark(remarks, Remark.UNITS, numbers & with_unit)
+    return np.where(numbers, values, np.nan)
+
+
+def _mostly_numbers(column: Column, numbers: np.ndarray, words: np.ndarray) -> bool:
+    different = len(np.unique(column.values[numbers & ~column.has(LIMIT)]))
+    if not different:  # "<30" and ">30" are classes
+        return False
+    if different >= _MANY_VALUES and different > words.sum():
+        return True
+    if words.any() and matches(column.texts.filter(words), "(?i)none").any():  # None, 1, 2
+        return False
+    number_cells, word_cells = column.count(numbers), column.count(words)
+    if word_cells <= _FEW_WORDS * (number_cells + word_cells):
+        return True
+    return different > words.sum() and number_cells >= word_cells and 2 * numbers.sum() > number_cells
+
+
+def _codes(column: Column, numbers: np.ndarray, words: np.ndarray) -> np.ndarray:
+    """The cells that show these numbers to be codes: 007; V57 or 3b among them; 250.1 beside 250.10."""
+    cells = column.count(column.filled)
+    if (padded := numbers & column.has(CODE)).any():
+        return padded
+    if column.count(padded := numbers & column.has(PADDED)) > _FEW_WORDS * cells:
+        return padded
+    if words.any():
+        lettered = words & matches(column.texts, r"[A-Z]\d+(\.\d+)?|\d[A-Da-d]")
+        if lettered.any() and (CODE_NAME.search(column.name) or column.count(lettered) > max(1, cells / 200)):
+            return lettered
+    values = column.values[numbers]
+    if CODE_NAME.search(column.name) or (len(values) <= 20 and values.min() >= 100 and values.max() < 1000):
+        decimals = numbers & matches(column.texts, r"\d+\.\d+")
+        return decimals & pd.Index(np.where(decimals, column.values, np.nan)).duplicated(keep=False)
+    return np.zeros_like(numbers)
+
+
+def as_dates(column: Column, remarks: Remarks) -> np.ndarray | None:
+    shaped = column.has(DATE)
+    if 2 * column.count(shaped) <= column.count(column.filled):
+        return None
+    dates = np.full(len(shaped), np.datetime64("NaT", "us"))
+    dates[shaped], assumed = parse_dates(column.texts.filter(shaped))
+    if 2 * column.count(~np.isnat(dates)) <= column.count(column.filled):
+        return None
+    column.remark(remarks, Remark.NOT_DATES, column.filled & np.isnat(dates))
+    column.remark(remarks, Remark.DAY_FIRST, shaped & assumed)
+    return dates[column.positions]
+
+
+def as_labels(column: Column, remarks: Remarks) -> pd.Categorical:
+    """Labels that differ only in case or by a full stop take their commonest spelling."""
+    known = np.flatnonzero(column.traits)
+    texts = column.texts.take(known)
+    # Case is all that tells the genotypes AA, Aa and aa apart.
+    is_genotype = len(known) <= 4 and all(re.fullmatch(r"(?i)([a-z])\1", text) for text in texts.to_pylist())
+    keys = texts if is_genotype else pc.utf8_rtrim(pc.utf8_lower(pc.utf8_upper(texts)), ".")
+    group = keys.dictionary_encode().indices.to_numpy()
+    alphabetical = pc.rank(texts).to_numpy()
+    best_first = np.lexsort((alphabetical, -column.counts[known], group))
+    spellings = best_first[np.diff(group[best_first], prepend=-1) > 0]
+    order = np.argsort(alphabetical[spellings])
+
+    respelled = np.zeros(len(column.traits), bool)
+    respelled[known] = spellings[group] != np.arange(len(known))
+    column.remark(remarks, Remark.SPELLINGS, respelled)
+    codes = np.full(len(column.traits), -1, np.int32)
+    codes[known] = np.argsort(order)[group]
+    return pd.Categorical.from_codes(codes[column.positions], pd.Index(texts.take(spellings[order]), dtype="str"))

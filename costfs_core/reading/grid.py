@@ -1,0 +1,91 @@
+"""Every format becomes a grid of cells, so that one set of rules finds the header and types the columns."""
+
+import re
+import unicodedata
+from collections.abc import Iterable
+from dataclasses import dataclass, replace
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from costfs_core.labels import label_text
+
+TEXT = pa.large_string()
+BATCH_CELLS = 2**18  # few enough for the table of distinct texts to stay in the processor's cache
+
+_INVISIBLE = re.compile("\x1b\\[[0-9;]*m|[\x00-\x08\x0e-\x1b\x7f\xad\u200b\u200e\u200f\u202a-\u202e\u2060\ufeff]")
+_FULL_WIDTH = {code + 0xFEE0: code for code in range(128) if chr(code).isalnum()}
+
+
+@dataclass(frozen=True, eq=False, kw_only=True)
+class Grid:
+    """Cells as positions in a list of entries, so that a text that repeats is examined once. Entry 0 is empty."""
+
+    entries: np.ndarray  # (rows, columns) int32
+    texts: pa.Array  # tidied; null where the file stores a number
+    stored: np.ndarray  # the numbers that the file stores as numbers; NaN elsewhere
+    lengths: np.ndarray | None = None  # how many cells each line of a text file has
+    has_names: bool = False  # the format itself names the columns, in row 0, and holds nothing but the table
+    categories: frozenset[int] = frozenset()  # columns that the file declares to be categories
+
+    def spell(self, entries: np.ndarray) -> list[str]:
+        texts = self.texts.take(entries).to_pylist()
+        return [label_text(self.stored[e]) if text is None else text for e, text in zip(entries, texts, strict=True)]
+
+    def corner(self, rows: int, columns: int) -> tuple[tuple[str, ...], ...]:
+        return tuple(tuple(self.spell(row)) for row in self.entries[:rows, :columns])
+
+
+class Entries:
+    """Collects a grid's entries in batches. Each method returns the positions of what it was given."""
+
+    def __init__(self) -> None:
+        self._texts = [pa.array([""], TEXT)]
+        self._stored = [np.full(1, np.nan)]
+        self._count = 1
+
+    def texts(self, texts: pa.Array | Iterable[str]) -> np.ndarray:
+        texts = texts.cast(TEXT) if isinstance(texts, pa.Array) else pa.array(texts, TEXT)
+        encoded = texts.fill_null("").dictionary_encode()
+        first = self._add(tidied(encoded.dictionary), np.full(len(encoded.dictionary), np.nan))
+        return encoded.indices.to_numpy() + first
+
+    def numbers(self, numbers: np.ndarray) -> np.ndarray:
+        first = self._add(pa.nulls(len(numbers), TEXT), numbers)
+        return np.arange(first, self._count, dtype=np.int32)
+
+    def grid(self, entries: np.ndarray) -> Grid:
+        return Grid(entries=entries, texts=pa.concat_arrays(self._texts), stored=np.concatenate(self._stored))
+
+    def named_grid(self, names: list[str], columns: list[np.ndarray], categories: Iterable[int]) -> Grid:
+        entries = np.vstack([self.texts(names), np.column_stack(columns)])
+        return replace(self.grid(entries), has_names=True, categories=frozenset(categories))
+
+    def _add(self, texts: pa.Array, stored: np.ndarray) -> int:
+        self._texts.append(texts)
+        self._stored.append(stored)
+        self._count += len(texts)
+        return self._count - len(texts)
+
+
+def tidied(texts: pa.Array) -> pa.Array:
+    """Texts that look the same become the same: no padding, no invisible marks, one spelling of each accent."""
+    texts = pc.utf8_trim_whitespace(texts)
+    irregular = pc.invert(pc.ascii_is_printable(texts))
+    irregular = pc.or_(irregular, pc.or_(pc.match_substring(texts, "  "), pc.starts_with(texts, '="')))
+    if not irregular.true_count:
+        return texts
+    return pc.replace_with_mask(texts, irregular, pa.array(map(_tidy, texts.filter(irregular).to_pylist()), TEXT))
+
+
+def _tidy(text: str) -> str:
+    if text.startswith('="') and text.endswith('"'):  # how exports keep Excel from eating leading zeros
+        text = text[2:-1]
+    return label_text(unicodedata.normalize("NFC", _INVISIBLE.sub("", text)).translate(_FULL_WIDTH))
+
+
+def matches(texts: pa.Array, pattern: str) -> np.ndarray:
+    """Which texts are the pattern from end to end."""
+    found = pc.match_substring_regex(texts, f"^(?:{pattern})$")
+    return found.fill_null(False).to_numpy(zero_copy_only=False, writable=True)

@@ -1,0 +1,95 @@
+"""Guess which row names the columns: the fullest row above the first row that looks like the rest."""
+
+from dataclasses import dataclass
+
+import numpy as np
+import pandas as pd
+
+from costfs_core.reading.cells import DASH, DATE, NUMBER, UNIT, Cells
+
+_SAMPLE_ROWS = 500
+_SAMPLE_COLUMNS = 60
+
+
+@dataclass(frozen=True, eq=False)
+class Top:
+    """The first rows that are not empty, and how each compares with the rows below."""
+
+    rows: np.ndarray  # positions in the grid
+    texts: np.ndarray  # of the sampled columns; "" for a blank
+    values: np.ndarray
+    wide: np.ndarray  # fills more than half of a usual row
+    comment: np.ndarray
+    overhang: np.ndarray  # cells beyond the longest line of data
+    fits: np.ndarray  # how many cells are a number among numbers, or a label that recurs among labels
+    misfits: np.ndarray
+
+    @property
+    def start(self) -> int:
+        """The first row that is neither a title nor a comment."""
+        return int(self.rows[np.argmax(self.wide & ~self.comment)])
+
+
+def survey(cells: Cells, entries: np.ndarray, lengths: np.ndarray | None) -> Top:
+    rows = np.flatnonzero(cells.traits[entries].any(axis=1))[:_SAMPLE_ROWS]
+    entries = entries[rows]
+    filled = cells.traits[entries] > 0
+    lower = slice(len(rows) // 2, None)
+    used = np.flatnonzero(filled[lower].any(axis=0))
+    counts = filled[:, used].sum(axis=1)
+    if len(used) > 1:
+        counts += ~filled[:, used[0]] & filled[:, used[1]]  # the corner above row names is often blank
+    comment = np.array([text.startswith(("#", "```", "sep=")) for text in cells.grid.spell(entries[:, 0])])
+    overhang = np.zeros(len(rows)) if lengths is None else (lengths[rows] - lengths[rows[lower]].max()).clip(0)
+
+    if len(used) > _SAMPLE_COLUMNS:
+        used = np.concatenate([used[: _SAMPLE_COLUMNS // 2], used[-_SAMPLE_COLUMNS // 2 :]])
+    entries, traits = entries[:, used], cells.traits[entries[:, used]]
+    filled = (traits > 0) & (traits != DASH)
+    texts = np.where(filled, np.array(cells.grid.spell(entries.ravel()), object).reshape(entries.shape), "")
+
+    measured = traits & (NUMBER | DATE) > 0
+    measured &= (traits & UNIT == 0) | _recurs(cells.units[entries])  # 24h_urine is a name
+    numeric = 2 * measured[lower].sum(axis=0) > filled[lower].sum(axis=0)
+    repeat = pd.DataFrame(texts).duplicated().to_numpy()  # a header printed on every page is no label
+    recurs = _recurs(np.where(repeat[:, None], "", texts))
+    labelled = 2 * (recurs & filled)[~repeat].sum(axis=0) > filled[~repeat].sum(axis=0)
+    judged = filled & (numeric | labelled)
+    fits = (judged & np.where(numeric, measured, recurs | repeat[:, None])).sum(axis=1)
+    wide = 2 * counts > np.median(counts[lower])
+    return Top(rows, texts, cells.values[entries], wide, comment, overhang, fits, judged.sum(axis=1) - fits)
+
+
+def guess_header(top: Top) -> int | None:
+    """The header's position in the grid, or None if the table starts without one."""
+    is_data = top.wide & (top.fits > top.misfits) & ~top.comment
+    if not is_data.any():
+        return top.start
+    first = int(is_data.argmax())
+    above = np.flatnonzero((top.wide & ~top.comment)[:first])
+    if len(above):
+        # Of equally full rows, the first after the last empty row: export details stand apart, units follow.
+        gaps = top.rows[above] - above
+        score = [len(set(top.texts[row]) - {""}) - top.overhang[row] - top.fits[row] for row in above]
+        best = int(above[np.lexsort((above, -gaps, -np.array(score)))[0]])
+        if top.texts[best].astype(bool).sum() >= top.texts[first].astype(bool).sum() or not _has_numeric_names(
+            top, first
+        ):
+            return int(top.rows[best])
+    if _has_numeric_names(top, first):
+        return int(top.rows[first])
+    if first and top.comment[first - 1] and top.texts[first - 1].all() and not top.overhang[first - 1]:
+        return int(top.rows[first - 1])  # "# age,sex,outcome"
+    return None
+
+
+def _has_numeric_names(top: Top, row: int) -> bool:
+    """Years, doses or wavelengths as names: all different, and beside a word or evenly spaced."""
+    names = [text for text in top.texts[row] if text]
+    steps = np.diff(top.values[row][np.isfinite(top.values[row])])
+    is_series = len(steps) >= 3 and steps[0] != 0 and np.allclose(steps, steps[0])
+    return len(set(names)) == len(names) and bool(top.misfits[row] or is_series)
+
+
+def _recurs(sample: np.ndarray) -> np.ndarray:
+    return np.column_stack([pd.Index(column).duplicated(keep=False) for column in sample.T])

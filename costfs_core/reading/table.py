@@ -1,0 +1,108 @@
+"""Type a table's columns, and settle whether 1,234 is one and a bit or over a thousand."""
+
+from typing import Any, Literal
+
+import numpy as np
+import pandas as pd
+
+from costfs_core.messages import InputError
+from costfs_core.reading.cells import COMMA, EITHER_COMMA, EITHER_POINT, NUMBER, POINT, Cells
+from costfs_core.reading.column import CODE_NAME, Column, as_dates, as_labels, as_numbers
+from costfs_core.reading.layout import Layout
+from costfs_core.reading.remarks import Remark, Remarks
+
+Mark = Literal[".", ","]
+_EITHER = EITHER_POINT | EITHER_COMMA
+_ORDINARY = NUMBER | POINT | COMMA | _EITHER
+
+
+def typed_table(
+    cells: Cells, layout: Layout, decimal: Mark | None, delimiter: str | None, remarks: Remarks
+) -> tuple[pd.DataFrame, Mark]:
+    """The table, and the decimal mark that holds where a column does not show its own."""
+    values, traits = cells.values[layout.entries], cells.traits[layout.entries]
+    others: dict[int, Any] = {}
+    for index in np.flatnonzero(_need_a_closer_look(layout, values, traits)):
+        column = Column.of(layout.names[index], layout.entries[index], cells)
+        if layout.categories[index]:
+            others[index] = as_labels(column, remarks)
+        elif (numbers := as_numbers(column, cells.unit_names, remarks)) is not None:
+            values[index] = numbers[column.positions]
+            traits[index, np.isnan(values[index])] = 0
+        elif column.filled.any():
+            dates = as_dates(column, remarks)
+            others[index] = as_labels(column, remarks) if dates is None else dates
+    traits[list(others)] = 0
+    mark = _apply_marks(cells, layout, values, traits, decimal, delimiter, remarks)
+
+    numeric = np.ones(len(values), bool)
+    numeric[list(others)] = False
+    whole = numeric & ((values == np.trunc(values)) & (np.abs(values) <= 2**53)).all(axis=1)
+    parts = [
+        pd.DataFrame(values[which].astype(kind, copy=False).T, columns=np.flatnonzero(which), copy=False)
+        for which, kind in ((whole, np.int64), (numeric & ~whole, np.float64))
+    ]
+    table = pd.concat([*parts, pd.DataFrame(others, index=parts[0].index)], axis=1).sort_index(axis=1)
+    table.columns = pd.Index(layout.names)
+    if layout.row_names is not None:
+        table.index = pd.Index(layout.row_names)
+    return table, mark
+
+
+def _need_a_closer_look(layout: Layout, values: np.ndarray, traits: np.ndarray) -> np.ndarray:
+    """Columns of ordinary numbers, which is nearly all of a wide table, are typed together."""
+    found = np.bitwise_or.reduce(traits, axis=1)
+    named_as_codes = np.array([bool(CODE_NAME.search(name)) for name in layout.names])
+    three_digits = (np.fmin.reduce(values, axis=1) >= 100) & (np.fmax.reduce(values, axis=1) < 1000)
+    may_be_codes = (found & POINT > 0) & (named_as_codes | three_digits)
+    return (found | _ORDINARY != _ORDINARY) | may_be_codes | layout.categories
+
+
+def _apply_marks(
+    cells: Cells,
+    layout: Layout,
+    values: np.ndarray,
+    traits: np.ndarray,
+    chosen: Mark | None,
+    delimiter: str | None,
+    remarks: Remarks,
+) -> Mark:
+    """Read 1,234 and 1.234 by the rest of their column, or else by the rest of the file. Changes `values`."""
+    found = np.bitwise_or.reduce(traits, axis=1)
+    points, commas = found & POINT > 0, found & COMMA > 0
+    usual: Mark = chosen or ("," if commas.sum() > points.sum() else ".")
+    is_settled = chosen is not None or points.any() != commas.any()
+
+    def remark(kind: Remark, index: int, which: np.ndarray) -> None:
+        if which.any():
+            remarks.add(kind, layout.names[index], int(which.sum()), cells.grid.spell(layout.entries[index, which][:1]))
+
+    for index in np.flatnonzero(commas if usual == "." else points):
+        remark(Remark.OTHER_MARK, index, traits[index] & (COMMA if usual == "." else POINT) > 0)
+    for index in np.flatnonzero(found & _EITHER):
+        mark = usual
+        if points[index] != commas[index]:
+            mark = "." if points[index] else ","
+        elif not is_settled:
+            either = traits[index] & _EITHER > 0
+            # Without any sign of decimal commas, 1.234 is what it seems.
+            if found[index] & EITHER_COMMA or commas.any() or delimiter == ";":
+                if found[index] & EITHER_COMMA or delimiter != ",":
+                    raise _ambiguous(cells, layout, index, int(either.argmax()))
+                mark = "."
+            elif delimiter != ",":
+                remark(Remark.DECIMALS, index, either)
+        thousands = traits[index] & (EITHER_COMMA if mark == "." else EITHER_POINT) > 0
+        if thousands.any():
+            values[index, thousands] = np.rint(values[index, thousands] * 1000)
+            remark(Remark.THOUSANDS, index, thousands)
+    return usual
+
+
+def _ambiguous(cells: Cells, layout: Layout, column: int, row: int) -> InputError:
+    entry = layout.entries[column, [row]]
+    (text,), (value,) = cells.grid.spell(entry), cells.values[entry]
+    return InputError(
+        f"“{text}” in “{layout.names[column]}”, {layout.row_word} {layout.rows[row]:,}, could be {value:g} or "
+        f"{value * 1000:.0f}, and the other numbers do not settle it. Choose the decimal mark: point or comma."
+    )

@@ -1,0 +1,103 @@
+"""Formats that name and type their own columns: SPSS, Stata, SAS, Parquet and ARFF."""
+
+import io
+import re
+from collections.abc import Iterable, Mapping
+from typing import Any
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from costfs_core.labels import label_text
+from costfs_core.messages import InputError
+from costfs_core.reading.grid import TEXT, Entries, Grid
+from costfs_core.reading.limits import Limits
+
+_LARGEST_EXACT = 2**53
+
+
+def read_statistical(data: bytes, reader: str, encoding: str | None, limits: Limits) -> Grid:
+    """A file for one of pyreadstat's readers, which turn declared missing codes into blanks."""
+    import pyreadstat
+
+    read = getattr(pyreadstat, reader)
+    options = {"encoding": encoding} if encoding else {}
+    _, about = read(io.BytesIO(data), metadataonly=True, **options)
+    limits.check_shape(about.number_rows or 0, about.number_columns)
+    most_rows = min(limits.rows, limits.cells // max(about.number_columns, 1))  # some formats do not say how many
+    columns, about = read(io.BytesIO(data), output_format="dict", row_limit=most_rows + 1, **options)
+    labels = about.variable_value_labels
+    arrays = (_labelled(pa.array(cells, from_pandas=True), labels.get(name, {})) for name, cells in columns.items())
+    return _grid(list(columns), arrays)
+
+
+def read_parquet(data: bytes, limits: Limits) -> Grid:
+    from pyarrow.parquet import ParquetFile
+
+    file = ParquetFile(pa.BufferReader(data))
+    about = file.metadata
+    limits.check_shape(about.num_rows, about.num_columns)
+    limits.check_unpacked_size(sum(about.row_group(group).total_byte_size for group in range(about.num_row_groups)))
+    table = file.read()
+    kept = [index for index, name in enumerate(table.column_names) if not name.startswith("__index_level_")]
+    table = table.select(kept)
+    return _grid(table.column_names, (column.combine_chunks() for column in table.columns))
+
+
+def read_arff(text: str, limits: Limits) -> Grid:
+    import arff
+
+    limits.check_shape(text.count("\n") - (width := len(re.findall(r"(?im)^\s*@attribute", text))), width)
+    text = re.sub(r"(?im)^([ \t]*@attribute[ \t]+(?:'[^'\n]*'|\"[^\"\n]*\"|\S+)[ \t]+)date\b.*", r"\1string", text)
+    try:
+        content = arff.loads(text)
+    except arff.ArffException as error:
+        line = text.split("\n")[max(error.line, 1) - 1].strip()
+        raise InputError(
+            f"Line {error.line:,} of the ARFF file (“{line[:40]}…”) is malformed, or does not fit the "
+            f"{width:,} attributes that the file declares. Correct that line."
+        ) from None
+    columns = list(zip(*content["data"], strict=True)) or [()] * width
+    arrays = (
+        pa.array(cells, TEXT).dictionary_encode() if isinstance(kind, list) else pa.array(cells)
+        for cells, (_, kind) in zip(columns, content["attributes"], strict=True)
+    )
+    return _grid([name for name, _ in content["attributes"]], arrays)
+
+
+def _labelled(column: pa.Array, labels: Mapping[Any, str]) -> pa.Array:
+    """Value labels as categories. A scale with labels for just a few values (0 "no pain") stays numbers."""
+    if not labels or column.null_count == len(column):
+        return column
+    encoded = column.dictionary_encode()
+    values = encoded.dictionary.to_pylist()
+    if 2 * sum(value in labels for value in values) <= len(values):
+        return column
+    names = [labels.get(value) or label_text(value) for value in values]
+    return pa.DictionaryArray.from_arrays(encoded.indices, pa.array(names, TEXT))
+
+
+def _grid(names: list[str], columns: Iterable[pa.Array]) -> Grid:
+    entries, positions, categories = Entries(), [], []
+    for index, column in enumerate(columns):
+        kind = column.type
+        if pa.types.is_dictionary(kind):
+            categories.append(index)
+            positions.append(entries.texts(column.dictionary_decode()))
+        elif pa.types.is_floating(kind) or pa.types.is_decimal(kind) or _is_exact_integer(column):
+            positions.append(entries.numbers(column.cast(pa.float64()).to_numpy(zero_copy_only=False)))
+        elif pa.types.is_duration(kind):
+            positions.append(entries.numbers(column.to_numpy(zero_copy_only=False) / np.timedelta64(1, "h")))
+        elif pa.types.is_nested(kind) or pa.types.is_binary(kind) or isinstance(kind, pa.BaseExtensionType):
+            positions.append(entries.texts(["" if cell is None else str(cell) for cell in column.to_pylist()]))
+        else:
+            positions.append(entries.texts(column))
+    return entries.named_grid(names, positions, categories)
+
+
+def _is_exact_integer(column: pa.Array) -> bool:
+    """Longer ones are record numbers, which a float would merge."""
+    if not pa.types.is_integer(column.type):
+        return False
+    return all(abs(end or 0) <= _LARGEST_EXACT for end in pc.min_max(column).as_py().values())

@@ -14,6 +14,7 @@ PAGES = {  # file and address → title and icon; the first opens first
     "ranking": ("Ranking", "sort"),
     "data": ("Data", "table"),
     "check": ("Check", "fact_check"),
+    "classroom": ("Classroom", "school"),
 }
 
 

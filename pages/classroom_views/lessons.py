@@ -1,0 +1,37 @@
+"""One lesson at a time: its question, its controls and what the sample says."""
+
+import streamlit as st
+from streamlit.delta_generator import DeltaGenerator
+
+from costfs_core.classroom.lesson import Choice, Control
+from costfs_core.classroom.lessons import LESSONS
+from pages.classroom_views.shared import in_address, seed_input, show_answer
+from pages.widgets.text import safe
+
+
+def show(bar: DeltaGenerator) -> None:
+    names = list(LESSONS)
+    name = bar.pills(
+        "Lesson", names, default=names[0], required=True, label_visibility="collapsed", **in_address("lesson")
+    )
+    lesson = LESSONS[name]
+    st.subheader(safe(lesson.question), anchor=False)
+    st.markdown(safe(lesson.setup))
+    with st.container(horizontal=True, vertical_alignment="bottom", gap="medium"):
+        choices = {control.name: _choose(control) for control in lesson.controls}
+        with st.container(horizontal=True, vertical_alignment="bottom", width="content"):
+            seed = seed_input()
+    with st.spinner("Drawing the sample"):
+        answer = lesson.answer(seed, choices)
+    show_answer(answer, abreast=len(answer.panels))
+    st.markdown(f"**Why.** {safe(lesson.why)}\n\n**Try this.** {safe(lesson.try_this)}")
+    st.caption("This link opens the same lesson, controls and sample. It holds none of your own data.")
+    st.code(f"{st.context.url or ''}?{lesson.query(seed, choices)}", language=None, wrap_lines=True)
+
+
+def _choose(control: Control) -> Choice:
+    if isinstance(control.default, str):
+        return st.segmented_control(
+            control.label, control.options, default=control.default, required=True, **in_address(control.name)
+        )
+    return st.select_slider(control.label, control.options, control.default, width=210, **in_address(control.name))

@@ -1,0 +1,26 @@
+"""Paper 1's tables and conclusions, recomputed."""
+
+import streamlit as st
+from streamlit.delta_generator import DeltaGenerator
+
+from costfs_core.classroom.paper_runs import SEEDS
+from costfs_core.classroom.paper_sections import SECTIONS, SOURCE
+from pages.classroom_views.shared import in_address
+from pages.widgets.progress import progress
+from pages.widgets.text import safe
+
+
+def show(bar: DeltaGenerator) -> None:
+    names = list(SECTIONS)
+    name = bar.pills(
+        "Table", names, default=names[0], required=True, label_visibility="collapsed", **in_address("part")
+    )
+    with progress() as report:
+        section = SECTIONS[name](SEEDS, report)
+    st.subheader(safe(section.title), anchor=False)
+    st.markdown(safe(section.text))
+    for heading, table in section.tables.items():
+        if heading:
+            st.markdown(f"**{safe(heading)}**")
+        st.table(table.map(safe).rename(columns=safe), hide_index=True, border="horizontal")
+    st.caption(safe(SOURCE))

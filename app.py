@@ -13,7 +13,9 @@ FOLDER = Path(__file__).parent / "pages"
 PAGES = {  # file and address → title and icon; the first opens first
     "ranking": ("Ranking", "sort"),
     "data": ("Data", "table"),
+    "what_if": ("What if", "tune"),
     "check": ("Check", "fact_check"),
+    "report": ("Report", "description"),
     "classroom": ("Classroom", "school"),
 }
 

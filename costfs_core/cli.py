@@ -53,7 +53,8 @@ def _parser() -> ArgumentParser:
     rank = commands.add_parser(
         "rank",
         help="rank the columns of a file",
-        usage="costfs rank FILE --target COL [--costs FILE] [--measure NAME]... [options]",
+        usage="costfs rank FILE --target COL [--costs FILE] [--measure NAME]... [options]\n"
+        "       costfs rank FILE --settings FILE [--report OUT.html] [options]",
         description="Write the ranking as CSV to standard output, and notices to standard error. Bad input exits 2.",
     )
     add_rank_options(rank)
@@ -82,12 +83,20 @@ def _rank(given: Namespace) -> None:
     from costfs_core.export import csv_text
     from costfs_core.measures.registry import measures_named
     from costfs_core.reading import read_source
+    from costfs_core.settings_file import read_settings
+    from costfs_core.settings_fit import require_fit
     from costfs_core.study import Study
 
-    settings = settings_from(given, Settings())
+    saved = read_settings(given.settings) if "settings" in given else None
+    settings = settings_from(given, saved.settings if saved else Settings())
+    if settings.outcome.column is None:
+        raise InputError("Name the column to explain with --target, or give --settings that name it.")
     measures = measures_named(settings.measures)
     source = read_source(sys.stdin.buffer.read() if given.file == "-" else given.file, settings.reading)
     _tell(source.notices)
+    if saved:
+        _tell(saved.notices(source))
+        require_fit(settings, source.table)
     study = Study.from_settings(source.table, settings)
     ranking = study.rank(settings.measures, settings.costs, settings.baseline)
     _tell(study.notices)
@@ -95,6 +104,11 @@ def _rank(given: Namespace) -> None:
     _tell(Notice(f"{each.name}: {each.caution(classes)}", caution=True) for each in measures if each.caution(classes))
     if settings.costs.labels and (deaf := [each.name for each in measures if not each.responds_to_costs(classes)]):
         _tell([Notice(f"With {classes} classes, costs do not change {', '.join(deaf)}.")])
+    if "report" in given:
+        from costfs_core.report.document import write_report
+        from costfs_core.report.results import analyse
+
+        write_report(analyse(source, settings, study=study), given.report)
     sys.stdout.write(csv_text(ranking))
 
 

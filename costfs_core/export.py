@@ -25,7 +25,8 @@ MEDIA_TYPES = {
     "json": "application/json",
 }
 PRINT_PPI = 300
-_READ_AS_FORMULA = re.compile(r"\s*(?![+-]\d+(\.\d+)?$)[=+\-@＝＋－＠]")  # a plain signed number is harmless
+# A signed number is harmless, and so is a label of signs alone, such as ++ or +/-.
+_READ_AS_FORMULA = re.compile(r"\s*(?![+-]\d+(\.\d+)?$|[+\-/]+$)[=+\-@＝＋－＠]")
 
 
 def csv_text(table: pd.DataFrame) -> str:

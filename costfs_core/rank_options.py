@@ -3,6 +3,7 @@
 from argparse import SUPPRESS, ArgumentParser, ArgumentTypeError, Namespace
 from collections.abc import Callable
 from dataclasses import fields, replace
+from pathlib import Path
 from typing import Any, get_args
 
 from costfs_core.settings import DEFAULT_MEASURES, Baseline, Costs, Parameters, Settings
@@ -17,8 +18,12 @@ def add_rank_options(parser: ArgumentParser) -> None:
 
     parser.add_argument("file", metavar="FILE", help="the table, or - for standard input")
 
+    add = group("repeat and report")
+    add("--settings", metavar="FILE", help="a settings file from the app; any other option overrides it")
+    add("--report", type=_html_path, metavar="OUT.html", help="also write the report to this file")
+
     add = group("outcome")
-    add("--target", dest="column", metavar="COL", required=True, help="the column to explain")
+    add("--target", dest="column", metavar="COL", help="the column to explain (required without --settings)")
     add("--case", metavar="CLASS", help="the class to catch (default: the rarest)")
     add("--split-at", type=_number, metavar="X", help="make two classes of a continuous outcome")
     add("--merge", dest="merges", action="append", type=_pair, metavar="LABEL=CLASS", help="join a label to a class")
@@ -84,6 +89,12 @@ def _number(text: str) -> float:
         return parse_number(text)
     except ValueError as error:
         raise ArgumentTypeError(str(error)) from None
+
+
+def _html_path(text: str) -> Path:
+    if Path(text).suffix.lower() not in (".html", ".htm"):  # so that a slip cannot overwrite the data
+        raise ArgumentTypeError(f"“{text}” does not end in .html. Give the name of the report to write.")
+    return Path(text)
 
 
 def _sigma(text: str) -> float | None:

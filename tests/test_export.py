@@ -10,7 +10,7 @@ import pytest
 from costfs_core.export import csv_bytes, csv_text, file_name, xlsx_bytes
 
 FORMULAS = ["=1+1", "@SUM(1)", "-log p", "+ve", " =1", "-1+1", "＝1+1"]
-PLAIN = ["</script>", "![x](y)", "a*b*c", "dose [mg]", "Crohn's", "血糖", "{=1+1}", "mailto:x", "-1", 'a,"b"\nc']
+PLAIN = ["</script>", "![x](y)", "a*b*c", "dose [mg]", "Crohn's", "血糖", "{=1+1}", "mailto:x", "-1", "+", 'a,"b"\nc']
 
 
 def scores_of(names):

@@ -51,7 +51,7 @@ def sweep_chart(sweep: Sweep, measure: str, show: Literal["score", "rank"] = "sc
     if sweep.blanket:
         key.append("Grey: a blanket decision wins.")
     title = alt.Title(MEASURES[measure].label, subtitle=" ".join(key))
-    return styled(alt.LayerChart(layer=layers, title=title, height=300))
+    return styled(alt.LayerChart(layer=layers, title=title, width=600, height=280))
 
 
 def scenario_chart(comparison: pd.DataFrame) -> alt.LayerChart:
@@ -86,7 +86,7 @@ def scenario_chart(comparison: pd.DataFrame) -> alt.LayerChart:
     layers.append(last.mark_text(align="left", dx=18, limit=LABEL_WIDTH).encode(text="feature:N"))
     key = "Numbers are ranks; hollow is not above noise. Blue ends higher, orange lower."
     title = alt.Title(MEASURES[comparison.measure.iloc[0]].label, subtitle=key, frame="bounds")
-    return styled(alt.LayerChart(layer=layers, title=title, height=alt.Step(32)))
+    return styled(alt.LayerChart(layer=layers, title=title, width=max(300, 120 * len(scenarios)), height=alt.Step(32)))
 
 
 def _leading(table: pd.DataFrame, most: int) -> list[str]:

@@ -12,10 +12,6 @@ from costfs_core.whatif.sweeps import BlanketRange, Sweep, scores_move
 
 NAMED_COLUMNS = 6
 LARGE_MOVE = 2  # places
-EACH_ON_ITS_OWN = (
-    "The 5% risk of marking a useless column holds for each measure and cost matrix on its own. "
-    "A column that is above noise under only a few of many costs is weak evidence."
-)
 
 
 def ratio_text(ratio: float, digits: int = 2) -> str:
@@ -113,13 +109,13 @@ def scenario_findings(comparison: pd.DataFrame) -> list[str]:
 
 def _changes(before: pd.DataFrame, after: pd.DataFrame) -> list[str]:
     was, now = before.above_noise[after.index], after.above_noise
-    moves = (before["rank"][after.index] - after["rank"])[was & now]
+    moves = (before["rank"][after.index] - after["rank"])[was & now & (after["rank"] > 1)]
     changes = []
     if len(moves) and moves.max() >= LARGE_MOVE:
         name = moves.idxmax()
         changes.append(f"“{name}” climbs from place {before['rank'][name]} to {after['rank'][name]}")
     for changed, one, several in (
-        (now & ~was, "rises above noise", "rise above noise"),
+        (now & ~was & (after["rank"] > 1), "rises above noise", "rise above noise"),
         (was & ~now & now.any(), "is no longer above noise", "are no longer above noise"),
     ):
         if names := after.index[changed].tolist():

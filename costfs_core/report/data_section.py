@@ -1,0 +1,69 @@
+"""The data in summary: counts, and every decision made on the way from the file. Never a row."""
+
+from collections.abc import Iterator
+
+import pandas as pd
+
+from costfs_core.findings import outcome_sentence, percent
+from costfs_core.messages import counted, listed
+from costfs_core.reading import DELIMITERS, Source
+from costfs_core.report.blocks import Block, Heading, Points, Table
+from costfs_core.report.results import Results
+from costfs_core.settings import Settings
+
+_NAMED = 50  # columns in a sentence; the settings file has them all
+
+
+def data_section(results: Results) -> Iterator[Block]:
+    source, dataset = results.source, results.study.dataset
+    rows, columns = source.table.shape
+    nominal, blank = int(dataset.nominal.sum()), pd.isna(dataset.values).mean()
+    yield (
+        f"“{source.name}” has {counted(rows, 'row')} and {counted(columns, 'column')}. {outcome_sentence(dataset)}. "
+        f"Ranked: {counted(len(dataset.features), 'column')}, {len(dataset.features) - nominal:,} of numbers and "
+        f"{nominal:,} of categories, with {percent(blank) if blank else 'none'} of their cells blank."
+    )
+    shares = {"Class": dataset.classes, "Rows": map("{:,}".format, dataset.class_counts)}
+    shares["Share"] = map(percent, dataset.shares)
+    if results.settings.costs.prevalence:
+        shares["In your practice"] = map(percent, results.study.cost_model(results.settings.costs).prevalence)
+    yield Table(pd.DataFrame({heading: list(cells) for heading, cells in shares.items()}))
+    yield Heading("Reading decisions and exclusions")
+    notices = [notice.text for notice in (*source.notices, *results.study.notices)]
+    yield Points([_reading(source), *_choices(results.settings), *notices])
+
+
+def _reading(source: Source) -> str:
+    reading = source.reading
+    parts = [
+        f"Format: {source.format}",
+        reading.sheet and f"sheet “{reading.sheet}”",
+        reading.encoding and f"encoding {reading.encoding}",
+        reading.delimiter and f"separator {DELIMITERS.get(reading.delimiter, reading.delimiter)}",
+        reading.decimal and f"decimal {'point' if reading.decimal == '.' else 'comma'}",
+        f"column names from row {reading.header_row}" if reading.header_row else "",
+        "no header" if reading.header_row == 0 else "",
+        "turned, as the variables are in rows" if reading.transpose else "",
+    ]
+    return "; ".join(filter(None, parts)) + "."
+
+
+def _choices(settings: Settings) -> Iterator[str]:
+    """The user's own decisions, which raise no notice."""
+    columns, outcome = settings.columns, settings.outcome
+    if outcome.split_at is not None:
+        yield f"The outcome was split at {outcome.split_at:g}."
+    for target in dict.fromkeys(target for _, target in outcome.merges):
+        labels = [label for label, joined in outcome.merges if joined == target]
+        yield f"Counted as “{target}”: {listed(labels, _NAMED)}."
+    for names, decision in (
+        (columns.exclude, "Left out by choice"),
+        (columns.include, "Ranked by choice"),
+        (columns.nominal, "Read as categories by choice"),
+        (columns.numeric, "Read as numbers by choice"),
+        (columns.was_measured, "Also ranked by whether it was measured"),
+    ):
+        if names:
+            yield f"{decision}: {listed(names, _NAMED)}."
+    if columns.patient is False:
+        yield "Every row was declared a different patient."

@@ -1,0 +1,47 @@
+"""The report as one HTML file that needs nothing else: no script, no link, and figures as inline SVG."""
+
+import re
+from datetime import date
+from itertools import count
+from os import PathLike
+from pathlib import Path
+
+from jinja2 import Environment, PackageLoader, StrictUndefined
+from markupsafe import Markup
+
+from costfs_core.export import figure_bytes
+from costfs_core.messages import InputError
+from costfs_core.report.blocks import Figure
+from costfs_core.report.results import Results
+from costfs_core.report.sections import sections
+
+_CLIP_NAME = re.compile(r'(<clipPath id="| clip-path="url\(#)')
+
+
+def write_report(results: Results, path: str | PathLike[str]) -> None:
+    html = report_html(results)
+    try:
+        Path(path).write_text(html, encoding="utf-8")
+    except OSError as error:
+        raise InputError(f"The report cannot be written to “{path}”: {error.strerror}.") from None
+
+
+def report_html(results: Results) -> str:
+    """The whole report. It holds totals, names of columns and labels of classes, and no patient rows."""
+    numbers = count()
+
+    def svg(figure: Figure) -> Markup:
+        prefixed = rf"\g<0>f{next(numbers)}-"
+        # Vega escapes all text. Its ids are unique only within one figure, and here several share a document.
+        return Markup(_CLIP_NAME.sub(prefixed, figure_bytes(figure.draw(), "svg").decode()))
+
+    loader = PackageLoader(__package__, ".")
+    environment = Environment(loader=loader, autoescape=True, undefined=StrictUndefined, trim_blocks=True)
+    return environment.get_template("template.html").render(
+        outcome=results.study.dataset.outcome,
+        file=results.source.name,
+        today=date.today(),
+        sections=sections(results),
+        svg=svg,
+        kind=lambda block: type(block).__name__,
+    )

@@ -1,0 +1,163 @@
+"""The limits of the analysis, and a methods paragraph that a paper could use."""
+
+import platform
+from collections.abc import Callable, Iterator
+from importlib.metadata import version
+
+import pandas as pd
+
+from costfs_core.findings import SEPARATE_RISKS
+from costfs_core.measures.baseline import ALPHA
+from costfs_core.measures.registry import Measure, measures_named
+from costfs_core.measures.relief import Relief
+from costfs_core.measures.shapley import Shapley
+from costfs_core.measures.splits import Splits
+from costfs_core.messages import counted
+from costfs_core.report.blocks import Block, Heading, Points, Table
+from costfs_core.report.results import Results
+from costfs_core.validation import wording as check_wording
+from costfs_core.whatif.wording import ratio_text
+
+_SOURCES = {
+    "costs": "Robnik-Šikonja M. Experiments with cost-sensitive feature evaluation. "
+    "In: Machine Learning: ECML 2003. Berlin: Springer; 2003. p. 325–336.",
+    "relief": "Robnik-Šikonja M, Kononenko I. Theoretical and empirical analysis of ReliefF and RReliefF. "
+    "Machine Learning 2003;53:23–69.",
+    "shapley": "Jamali I, Hashemi S. A feature selection method for imbalance data sets. Shiraz University.",
+    "maxima": "Westfall PH, Young SS. Resampling-Based Multiple Testing. New York: Wiley; 1993.",
+    "curve": "Vickers AJ, Elkin EB. Decision curve analysis: a novel method for evaluating prediction models. "
+    "Medical Decision Making 2006;26(6):565–574.",
+}
+_FROM_SHAPLEY_PAPER = ("fssh", "fast", "pearson", "signal_to_noise", "info_gain")
+_OUR_OWN = {
+    "cost_saved": "the fall in expected cost per 100 rows against the best single decision for all",
+    "gain_ratio_weighted": "gain ratio on rows weighted by expected cost",
+    "relieff_balanced": "a variant of ReliefF that puts rare and common classes on an equal footing",
+}
+_LIBRARIES = ("numpy", "pandas", "numba", "scikit-learn")
+
+Cite = Callable[..., str]
+
+
+def limits_section(results: Results) -> Iterator[Block]:
+    matched = results.settings.baseline == "matched"
+    points = [
+        "These are associations, not causes. A column can rank high because it follows from the outcome, or from "
+        "the decision to test, and changing it need not change anything.",
+        f"{SEPARATE_RISKS} It assumes that different patients are independent."
+        if matched
+        else f"Five random columns do not hold the risk of marking an unrelated column to {ALPHA:.0%}.",
+        "A column that is not above noise was not told apart from chance in these data. More patients might show it.",
+        "Scores and cuts come from the same rows that chose them, so they flatter. "
+        + ("Even the check uses" if results.check else "No check on unseen patients was run, and all figures use")
+        + " only this one table.",
+        "The costs are the user's own judgement, and the results hold for those costs.",
+    ]
+    yield Points(points)
+
+
+def methods_section(results: Results) -> Iterator[Block]:
+    paragraph, references = methods_text(results)
+    yield paragraph
+    yield Points(references, numbered=True)
+    yield Heading("To repeat it")
+    libraries = ", ".join(f"{name} {version(name)}" for name in _LIBRARIES)
+    facts = {
+        "Data file": results.source.name,
+        "SHA-256": results.source.digest,
+        "Seed": str(results.settings.parameters.seed),
+        "Software": f"CostFS {version('costfs')}, Python {platform.python_version()}, {libraries}",
+    }
+    yield Table(pd.DataFrame(facts.items(), columns=["", ""]), numbers=False)
+
+
+def methods_text(results: Results) -> tuple[str, list[str]]:
+    """The paragraph, and its references in the order of their numbers."""
+    cited: dict[str, int] = {}
+
+    def cite(*keys: str) -> str:
+        return f"[{', '.join(str(cited.setdefault(key, len(cited) + 1)) for key in keys)}]"
+
+    parts = (_ranking_method, _baseline_method, _further_methods)
+    paragraph = " ".join(sentence for part in parts for sentence in part(results, cite))
+    return paragraph, [_SOURCES[key] for key in cited]
+
+
+def _ranking_method(results: Results, cite: Cite) -> Iterator[str]:
+    settings, dataset = results.settings, results.study.ranked
+    parameters = settings.parameters
+    visits = ", one drawn at random for each patient" if len(dataset.y) < len(results.study.dataset.y) else ""
+    yield (
+        f"We ranked {counted(len(dataset.features), 'column')} by their association with “{dataset.outcome}” "
+        f"({len(dataset.classes)} classes; {counted(len(dataset.y), 'row')}{visits}), using CostFS "
+        f"{version('costfs')} with seed {parameters.seed}."
+    )
+    shares = ", together with the class shares expected in practice" if settings.costs.prevalence else ""
+    yield f"Misclassification costs were given as a matrix {cite('costs')}{shares}."
+    measures = _measures_used(results)
+    names = [
+        f"{each.paper_label} {cite('shapley' if each.name in _FROM_SHAPLEY_PAPER else 'costs')}"
+        if each.name not in _OUR_OWN
+        else f"{each.paper_label} ({_OUR_OWN[each.name]})"
+        for each in measures
+    ]
+    yield f"The measures were: {'; '.join(names)}."
+    families = {each.family for each in measures}
+    if Splits in families:
+        yield (
+            "For measures that split on one column, numeric columns were cut at their best threshold, and a score "
+            "was computed on the column's known rows and multiplied by their share."
+        )
+    if Relief in families:
+        weights = "equally" if parameters.sigma is None else f"by rank (σ = {parameters.sigma:g})"
+        yield f"ReliefF {cite('relief')} used up to {parameters.neighbors} neighbours per class, weighted {weights}."
+    if Shapley in families:
+        yield (
+            f"Shapley values used coalitions of up to {counted(parameters.coalition_size, 'column')}, each valued by "
+            f"leave-one-out classification with {counted(parameters.fssh_neighbors, 'nearest neighbour')}."
+        )
+
+
+def _baseline_method(results: Results, cite: Cite) -> Iterator[str]:
+    if results.settings.baseline == "paper":
+        yield f"Scores were compared with R_max, the best score of five random binary columns {cite('costs')}."
+        return
+    yield (
+        f"Each score was compared with R_max, a threshold from the maximum over all columns in "
+        f"{results.settings.parameters.shuffles:,} random permutations {cite('maxima')}, set for a family-wise error "
+        f"rate of {ALPHA:.0%} for each measure and cost matrix."
+    )
+    if simulated := [each.paper_label for each in _measures_used(results) if each.sees_interactions]:
+        yield (
+            f"For {', '.join(simulated)}, scores were first standardised by each column's own permutations; "
+            "that procedure is calibrated by simulation and is not an exact test."
+        )
+
+
+def _further_methods(results: Results, cite: Cite) -> Iterator[str]:
+    if stability := results.stability:
+        yield (
+            f"The stability of ranks was assessed on {len(stability.best)} random halves of each class, drawn "
+            "without replacement."
+        )
+    if sweep := results.sweep:
+        yield (
+            f"As a sensitivity analysis, the ranking was repeated at {len(sweep.ratios)} cost ratios from "
+            f"{ratio_text(sweep.ratios[0], 3)} to {ratio_text(sweep.ratios[-1], 3)}."
+        )
+    if results.scenarios is not None:
+        yield f"Rankings were compared under {results.scenarios.scenario.nunique()} cost scenarios."
+    if check := results.check:
+        yield check_wording.method(check)
+        if check.decision_curve is not None:
+            yield f"Net benefit was shown as a decision curve {cite('curve')}."
+    if results.validation is not None:
+        yield (
+            "Measures were compared by the cross-validated AUC and F1 of a linear support vector machine on their "
+            f"top columns {cite('shapley')}, selected within each training fold."
+        )
+
+
+def _measures_used(results: Results) -> list[Measure]:
+    tables = (results.ranking, results.sweep.table if results.sweep else None, results.scenarios)
+    return measures_named([name for table in tables if table is not None for name in table.measure.unique()])

@@ -1,0 +1,70 @@
+"""All the results of one table under one `Settings`."""
+
+from dataclasses import dataclass, replace
+
+import pandas as pd
+
+from costfs_core.costs import cost_frame
+from costfs_core.diagnostics.stability import Stability
+from costfs_core.messages import Progress
+from costfs_core.reading import Source
+from costfs_core.settings import Settings
+from costfs_core.study import Study
+from costfs_core.validation.result import Check
+from costfs_core.whatif.scenarios import planned_comparison
+from costfs_core.whatif.sweeps import Sweep, planned_sweep
+
+
+@dataclass(frozen=True, eq=False, kw_only=True)
+class Results:
+    """What was not run is None."""
+
+    source: Source
+    settings: Settings
+    study: Study
+    ranking: pd.DataFrame
+    sweep: Sweep | None = None
+    scenarios: pd.DataFrame | None = None  # from `compare_scenarios`
+    stability: Stability | None = None
+    check: Check | None = None  # from `check_panel`
+    validation: pd.DataFrame | None = None  # from `validate`
+
+    def tables(self) -> dict[str, pd.DataFrame]:
+        """Every table in full and unrounded, by the name of its file or sheet."""
+        costs = self.settings.costs
+        matrix = cost_frame(costs, self.study.dataset.classes).reset_index(names="really", allow_duplicates=True)
+        tables = {
+            "ranking": self.ranking,
+            "benefits" if costs.benefits else "costs": matrix,
+            "sweep": None if self.sweep is None else self.sweep.table,
+            "scenarios": self.scenarios,
+            "stability": None if self.stability is None else self.stability.table,
+            "check": None if self.check is None else self.check.table,
+            "validation": self.validation,
+        }
+        return {name: table for name, table in tables.items() if table is not None and not table.empty}
+
+
+def analyse(
+    source: Source, settings: Settings, *, study: Study | None = None, progress: Progress | None = None
+) -> Results:
+    """Run all that `settings` call for: the ranking, and the sweep, scenarios and check if they hold any.
+
+    `source` is the data file as `read_source` gives it under `settings.reading`. Give the `study` of these data and
+    settings if you have it, to reuse its statistics.
+    """
+    study = study or Study.from_settings(source.table, settings)
+    results = Results(
+        source=source,
+        settings=settings,
+        study=study,
+        ranking=study.rank(settings.measures, settings.costs, settings.baseline, progress=progress),
+        sweep=planned_sweep(study, settings, progress) if settings.sweep else None,
+        scenarios=planned_comparison(study, settings, progress) if settings.scenarios else None,
+    )
+    if settings.check is None:
+        return results
+    from costfs_core.validation.check import planned_check, planned_measures  # scikit-learn is slow to load
+
+    validation = planned_measures(study, settings, progress) if settings.check.compared else None
+    return replace(results, check=planned_check(study, settings, progress), validation=validation)

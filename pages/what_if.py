@@ -1,0 +1,123 @@
+"""What if: would other costs change the ranking?"""
+
+from dataclasses import replace
+from itertools import permutations
+from typing import Any
+
+import streamlit as st
+
+from costfs_core.charts.whatif import scenario_chart, sweep_chart
+from costfs_core.findings import SEPARATE_RISKS
+from costfs_core.measures.registry import MEASURES
+from costfs_core.messages import Notice
+from costfs_core.whatif import wording
+from costfs_core.whatif.sweeps import scores_move
+from pages.widgets import state
+from pages.widgets.charts import show_chart
+from pages.widgets.cost_panel import cost_panel
+from pages.widgets.prevalence import ask_prevalence
+from pages.widgets.progress import progress
+from pages.widgets.scenarios import manage_scenarios
+from pages.widgets.text import safe, show_notices
+from pages.widgets.whatif import kept_comparison, kept_sweep, plan, planned_axis
+
+RANGE_STOPS = (0.001, 0.01, 0.02, 0.05, 0.1, 0.2, 0.5, 1, 2, 5, 10, 20, 50, 100, 200, 500, 1000, 10_000)
+
+
+def change_plan(**choices: Any) -> None:
+    state.change(sweep=replace(plan(), **choices))
+
+
+def choose_measures() -> None:
+    def commit(names: list[str]) -> None:
+        if names:
+            change_plan(measures=tuple(names))
+
+    st.multiselect(
+        "Measures",
+        list(MEASURES),
+        format_func=lambda name: f"{MEASURES[name].label} ({MEASURES[name].paper_label})",
+        **state.bound("whatif-measures", list(plan().measures), commit),
+    )
+    cautions = {name: MEASURES[name].caution(len(state.dataset().classes)) for name in plan().measures}
+    show_notices(Notice(f"{MEASURES[name].paper_label}: {text}") for name, text in cautions.items() if text)
+
+
+def choose_sweep() -> str:
+    """The cost and its range. Gives what the lines should show."""
+
+    def commit_range(ends: tuple[float, float]) -> None:
+        if ends[0] < ends[1]:
+            change_plan(low=float(ends[0]), high=float(ends[1]))
+
+    axis = planned_axis()
+    rows = [(label, None) for label in axis.classes] if len(axis.classes) > 2 else []
+    ratios = axis.ratios(plan().low, plan().high)
+    which, span, view = st.columns([4, 3, 2], gap="medium")
+    which.selectbox(
+        "Cost to sweep",
+        [*rows, *permutations(axis.classes, 2)],
+        format_func=lambda cell: wording.swept_name(axis, *cell),
+        **state.bound("swept", (axis.true, axis.decided), lambda cell: change_plan(true=cell[0], decided=cell[1])),
+    )
+    span.select_slider(
+        "Range",
+        sorted({*RANGE_STOPS, ratios[0], ratios[-1]}),
+        format_func=wording.ratio_text,
+        **state.bound("sweep-range", (ratios[0], ratios[-1]), commit_range),
+    )
+    return view.segmented_control("Lines show", ["score", "rank"], default="score", required=True)
+
+
+def show_sentences(sentences: list[str]) -> None:
+    st.markdown(" ".join(map(safe, sentences)))
+
+
+def show_sweep() -> None:
+    show = choose_sweep()
+    place = st.empty()
+    with progress(place) as report:
+        sweep = kept_sweep(report)
+    change_plan()  # from now on it belongs to the report and the settings file
+    with place.container():
+        show_sentences([wording.range_sentence(sweep), *wording.blanket_findings(sweep)])
+        for measure in sweep.measures:
+            findings = wording.sweep_findings(sweep, measure)
+            if sweep.moves(measure):
+                show_chart(sweep_chart(sweep, measure, show), alt=" ".join(findings))
+                show_sentences(findings)
+            else:
+                st.info(safe(" ".join(findings)))
+
+
+def show_scenarios() -> None:
+    manage_scenarios()
+    place = st.empty()
+    with progress(place) as report:
+        comparison = kept_comparison(report)
+    with place.container():
+        if comparison.scenario.nunique() == 1:
+            st.info("Change the costs on the left to compare them with all mistakes equal.")
+            return
+        for _, rows in comparison.groupby("measure", sort=False):
+            findings = wording.scenario_findings(rows)
+            if scores_move(rows):
+                show_chart(scenario_chart(rows), alt=" ".join(findings))
+            st.markdown("\n".join(f"- {safe(finding)}" for finding in findings))
+
+
+st.subheader("Would other costs change this?", anchor=False)
+state.study()
+costs, results = st.columns([1, 2], gap="large")
+with costs:
+    usable = cost_panel()
+    ask_prevalence()
+    choose_measures()
+if usable:
+    with results:
+        tabs = st.tabs(["Sweep one cost", "Compare scenarios"], key="whatif-tab", on_change="rerun")
+        for tab, show in zip(tabs, (show_sweep, show_scenarios), strict=True):
+            if tab.open:
+                with tab:
+                    show()
+        st.caption(safe(SEPARATE_RISKS))

@@ -1,0 +1,53 @@
+"""Save the present costs under a name, go back to saved ones, or remove them."""
+
+import streamlit as st
+
+from costfs_core.messages import InputError
+from costfs_core.settings import Scenario
+from costfs_core.whatif.scenarios import LONGEST_NAME, checked_scenarios
+from costfs_core.whatif.wording import costs_in_brief
+from pages.widgets import state
+from pages.widgets.text import safe, show_error
+
+
+def manage_scenarios() -> None:
+    with st.form("scenario", border=False), st.container(horizontal=True, vertical_alignment="bottom"):
+        st.text_input(
+            "Name the present costs", max_chars=LONGEST_NAME, placeholder="Screening", key=state.key("scenario-name")
+        )
+        st.form_submit_button("Save scenario", on_click=_save)
+    if error := st.session_state.pop("scenario-error", None):
+        show_error(error)
+    saved = state.settings().scenarios
+    for scenario in saved:
+        rest = tuple(each for each in saved if each is not scenario)
+        with st.container(horizontal=True, vertical_alignment="center"):
+            brief = costs_in_brief(state.study(), scenario.costs)
+            st.markdown(f"**{safe(scenario.name)}** · {safe(brief)}", width="stretch")
+            st.button(
+                "Use these costs",
+                key=f"use-{scenario.name}",
+                type="tertiary",
+                disabled=scenario.costs == state.settings().costs,
+                on_click=state.change,
+                kwargs={"costs": scenario.costs},
+            )
+            st.button(
+                "Remove",
+                key=f"remove-{scenario.name}",
+                type="tertiary",
+                on_click=state.change,
+                kwargs={"scenarios": rest},
+            )
+
+
+def _save() -> None:
+    settings, box = state.settings(), state.key("scenario-name")
+    try:
+        state.study().cost_model(settings.costs)
+        scenarios = checked_scenarios([*settings.scenarios, Scenario(st.session_state[box], settings.costs)])
+    except InputError as error:
+        st.session_state["scenario-error"] = error
+    else:
+        state.change(scenarios=scenarios)
+        st.session_state[box] = ""

@@ -40,10 +40,10 @@ def distribution_chart(explanation: Explanation) -> alt.LayerChart:
     ]
     if explanation.above_cut is not None:
         cut = pd.DataFrame({"range": [counts.index[explanation.above_cut]]})
-        edge = alt.Chart(cut).encode(x=x.bandPosition(-0.125))
+        edge = alt.Chart(cut).encode(x=x.bandPosition(0))
         label = f"cut at {significant(explanation.cut, 6)}"
         layers += [
-            edge.mark_rule(color=INK, strokeDash=DASH, strokeWidth=1.5),
+            edge.mark_rule(color=INK, strokeDash=DASH, strokeWidth=1.5, xOffset=-4),
             edge.mark_text(text=label, color=INK, y=-9, fontSize=FONT_SIZE - 1),
         ]
     return styled(alt.layer(*layers, height=HEIGHT))

@@ -1,0 +1,147 @@
+import numpy as np
+import pandas as pd
+import pytest
+from scipy.stats import spearmanr
+
+import costfs_core as cf
+from costfs_core.charts.diagnostics import agreement_chart, stability_chart
+from costfs_core.charts.explanation import distribution_chart, partner_chart, shuffles_chart
+from costfs_core.diagnostics.agreement import agreement_sentence
+from costfs_core.diagnostics.partner import likeliest_partner
+from costfs_core.export import figure_bytes
+
+ROWS = 400
+
+
+@pytest.fixture(scope="module")
+def table():
+    random = np.random.default_rng(0)
+    ill = np.arange(ROWS) < 120
+    lab = random.normal(size=ROWS) + 2 * ill
+    gene = random.integers(0, 2, ROWS)
+    ward = random.choice(list("abcd"), ROWS)
+    return pd.DataFrame(
+        {
+            "lab": lab,
+            "lab [SI]": np.where(random.random(ROWS) < 0.2, np.nan, -np.exp(lab)),
+            "gene.a": gene,
+            "gene.b": gene ^ ill ^ (random.random(ROWS) < 0.05),
+            "colour": ward,
+            "colour name": pd.Series(ward).map({"a": "z", "b": "w", "c": "y", "d": "x"}),
+            "colour score": pd.Series(ward).map({"a": 3.0, "b": 1.0, "c": 7.5, "d": 2.0}),
+            "noise": random.normal(size=ROWS),
+            "constant": 1.0,
+            "y": np.where(ill, "ill", "well"),
+        }
+    )
+
+
+@pytest.fixture(scope="module")
+def study(table):
+    return cf.Study(table, "y", shuffles=39)
+
+
+def test_stability_tells_a_firm_rank_from_a_loose_one(study):
+    ranks = cf.stability(study, "mdl_sampled", top=2, draws=20).table.set_index("feature")
+    assert ranks.loc["lab", ["rank_low", "rank_high", "top_share"]].tolist() == [1, 1, 1]
+    assert ranks.rank_high["gene.a"] > ranks.rank_low["gene.a"] > 2
+    assert ranks.rank_low["constant"] == len(ranks)
+    assert ranks.top_share.sum() == pytest.approx(2)
+
+
+def test_stability_is_the_same_in_any_row_order(table, study):
+    reordered = cf.Study(table.iloc[::-1, ::-1], "y")
+    pd.testing.assert_frame_equal(*(cf.stability(each, "gini", draws=5).table for each in (study, reordered)))
+
+
+def test_ties_do_not_pass_for_stability(table):
+    twins = cf.Study(table[["lab", "y"]].assign(twin=table.lab), "y")
+    result = cf.stability(twins, "gini", top=1, draws=5)
+    assert result.table[["rank_low", "rank_high", "top_share"]].to_numpy().tolist() == [[1, 2, 0.5]] * 2
+    assert "no column reaches first place" in result.sentence
+
+
+def test_stability_keeps_a_class_of_one_row(table):
+    rare = cf.Study(table.iloc[119:], "y")
+    assert np.isfinite(cf.stability(rare, "relieff_balanced", draws=2).table.rank_median).all()
+
+
+def test_near_duplicates_are_found_across_units_and_codings(study):
+    groups = cf.near_duplicates(study, study.dataset.table_order)
+    assert groups == [["lab", "lab [SI]"], ["colour", "colour name", "colour score"]]
+
+
+@pytest.mark.parametrize("seed", range(12))
+def test_numbers_are_grouped_exactly_from_a_spearman_of_09(seed):
+    random = np.random.default_rng(seed)
+    one = random.normal(size=60).round(1)
+    pair = pd.DataFrame({"a": one, "b": one + 0.42 * random.normal(size=60)}).mask(random.random((60, 2)) < 0.15)
+    study = cf.Study(pair.assign(y=np.arange(60) % 2), "y")
+    assert bool(cf.near_duplicates(study, ["a", "b"])) == (spearmanr(pair.dropna()).statistic >= 0.9)
+
+
+def test_many_small_categories_are_no_duplicates():
+    random = np.random.default_rng(0)
+    codes = pd.DataFrame(random.integers(0, 200, (60, 2)), columns=["a", "b"])
+    table = codes.assign(flag=random.integers(0, 2, 60), y=np.arange(60) % 2)
+    study = cf.Study(table, "y", nominal=["a", "b"], include=["a", "b"], patient=False)
+    assert cf.near_duplicates(study, ["a", "b", "flag"]) == []
+
+
+@pytest.mark.parametrize("measure", ["mdl_sampled", "relieff_balanced"])
+def test_the_rule_counts_what_the_table_holds(table, study, measure):
+    why = cf.explain(study, "lab [SI]", measure)
+    values, ill = table["lab [SI]"], table.y == "ill"
+    flagged, known = values <= why.cut, values.notna()
+    counted = (why.rule.caught, why.rule.cases, why.rule.false_alarms, why.rule.others)
+    assert counted == tuple(rows.sum() for rows in (flagged & ill, known & ill, flagged & ~ill, known & ~ill))
+    assert why.rule.condition.endswith("or less")
+    assert why.blanks.to_dict() == (~known).groupby(table.y).sum().to_dict()
+    assert why.counts.iloc[: why.above_cut].sum().tolist() == [why.rule.caught, why.rule.false_alarms]
+    assert why.counts.sum().tolist() == [120, 280]
+    assert "none of its own 39 shuffles" in why.shuffles_sentence
+    assert why.partner is None
+
+
+def test_a_column_useful_only_in_combination_gets_its_partner(study):
+    why = cf.explain(study, "gene.a", "relieff_balanced")
+    assert why.partner.feature == "gene.b"
+    cells = why.partner.cells
+    assert cells.rows.sum() == ROWS
+    assert ((cells.cases / cells.rows > 0.5) == (cells.own.astype(str) != cells.partner.astype(str))).all()
+    assert "gene.b" in figure_bytes(partner_chart(why), "svg").decode()
+
+
+@pytest.mark.parametrize("name", ["gametes_epistasis_2way.csv", "gametes_epistasis_2way_mixed.csv"])
+def test_gametes_pair_are_each_others_partner(shared_data, name):
+    table = cf.read_table(shared_data / "tables" / name)
+    one, other = (column for column in table if "P" in column)
+    study = cf.Study(table, table.columns[-1])
+    assert likeliest_partner(study, one).feature == other
+    assert likeliest_partner(study, other).feature == one
+
+
+@pytest.mark.parametrize("feature", ["lab [SI]", "colour", "constant"])
+def test_every_kind_of_column_is_explained_and_drawn(study, feature):
+    why = cf.explain(study, feature)
+    assert feature in why.rule_sentence
+    assert feature in figure_bytes(distribution_chart(why), "svg").decode()
+    assert "R_max" in figure_bytes(shuffles_chart(why), "svg").decode()
+
+
+def test_an_unknown_column_is_named(study):
+    with pytest.raises(cf.InputError, match="absent"):
+        cf.explain(study, "absent")
+
+
+def test_agreement_counts_each_measures_verdict(study):
+    ranking = study.rank()
+    votes = cf.agreement(ranking).groupby("feature", sort=False).votes.first()
+    assert (votes.index[0], votes["lab"], votes["gene.a"], votes["constant"]) == ("lab", 2, 1, 0)
+    assert "“gene.a”" in agreement_sentence(ranking).partition("They differ on")[2]
+    assert "gene.a" in figure_bytes(agreement_chart(cf.agreement(ranking)), "svg").decode()
+
+
+def test_stability_is_drawn_beside_the_bars(study):
+    chart = stability_chart(study.rank(["gini"]), cf.stability(study, "gini", top=1, draws=3))
+    assert all(text in figure_bytes(chart, "svg").decode() for text in ("R_max", "In top 1", "100%"))

@@ -96,7 +96,9 @@ def show_details(check: Check) -> None:
 
 
 def show_measures() -> None:
-    compared = state.settings().measures if plan().compared is None else plan().compared
+    compared = plan().compared
+    if compared is None:
+        compared = state.settings().measures
     st.multiselect(
         "Measures to compare",
         MEASURE_NAMES,

@@ -49,8 +49,8 @@ def check_panel(
     judge, blanket = held_out.judge, held_out.blanket()
 
     table = held_out.table().rename(columns={"measure": "way"}).replace({"way": {measure: TOP}})
-    blanket_row = {"way": BLANKET, "n_features": 0, "auc": 0.5, "f1": judge.f1(blanket), **judge.summary(blanket)}
-    table = pd.concat([table, pd.DataFrame([blanket_row])], ignore_index=True)
+    blanket_row = {"n_features": 0, "auc": 0.5, "f1": judge.f1(blanket), **judge.summary(blanket)}
+    table = pd.concat([table, pd.DataFrame([blanket_row]).assign(way=BLANKET)], ignore_index=True)
     top = table[table["way"] == TOP].set_index("n_features")
     size, beats_blanket = smallest_near_best(top, blanket_row["cost_per_100"])
 

@@ -1,0 +1,230 @@
+"""Cross-validation as users call it: honest on noise, useful on signal, and steady on awkward tables."""
+
+import threading
+from concurrent.futures import ThreadPoolExecutor
+from dataclasses import replace
+
+import numpy as np
+import pandas as pd
+import pytest
+from awkward import awkward_table
+from threadpoolctl import threadpool_info
+
+import costfs_core as cf
+from costfs_core.charts import validation as charts
+from costfs_core.validation import held_out, wording
+from costfs_core.validation.folds import Folds
+from costfs_core.validation.panels import ALL, RANDOM, Panel
+from costfs_core.validation.result import BLANKET, EVERYONE, TOP
+
+
+def labs(rows=120, cases=40, columns=4, shift=1.5, seed=0):
+    """Noise, but for the first column."""
+    random, ill = np.random.default_rng(seed), np.arange(rows) < cases
+    values = random.normal(size=(rows, columns))
+    values[:, 0] += shift * ill
+    return pd.DataFrame(values).add_prefix("lab ").assign(y=np.where(ill, "ill", "well"))
+
+
+def miss_costs(ratio):
+    return pd.DataFrame([[0, ratio], [1, 0]], index=["ill", "well"], columns=["ill", "well"])
+
+
+@pytest.fixture(scope="module")
+def c2i():
+    table, costs = cf.make_problem("C2i")
+    return cf.check_panel(cf.Study(table, "class"), "mdl_sampled", costs, n_features=[1, 2, 5])
+
+
+def test_noise_scores_as_chance_unless_columns_are_chosen_before_the_folds():
+    studies = [cf.Study(labs(100, 50, 2000, 0, seed), "y") for seed in range(8)]
+    honest = [cf.validate(study, "mdl_sampled", n_features=[15]).auc[0] for study in studies]
+    leaky = [cf.validate(study, "mdl_sampled", n_features=[15], select_before_folds=True) for study in studies]
+    assert np.mean(honest) == pytest.approx(0.5, abs=0.06)
+    assert np.mean([table.auc[0] for table in leaky]) > 0.8
+    assert "too good" in leaky[0].attrs["notices"][0]
+
+
+def test_risks_stay_modest_when_columns_are_picked_from_much_noise():
+    """Calibrating on rows that helped to pick the columns would give risks near 0 and 1."""
+    panel = Panel("mdl_sampled", 15)
+    risk = held_out.HeldOut(cf.Study(labs(100, 50, 2000, 0), "y"), [panel], None, 5, "logistic", None).risk(panel)
+    assert np.abs(risk - 0.5).mean() < 0.1
+
+
+def test_top_columns_beat_the_blanket_decision_on_c2i(c2i):
+    assert (c2i.verdict, c2i.blanket, c2i.suggested[0]) == ("helps", "c2", "A-c2-90")
+    assert c2i.figures(BLANKET).cost_per_100 == pytest.approx(90)
+    assert c2i.figures(TOP).cost_per_100 < c2i.figures(RANDOM).cost_per_100 < 90
+    assert c2i.confusion.sum(axis=1).tolist() == [900, 100]
+    assert "slightly optimistic" in wording.findings(c2i)[-1]
+
+
+def test_the_decision_curve_and_the_costs_tell_one_story(c2i):
+    at_own_costs = c2i.decision_curve[c2i.decision_curve.threshold == c2i.threshold].set_index("way").net_benefit
+    for curve, way in {TOP: TOP, RANDOM: RANDOM, ALL: ALL, EVERYONE: BLANKET}.items():
+        assert c2i.figures(way).cost_per_100 == pytest.approx(20 * (10 - at_own_costs[curve]))
+
+
+def test_nothing_is_suggested_when_the_blanket_decision_wins():
+    check = cf.check_panel(cf.Study(labs(300, 150, shift=1.2), "y"), costs=miss_costs(500), n_features=[1], folds=5)
+    assert (check.verdict, check.suggested) == ("no help", [])
+    assert "clearly beats deciding “ill” for everyone" in wording.findings(check)[0]
+    assert "do tell the classes apart" in wording.findings(check)[1]
+
+
+def test_only_trees_gain_from_interacting_columns():
+    table = labs(400, shift=0)
+    study = cf.Study(table.assign(y=(table["lab 0"] > 0) ^ (table["lab 1"] > 0)), "y")
+    check = cf.check_panel(study, "relieff_balanced", n_features=[1, 2], folds=3)
+    assert (check.model, sorted(check.suggested)) == ("trees", ["lab 0", "lab 1"])
+    assert check.figures(TOP).auc > 0.95
+    assert cf.validate(study, "relieff_balanced", n_features=[2], folds=3).auc[0] < 0.65
+
+
+def test_a_case_control_sample_gives_the_figures_of_the_practice():
+    """The optimum for a shift of 2 sd at 5% and 5:1 is to act above 1.67, which costs 13.8 per 100."""
+    costs = cf.Costs.of(miss_costs(5), prevalence={"ill": 0.05})
+    check = cf.check_panel(
+        cf.Study(labs(6000, 3000, 2, shift=2), "y", case="ill"), costs=costs, n_features=[1], folds=3
+    )
+    assert check.figures(TOP).cost_per_100 == pytest.approx(13.8, abs=1)
+    assert (check.blanket, check.figures(BLANKET).cost_per_100) == ("well", pytest.approx(25))
+    assert check.confusion_per_100.loc["ill"].sum() == pytest.approx(5)
+    assert np.abs(check.calibration.predicted - check.calibration.observed).max() < 0.08
+
+
+@pytest.mark.parametrize("model", ["logistic", "trees", "svm"])
+def test_a_held_out_row_has_no_say_in_the_model_that_tests_it(model):
+    table = labs().assign(code=[f"k{index % 30}" for index in range(120)], ward=list("abc") * 40)
+    study = cf.Study(table.mask(np.eye(120, 7, dtype=bool) & (table.columns != "y")), "y", include=["code"])
+    [spoilt, *others] = Folds(study, 3).splits[0].test
+    values = study.dataset.values.copy()
+    values[:, spoilt] = np.where(study.dataset.nominal, 1, 1e6)
+    changed = cf.Study.from_dataset(replace(study.dataset, values=values), study.parameters)
+    panels = [Panel("mdl", 2), Panel(ALL, 6)]
+    before, after = (held_out.HeldOut(each, panels, None, 3, model, None) for each in (study, changed))
+    for panel in panels:
+        assert after.risk(panel)[others] == pytest.approx(before.risk(panel)[others])
+        assert after.risk(panel) != pytest.approx(before.risk(panel))
+
+
+def test_repeat_visits_are_held_out_together():
+    visits = labs(150, 75, shift=0).rename_axis("patient").reset_index().loc[np.arange(150).repeat(4)]
+    grouped, ungrouped = (
+        cf.validate(cf.Study(table, "y", patient=patient), "mdl", n_features=[4], folds=5, model="trees")
+        for table, patient in [(visits, "patient"), (visits.drop(columns="patient"), False)]
+    )
+    assert grouped.auc[0] < 0.62 and ungrouped.auc[0] > 0.75
+
+
+def test_every_fold_has_every_class_and_whole_patients():
+    random = np.random.default_rng(0)
+    table = labs(400).assign(patient=random.integers(150, size=400), y=random.choice(3, 400, p=[0.8, 0.15, 0.05]))
+    folds = Folds(cf.Study(table, "y", patient="patient"), 10)
+    assert sorted(np.concatenate([split.test for split in folds.splits])) == list(range(400))
+    for split in folds.splits:
+        assert not set(folds.patients[split.train]) & set(folds.patients[split.test])
+        assert set(folds.dataset.y[split.test]) == set(folds.dataset.y[split.train]) == {0, 1, 2}
+
+
+@pytest.mark.parametrize("seed", range(4))
+def test_awkward_tables_give_the_same_finite_figures_in_any_order(seed):
+    features, y, costs = awkward_table(seed)
+    table = pd.concat([features.assign(y=y), features.assign(y=y).groupby("y").head(1)], ignore_index=True)
+    checks = [
+        cf.check_panel(
+            cf.Study(each, "y"), costs=costs, n_features=[1, 3], folds=3, model=["logistic", "trees"][seed % 2]
+        )
+        for each in (table, table.sample(frac=1, random_state=seed).iloc[:, ::-1])
+    ]
+    pd.testing.assert_frame_equal(checks[0].table, checks[1].table, check_exact=True)
+    assert np.isfinite(checks[0].table.drop(columns=["way", "auc_sd", "f1_sd"])).all(axis=None)
+    assert wording.findings(checks[0]) == wording.findings(checks[1])
+    assert charts.cost_chart(checks[0]).to_dict() and charts.calibration_chart(checks[0]).to_dict()
+
+
+def test_units_do_not_matter():
+    table = labs()
+    plain, scaled = (
+        cf.validate(cf.Study(each, "y"), "mdl", n_features=[4], folds=3)
+        for each in (table, table.assign(**{"lab 0": table["lab 0"] * 1e200, "lab 1": table["lab 1"] * 1e-200}))
+    )
+    pd.testing.assert_frame_equal(plain, scaled)
+
+
+def test_a_category_with_many_values_helps_when_it_should_and_never_misleads():
+    random = np.random.default_rng(0)
+    code, junk = random.integers(100, size=1200), random.integers(400, size=1200)
+    table = pd.DataFrame({"code": code, "junk": junk, "y": random.random(1200) < np.where(code % 2, 0.85, 0.15)})
+    study = cf.Study(table, "y", nominal=["code", "junk"], include=["code", "junk"], patient=False)
+    assert cf.validate(study, "mdl", n_features=[2], folds=4).auc[0] > 0.8
+
+
+def test_twenty_classes_with_a_tiny_one_use_fewer_folds_and_say_so():
+    y = np.concatenate([np.arange(19).repeat(8), [19, 19]])
+    table = labs(len(y)).assign(y=y.astype(str), marker=y + np.random.default_rng(0).normal(0, 0.3, len(y)))
+    check = cf.check_panel(cf.Study(table.assign(y="c" + table.y), "y"), n_features=[1], model="trees")
+    assert (check.folds, check.suggested, check.decision_curve) == (2, ["marker"], None)
+    assert "2 folds in place of 10" in check.notices[0].text
+
+
+def test_long_tables_are_fitted_on_a_sample_without_bending_the_risks(monkeypatch):
+    study = cf.Study(labs(4000, 200, 2), "y")
+    full = cf.validate(study, "mdl", miss_costs(10), [1], 3)
+    monkeypatch.setattr(held_out, "MOST_FITTED_ROWS", 400)
+    sampled = cf.validate(study, "mdl", miss_costs(10), [1], 3)
+    assert sampled.cost_per_100[0] == pytest.approx(full.cost_per_100[0], rel=0.03)
+    assert "sample of at most 400" in sampled.attrs["notices"][0]
+
+
+def test_several_measures_share_the_folds_and_sizes_may_be_fractions():
+    study = cf.Study(labs(), "y")
+    both = cf.validate(study, ["mdl", "pearson"], n_features=[0.5, 1, 99], model="svm")
+    assert both.n_features.tolist() == [1, 2, 4] * 2
+    alone = cf.validate(study, "pearson", n_features=2, model="svm")
+    assert alone.iloc[0].tolist() == both.iloc[4].tolist()
+
+
+@pytest.mark.parametrize(
+    ("cases", "options", "message"),
+    [
+        (1, {}, "only one patient in “ill”"),
+        (40, {"folds": 1}, "folds is 1"),
+        (40, {"n_features": [0]}, "n_features holds 0"),
+        (40, {"n_features": "all"}, "n_features holds 'all'"),
+        (40, {"n_features": []}, "is empty"),
+        (40, {"model": "net"}, "no model “net”"),
+        (40, {"measure": "best"}, "no measure “best”"),
+        (40, {"costs": pd.DataFrame([[0, 1], [1, 0]])}, "costs are labelled"),
+    ],
+)
+def test_bad_requests_are_explained(cases, options, message):
+    with pytest.raises(cf.InputError, match=message):
+        cf.validate(cf.Study(labs(cases=cases), "y"), **{"measure": "mdl"} | options)
+
+
+def test_progress_comes_on_the_callers_thread_and_can_cancel(monkeypatch):
+    seen, fitted, scores = [], [], held_out.models.scores
+    monkeypatch.setattr(held_out.models, "scores", lambda *given: fitted.append(1) or scores(*given))
+
+    def progress(share, step):
+        seen.append((share, threading.current_thread()))
+        if share > 0:
+            raise KeyboardInterrupt
+
+    with pytest.raises(KeyboardInterrupt):
+        cf.validate(cf.Study(labs(), "y"), "mdl", n_features=[1], folds=20, progress=progress)
+    assert {thread for _, thread in seen} == {threading.current_thread()}
+    assert 0 < len(fitted) < 40  # of 80
+
+
+def test_users_at_once_get_their_own_results_and_leave_blas_as_it_was():
+    def run(seed):
+        return cf.validate(cf.Study(labs(seed=seed), "y"), "mdl", n_features=[2], folds=3, model="trees")
+
+    alone, threads = [run(seed) for seed in range(3)], threadpool_info()
+    with ThreadPoolExecutor(3) as users:
+        for expected, found in zip(alone, users.map(run, range(3)), strict=True):
+            pd.testing.assert_frame_equal(expected, found, check_exact=True)
+    assert threadpool_info() == threads

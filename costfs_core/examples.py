@@ -22,10 +22,11 @@ class Example:
         return APP.parent / "sample_data" / self.file
 
 
-def _two_classes(column: str, other: str, case: str, miss: float) -> Settings:
-    """Missing a case costs as much as `miss` false alarms."""
+def _two_classes(column: str, other: str, case: str, miss: float, known_in_time: tuple[str, ...] = ()) -> Settings:
+    """Missing a case costs as much as `miss` false alarms. Columns `known_in_time` are strong, yet no leaks."""
     costs = Costs(labels=(other, case), cells=((0.0, 1.0), (miss, 0.0)))
-    return Settings(outcome=Outcome(column=column, order=(other, case), case=case), costs=costs)
+    outcome = Outcome(column=column, order=(other, case), case=case)
+    return Settings(outcome=outcome, costs=costs, declined=tuple(("leak", name) for name in known_in_time))
 
 
 def _graded(column: str, grades: tuple[str, ...], per_grade_missed: float) -> Settings:
@@ -46,7 +47,7 @@ EXAMPLES = {
     "screening": Example(
         file="screening.csv",
         title="Rule in or rule out (synthetic)",
-        story="Made-up patients: raise the cost of a miss from 1 to 10, and the rule-out test overtakes the rule-in test.",
+        story="Made-up patients. Raise the cost of a miss to 10, and the rule-out test overtakes the rule-in test.",
         credit="Synthetic: no real patients. Only the two tests and the pair of gene variants bear on the diagnosis.",
         settings=_two_classes("Diagnosis", "well", "ill", miss=1.0),
     ),
@@ -55,14 +56,32 @@ EXAMPLES = {
         title="Hypothyroidism",
         story="One patient in twenty is hypothyroid, and many tests were never done. Which ones find the rare cases?",
         credit="R. Quinlan and the Garvan Institute, Sydney (1987), UCI Machine Learning Repository.",
-        settings=_two_classes("Diagnosis", "not hypothyroid", "hypothyroid", miss=20.0),
+        settings=_two_classes(
+            "Diagnosis",
+            "not hypothyroid",
+            "hypothyroid",
+            miss=20.0,
+            known_in_time=("Free thyroxine index", "TSH", "Total T4"),
+        ),
     ),
     "breast_cancer": Example(
         file="breast_cancer.csv",
         title="Breast cancer",
         story="Which features of the cell nuclei in a needle biopsy tell a malignant lump from a benign one?",
         credit="W. Wolberg, W. N. Street and O. Mangasarian (1995), UCI Machine Learning Repository.",
-        settings=_two_classes("Diagnosis", "benign", "malignant", miss=10.0),
+        settings=_two_classes(
+            "Diagnosis",
+            "benign",
+            "malignant",
+            miss=10.0,
+            known_in_time=(
+                "Worst perimeter",
+                "Worst radius",
+                "Worst area",
+                "Worst concave points",
+                "Mean concave points",
+            ),
+        ),
     ),
     "heart": Example(
         file="heart.csv",

@@ -7,14 +7,14 @@ from costfs_core.columns.encoding import Encoded
 _HIGH = (9, 77, 88, 97, 98, 99, 99.9, 99.99, 777, 888, 997, 998, 999, 999.9, 999.99, 7777, 8888, 9998, 9999, 9999.9)
 _HIGH += (99999, 999999, 9999999)
 _LOW = (-1, -7, -8, -9, *(-code for code in _HIGH))
-_WIDE = 200  # among this many columns, some end on 99 by chance
+WIDE = 200  # among this many columns, some end on 99 by chance
 
 
 def likely_blank_codes(encoded: Encoded) -> dict[float, dict[str, int]]:
     """Each likely code, with the columns that hold it and how often."""
     numeric = np.array([name not in encoded.levels and name not in encoded.dates for name in encoded.names], dtype=bool)
     low, high = np.fmin.reduce(encoded.values, axis=1), np.fmax.reduce(encoded.values, axis=1)
-    wide = numeric.sum() > _WIDE
+    wide = numeric.sum() > WIDE
     at_an_end = np.isin(high, _HIGH) | np.isin(low, _LOW) | ((low == 0) & ~wide)
     signed_table = ((low < 0) & ~np.isin(low, _LOW)).sum() > numeric.sum() / 4
     found: dict[float, dict[str, int]] = {}
@@ -43,7 +43,7 @@ def _codes_among(values: np.ndarray, counts: np.ndarray, signed_table: bool) -> 
     else:
         top = len(values) - 1
     real = values[first : top + 1]
-    low = [place for place in range(first) if _low_code(real, values[place], signed_table)]
+    low = [place for place in range(first) if _low_code(real, values[place], counts[place], signed_table)]
     if real[0] == 0 and len(real) > 20 and real[1] > (real[-1] - real[1]) / 5 and counts[first] < counts.sum() / 2:
         low += [first] if counts[first] >= 3 else []  # a blood pressure of 0
     return [*low, *range(top + 1, len(values))]
@@ -59,7 +59,9 @@ def _high_code(real: np.ndarray, counts: np.ndarray, code: float, count: int) ->
     return bool(gap > span / 2 or piled_up)
 
 
-def _low_code(real: np.ndarray, code: float, signed_table: bool) -> bool:
+def _low_code(real: np.ndarray, code: float, count: int, signed_table: bool) -> bool:
     if real[0] < 0 or signed_table:
         return bool(code < -9 and real[0] - code > (real[-1] - real[0]) / 2)
+    if code in (-7, -8):
+        return count > 1
     return bool(code < -1 or real[-1] > 1)  # −1, 0, 1 is a scale

@@ -1,6 +1,7 @@
 """Turn cells into labels and codes, in an order that does not depend on the rows' order."""
 
 import re
+from collections.abc import Collection
 
 import numpy as np
 import pandas as pd
@@ -20,6 +21,11 @@ def natural_key(label: str) -> tuple[list[str | float], str]:
     return [float(part) if index % 2 else part for index, part in enumerate(parts)], label
 
 
+def are_genotypes(labels: Collection[str]) -> bool:
+    """Case is all that tells AA, Aa and aa apart."""
+    return len(labels) <= 4 and all(re.fullmatch(r"(?i)([a-z])\1", label) for label in labels)
+
+
 def categories(cells: pd.Series | np.ndarray) -> tuple[np.ndarray, tuple[str, ...]]:
     """Each cell's position among the sorted labels, NaN for a blank, and those labels.
 
@@ -30,10 +36,10 @@ def categories(cells: pd.Series | np.ndarray) -> tuple[np.ndarray, tuple[str, ..
     except TypeError:  # lists and the like in the cells
         codes, distinct = pd.factorize(pd.Series(cells).map(str, na_action="ignore"))
     texts = [label_text(value) for value in distinct.tolist()]
-    keys = [text.casefold() for text in texts]
+    keys = texts if are_genotypes(set(texts) - {""}) else [text.casefold() for text in texts]
     spelling = dict(zip(keys, texts, strict=True))
     if len(spelling) < len(texts):
-        spelling = _commonest_spellings(texts, np.bincount(codes + 1)[1:])
+        spelling = _commonest_spellings(texts, keys, np.bincount(codes + 1)[1:])
     spelling.pop("", None)
     ordered = sorted(spelling, key=natural_key if len(spelling) <= _MOST_SORTED_NATURALLY else None)
     position = {key: index for index, key in enumerate(ordered)}
@@ -41,8 +47,8 @@ def categories(cells: pd.Series | np.ndarray) -> tuple[np.ndarray, tuple[str, ..
     return recoded[codes], tuple(spelling[key] for key in ordered)
 
 
-def _commonest_spellings(texts: list[str], counts: np.ndarray) -> dict[str, str]:
+def _commonest_spellings(texts: list[str], keys: list[str], counts: np.ndarray) -> dict[str, str]:
     uses = dict.fromkeys(texts, 0)
     for text, count in zip(texts, counts.tolist(), strict=True):
         uses[text] += count
-    return {text.casefold(): text for text in sorted(uses, key=lambda text: (uses[text], text))}
+    return dict(sorted(zip(keys, texts, strict=True), key=lambda pair: (uses[pair[1]], pair[1])))

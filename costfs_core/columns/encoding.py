@@ -88,7 +88,7 @@ def encode(table: pd.DataFrame, columns: Columns, *, without: str | None = None)
         index = encoded.position[name]
         cells = table.iloc[:, places[index]].mask(np.isnan(values[index]))
         values[index], levels[name] = categories(cells)
-    return Encoded(names, values, levels, frozenset(dates), tuple(notices))
+    return Encoded(names, values, levels, frozenset(dates).difference(columns.numeric), tuple(notices))
 
 
 def _days(cells: pd.Series, held: str) -> np.ndarray:

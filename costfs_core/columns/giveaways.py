@@ -46,9 +46,9 @@ def leaks(dataset: Dataset) -> list[Leak]:
             counts = _counts(values[index], y[index], classes) if as_groups[index] else None
             accuracy = max(by_cuts[index], 0 if counts is None else _accuracy_of_groups(counts, sizes))
             edge = (accuracy * classes - 1) / (classes - 1)
-            if accuracy >= NEARLY and _beyond_luck(edge, sizes, len(dataset.features)):
-                found.append(Leak(accuracy, name))
-            elif edge >= _NEARLY_IF_LATER and hints.names_something_later(name) and _beyond_luck(edge, sizes, 1):
+            decides = accuracy >= NEARLY and _beyond_luck(edge, sizes, len(dataset.features))
+            follows = edge >= _NEARLY_IF_LATER and _beyond_luck(edge, sizes, 1) and hints.names_something_later(name)
+            if decides or follows:
                 found.append(Leak(accuracy, name))
             elif counts is not None and classes > 2:
                 found += _one_class_leaks(dataset, name, counts)
@@ -95,7 +95,7 @@ def _thinned(dataset: Dataset) -> Dataset:
 
 
 def _accuracy_of_cuts(values: np.ndarray, y: np.ndarray, sizes: np.ndarray) -> np.ndarray:
-    """For each sorted column, the best balanced accuracy from giving each class one stretch of it. Blanks are guesses."""
+    """Each sorted column's best balanced accuracy when each class gets one stretch of it. Blanks are guessed."""
     classes, known = len(sizes), ~np.isnan(values)
     middles = [
         ((y == each) & known) @ np.arange(y.shape[1]) / np.maximum(((y == each) & known).sum(axis=1), 1)

@@ -30,6 +30,7 @@ _MEASUREMENT = _set(
     "glucose cholesterol concentration value"
 )
 _CODING = _set("id code type category cat group race ethnicity status kind method region site ward marital occupation")
+_WELL = _set("no not non none negative normal control controls healthy well benign absent alive survived good")
 _LATER = re.compile(
     r"\b(follow ?up|fu ?time|survival|surv|time to|days to|length of stay|los|discharge|cause of death|(os|pfs|dfs) "
     r"(time|days|months))\b|^time$"
@@ -111,6 +112,15 @@ def names_a_measurement(name: str) -> bool:
 
 def names_a_coding(name: str) -> bool:
     return bool(_CODING.intersection(words(name)))
+
+
+def names_a_file(name: str) -> bool:
+    return words(name) in (["file"], ["file", "name"], ["file", "path"])
+
+
+def names_the_well(label: str) -> bool:
+    """Whether a class label stands for those without the condition."""
+    return bool(_WELL.intersection(words(label)))
 
 
 def names_something_later(name: str) -> bool:

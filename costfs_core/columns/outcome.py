@@ -8,6 +8,7 @@ import pandas as pd
 
 from costfs_core.columns.categories import categories
 from costfs_core.columns.encoding import encode
+from costfs_core.columns.hints import names_the_well
 from costfs_core.columns.names import column_names, require_columns
 from costfs_core.labels import label_key, label_text
 from costfs_core.messages import InputError, Notice, counted, listed
@@ -41,7 +42,7 @@ def outcome_classes(table: pd.DataFrame, outcome: Outcome, columns: Columns) -> 
     if blank := int(counts[0]):
         notices.append(Notice(f"Left out: {counted(blank, 'row')} where the outcome “{column}” is blank."))
 
-    joined = _joined(found, outcome)
+    joined = joined_classes(found, outcome)
     labels = [label for label in dict.fromkeys(joined) if label is not None]
     if gone := [index for index, label in enumerate(joined) if label is None]:
         rows = counted(int(counts[1:][gone].sum()), "row")
@@ -52,7 +53,8 @@ def outcome_classes(table: pd.DataFrame, outcome: Outcome, columns: Columns) -> 
     y = np.array([*(-1 if label is None else labels.index(label) for label in joined), -1])[codes]
 
     sizes = np.bincount(y + 1)[1:]
-    rarest = len(sizes) - 1 - int(sizes[::-1].argmin())  # of equals the later, so “yes” and 1 before “no” and 0
+    # Of equally rare classes the later is the case, so “yes” and 1 before “no” and 0, unless its name says otherwise.
+    rarest = min(range(len(labels)), key=lambda index: (sizes[index], names_the_well(labels[index]), -index))
     case = rarest if outcome.case is None else _find(outcome.case, labels, "to be the case")
     return Classes(column, y, tuple(labels), case, tuple(notices))
 
@@ -93,12 +95,21 @@ def outcome_labels(table: pd.DataFrame, outcome: Outcome, columns: Columns) -> t
     return np.array([*(position.get(label, -1) for label in labels), -1])[codes], tuple(present)
 
 
+def middle_of(known: np.ndarray) -> float:
+    """A short number near the median that leaves some values on each side of it."""
+    below_top = known[known < known.max()].max(initial=known.min())
+    median = float(min(np.quantile(known, 0.5, method="lower"), below_top))
+    rounded = (float(f"{median:.{digits}g}") for digits in (3, 4, 5, 6))
+    near = (at for at in rounded if abs((known > at).sum() - (known > median).sum()) <= len(known) / 100)
+    return next((at for at in near if known.min() <= at < known.max()), median)
+
+
 def _refuse_measurement(column: str, values: np.ndarray) -> None:
     known = values[~np.isnan(values)]
     distinct = np.unique(known)
     mostly_different = len(distinct) > max(5, len(known) / 2)
     if len(distinct) > MOST_CLASSES or mostly_different:
-        middle = float(min(np.quantile(known, 0.5, method="lower"), distinct[-2]))
+        middle = middle_of(known)
         raise ContinuousOutcomeError(
             f"The outcome “{column}” is continuous: it has {len(distinct):,} different values from {distinct[0]:g} "
             f"to {distinct[-1]:g}. Split it into two classes at a value, such as {middle:g}, or choose another column.",
@@ -117,20 +128,23 @@ def _split(column: str, values: np.ndarray, at: float) -> tuple[np.ndarray, tupl
     return np.select([below, above], [0, 1], -1), (f"at most {label_text(at)}", f"above {label_text(at)}")
 
 
-def _joined(found: Sequence[str], outcome: Outcome) -> list[str | None]:
+def joined_classes(found: Sequence[str], outcome: Outcome) -> list[str | None]:
     """The class that each label joins, or None where it is dropped."""
     joined = list(found)
-    spelling = {label_key(label): label for label in found}
+    known = list(found)
     for label, target in outcome.merges:
         if not label_key(target):
             raise InputError(f"The class that “{label}” joins has no name. Give it one.")
-        joined[_find(label, found, "to merge")] = spelling.setdefault(label_key(target), label_text(target))
-    known = list(spelling.values())
+        if label_key(target) not in map(label_key, known):
+            known.append(label_text(target))
+        joined[_find(label, found, "to merge")] = known[_find(target, known, "to join")]
     dropped = {known[_find(label, known, "to drop")] for label in outcome.dropped}
     return [None if dropped & {label, target} else target for label, target in zip(found, joined, strict=True)]
 
 
 def _find(label: object, labels: Sequence[str], purpose: str) -> int:
+    if label_text(label) in labels:
+        return labels.index(label_text(label))
     keys = [label_key(each) for each in labels]
     if label_key(label) not in keys:
         raise InputError(f"There is no class “{label}” {purpose}. Choose among {listed(labels, MOST_CLASSES)}.")

@@ -37,7 +37,7 @@ def _candidate(encoded: Encoded, name: str) -> Candidate | None:
     labels = encoded.levels.get(name)
     if name in encoded.dates or (labels is not None and len(labels) < 5):
         return None
-    as_patient, as_record = hints.names_a_patient(name), hints.names_a_record(name)
+    as_patient, as_record = hints.names_a_patient(name), hints.names_a_record(name) or hints.names_a_file(name)
     if not (as_patient or as_record or labels):
         return None
     known = encoded.known(name)
@@ -49,10 +49,11 @@ def _candidate(encoded: Encoded, name: str) -> Candidate | None:
     labelled = bool(labels) and small_groups and not place and all(map(_LABEL.fullmatch, labels or ()))
     if holds_patients(name, distinct, len(known)) or labelled:
         return Candidate(True, not person, distinct, name)
-    if as_patient or (as_record and distinct > len(known) / 2 and place):  # such as a “hospital number”
-        return Candidate(False, True, distinct, name)
     if small_groups and not place and _traits_follow(encoded, name):
         return Candidate(as_record or person or _numbered(labels or ()), not person, distinct, name)
+    # A “hospital number” may be the patient's or the hospital's.
+    if as_patient or (as_record and (distinct > len(known) / 2 if place else small_groups)):
+        return Candidate(False, True, distinct, name)
     return None
 
 

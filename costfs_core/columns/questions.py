@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from costfs_core.columns import hints
-from costfs_core.columns.blank_codes import likely_blank_codes
+from costfs_core.columns.blank_codes import WIDE, likely_blank_codes
 from costfs_core.columns.encoding import Encoded
 from costfs_core.columns.giveaways import NEARLY, leaks, telling_blanks
 from costfs_core.columns.survey import CATEGORIES, LEFT_OUT, PATIENT, Survey, with_role, with_type
@@ -92,7 +92,8 @@ def _leaks(dataset: Dataset, survey: Survey, still_open: Sieve) -> Iterator[Ques
             urgent=True,
         )
     if names := tuple(leak.name for leak in found if leak not in alone):
-        text = f"{listed(names, 3)} each nearly decide the outcome. Was each known when you had to decide? Choose any that was not."
+        text = f"{listed(names, 3)} each nearly decide the outcome. Was this known when you had to decide?"
+        text += " Choose any that was not."
         yield Question(
             kind="leak",
             text=text,
@@ -111,7 +112,7 @@ def _patient(survey: Survey, still_open: Sieve) -> Iterator[Question]:
         yield Question(
             kind="patient",
             text=f"“{name}” has {len(np.unique(known)):,} different values in {counted(len(known), 'row')}. Are rows "
-            "with the same value the same patient? Counting repeat visits as new patients makes chance look like signal.",
+            "with the same value the same patient? Counted as new patients, repeat visits make chance look real.",
             columns=still_open("patient", [name]),
             accept="Yes, it is the patient ID",
             decline="No",
@@ -132,8 +133,8 @@ def _record_numbers(ranked: Encoded, survey: Survey, still_open: Sieve) -> Itera
     for name in still_open("record", [name for name in names if name not in survey.columns.include])[:3]:
         yield Question(
             kind="record",
-            text=f"“{name}” rises from each row to the next. Is it a record number? One can seem to predict the outcome "
-            "only because of how the file was sorted.",
+            text=f"“{name}” rises from each row to the next. Is it a record number? One can seem to predict the "
+            "outcome only because of how the file was sorted.",
             columns=(name,),
             accept="Yes, leave it out",
             decline="No, it is a measurement",
@@ -188,6 +189,8 @@ def _small_codes(ranked: Encoded, survey: Survey, still_open: Sieve) -> Iterator
     typed = {*ranked.levels, *ranked.dates, *survey.columns.numeric}
     candidates = [ranked.names[index] for index in np.flatnonzero(few & ~(head > np.floor(head)).any(axis=1))]
     names = still_open("codes", [name for name in candidates if name not in typed and _holds_codes(ranked, name)])
+    if WIDE < len(ranked.names) > 2 * len(names):  # faint genes or peaks, rather than a table of codes
+        names = tuple(filter(hints.names_a_coding, names))
     yield Question(
         kind="codes",
         text=f"Only a few whole numbers occur in {listed(names, 3)}. Are they codes for categories, such as 1 for "

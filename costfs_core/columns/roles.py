@@ -114,5 +114,6 @@ def _labels_rows(name: str, distinct: int, rows: int) -> bool:
     return (
         holds_patients(name, distinct, rows)
         or (distinct > max(2, rows / 2) and hints.names_a_record(name))
+        or (distinct > 20 and hints.names_a_file(name))
         or (distinct >= 0.98 * rows and hints.names_a_row(name))
     )

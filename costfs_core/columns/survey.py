@@ -27,7 +27,8 @@ class Survey:
     @staticmethod
     def of(table: pd.DataFrame, columns: Columns, outcome: str | None) -> "Survey":
         encoded = encode(table, columns)
-        return Survey(encoded, decide_roles(encoded.without({outcome}), columns), columns, outcome)
+        others = replace(columns, patient=False) if columns.patient == outcome else columns
+        return Survey(encoded, decide_roles(encoded.without({outcome}), others), columns, outcome)
 
     def type_of(self, name: str) -> str:
         return CATEGORIES if name in self.encoded.levels else DATES if name in self.encoded.dates else NUMBERS
@@ -36,6 +37,11 @@ class Survey:
         if name in (self.outcome, self.roles.patient):
             return OUTCOME if name == self.outcome else PATIENT
         return LEFT_OUT if name in self.roles.left_out else RANKED
+
+    def matching(self, text: str = "", role: str | None = None) -> list[str]:
+        """The columns whose name holds `text` and that have this role, in the table's order."""
+        wanted = text.strip().casefold()
+        return [name for name in self.encoded.names if wanted in name.casefold() and role in (None, self.role_of(name))]
 
     def blank_codes_of(self, name: str) -> list[float]:
         return [code for column, code in self.columns.blank_codes if column == name]

@@ -1,0 +1,176 @@
+"""Each column's type, role, blanks and distribution. Only the columns in view are profiled, so any width is quick."""
+
+from collections.abc import Callable
+from functools import partial
+
+import streamlit as st
+
+from costfs_core.columns.survey import (
+    CATEGORIES,
+    DATES,
+    LEFT_OUT,
+    NUMBERS,
+    OUTCOME,
+    PATIENT,
+    RANKED,
+    Survey,
+    with_blank_codes,
+    with_role,
+    with_type,
+)
+from costfs_core.messages import InputError, counted
+from costfs_core.reading import parse_number
+from costfs_core.settings import Columns
+from pages.widgets import state
+from pages.widgets.outcome import _take_column as take_column
+from pages.widgets.text import show_error
+
+PAGE = 25
+PREVIEW_ROWS = 100
+
+_FIELDS = {
+    "column": st.column_config.TextColumn("Column", disabled=True, pinned=True, width=200),
+    "type": st.column_config.SelectboxColumn("Type", options=[NUMBERS, CATEGORIES, DATES], required=True, width=110),
+    "role": st.column_config.SelectboxColumn(
+        "Role", options=[RANKED, LEFT_OUT, PATIENT, OUTCOME], required=True, width=110
+    ),
+    "blanks": st.column_config.NumberColumn("Blank", format="percent", step=0.001, disabled=True, width=70),
+    "distribution": st.column_config.BarChartColumn("Distribution", y_min=0, width=130),
+    "values": st.column_config.TextColumn("Values", disabled=True, width=300),
+    "blank_codes": st.column_config.TextColumn(
+        "Codes for blank", help="Numbers that mean “not known”, such as 999; -9", width=130
+    ),
+}
+
+
+def column_table(survey: Survey) -> None:
+    with st.container(horizontal=True, vertical_alignment="bottom"):
+        view = st.segmented_control(
+            "Show",
+            ["Types and roles", "First rows"],
+            required=True,
+            label_visibility="collapsed",
+            **state.viewed("table", "Types and roles"),
+        )
+        text = st.text_input(
+            "Find a column",
+            placeholder="Find a column",
+            icon=":material/search:",
+            label_visibility="collapsed",
+            width=200,
+            **state.viewed("find", ""),
+        )
+        only_left_out = bool(survey.roles.left_out) and st.toggle(
+            "Only those left out", **state.viewed("left-out", False)
+        )
+        matching = survey.matching(text, LEFT_OUT if only_left_out else None)
+        names = _page_of(matching)
+        _change_all(survey, [name for name in matching if survey.role_of(name) in (RANKED, LEFT_OUT)])
+    if refusal := st.session_state.pop("column-refusal", None):
+        show_error(refusal)
+    if not names:
+        st.info("No column's name contains that.")
+    elif view == "First rows":
+        _preview(names)
+    else:
+        _editor(survey, names)
+
+
+def _page_of(names: list[str]) -> list[str]:
+    starts = range(0, len(names), PAGE)
+    if len(starts) < 2:
+        return names
+    start = st.selectbox(
+        "Columns in view",
+        starts,
+        format_func=lambda start: f"Columns {start + 1:,}–{min(start + PAGE, len(names)):,} of {len(names):,}",
+        label_visibility="collapsed",
+        width=270,
+        **state.viewed(f"page-{len(names)}", 0),
+    )
+    return names[start : start + PAGE]
+
+
+def _change_all(survey: Survey, names: list[str]) -> None:
+    if len(names) < 2:
+        return
+    changes: dict[str, Callable[[Columns], Columns]] = {
+        "Rank them": lambda columns: with_role(columns, names, RANKED, None),
+        "Leave them out": lambda columns: with_role(columns, names, LEFT_OUT, None),
+        "Treat them as categories": lambda columns: with_type(columns, names, CATEGORIES),
+        "Treat them as numbers": lambda columns: with_type(columns, names, NUMBERS),
+    }
+    with st.popover(f"Change all {counted(len(names), 'column')}"):
+        for label, change in changes.items():
+            st.button(label, type="tertiary", on_click=_attempt, args=[partial(_commit, change)])
+
+
+def _preview(names: list[str]) -> None:
+    rows = state.source().table.iloc[:PREVIEW_ROWS][names]
+    # Streamlit gives some names a meaning of its own, such as _index, so the columns go by position.
+    headings = {str(index): st.column_config.Column(name) for index, name in enumerate(names)}
+    st.dataframe(
+        rows.set_axis(list(headings), axis=1),
+        column_config=headings,
+        hide_index=True,
+        placeholder="",
+        alt="The first rows of the table",
+    )
+
+
+def _editor(survey: Survey, names: list[str]) -> None:
+    # A grid's edits outlive new input, so whatever changes its content must change its key.
+    refusals = st.session_state.get("column-refusals", 0)
+    key = state.key(f"columns-{hash((tuple(names), survey.columns, survey.outcome, refusals))}")
+
+    def take_edits() -> None:
+        for row, cells in st.session_state[key]["edited_rows"].items():
+            for field, value in cells.items():
+                _attempt(partial(_edit, survey, names[int(row)], field, value))
+
+    st.caption("Double-click a type, a role or a code to change it.")
+    with st.container(key="column_table"):
+        st.data_editor(
+            survey.profile(names).reset_index(),
+            column_config=_FIELDS,
+            disabled=["distribution"],
+            hide_index=True,
+            height="content",
+            placeholder="",
+            key=key,
+            on_change=take_edits,
+            alt="Each column's type, role, blanks and distribution",
+        )
+
+
+def _edit(survey: Survey, name: str, field: str, value: str | None) -> None:
+    if field == "blank_codes":
+        codes = [parse_number(code) for code in (value or "").replace(", ", ";").split(";") if code.strip()]
+        _commit(lambda columns: with_blank_codes(columns, name, codes))
+    elif value == OUTCOME:
+        take_column(name)
+    elif name == survey.outcome:
+        raise InputError(f"“{name}” is the outcome. Choose another outcome first.")
+    elif field == "role":
+        _commit(lambda columns: with_role(columns, [name], str(value), survey.roles.patient))
+    else:
+        _commit(lambda columns: with_type(columns, [name], str(value)))
+        if value == DATES and name not in survey.encoded.dates:
+            raise InputError(
+                f"“{name}” has the type that it was read with again. To keep it out of the ranking, change its role."
+            )
+
+
+def _commit(change: Callable[[Columns], Columns]) -> None:
+    settings = state.settings()
+    columns = change(settings.columns)
+    Survey.of(state.source().table, columns, settings.outcome.column)  # refuses what cannot be done
+    state.change(columns=columns)
+
+
+def _attempt(edit: Callable[[], None]) -> None:
+    try:
+        edit()
+    except InputError as error:
+        st.session_state["column-refusal"] = error
+        st.session_state["column-refusals"] = st.session_state.get("column-refusals", 0) + 1

@@ -16,13 +16,16 @@ from pages.widgets.text import safe, show_notices
 
 MOST_BARS = 200  # beyond that, the table of all the numbers serves better
 
-# Streamlit's columns only shrink. With a least width they wrap: first the bars go below the costs, then they stack.
+# The width below which each part wraps: on a narrow screen the bars go below the costs, and then they stack.
 st.html(
     """<style>
-    .st-key-workbench [data-testid=stColumn] { min-width: min(330px, 100%); }
-    [data-testid=stColumn]:has(.st-key-costs) { min-width: min(420px, 100%) !important; }
-    [data-testid=stColumn]:has(.st-key-bars) { min-width: min(700px, 100%) !important; }
-    .st-key-heading { min-width: min(420px, 100%); }
+    div:has(> .st-key-heading) { flex: 1 1 420px; }
+    div:has(> .st-key-choices) { flex: 1 1 440px; }
+    div:has(> .st-key-results) { flex: 1000 1 700px; }
+    div:has(> .st-key-costs) { flex: 1000 1 400px; }
+    div:has(> .st-key-measures) { flex: 1 1 300px; }
+    .st-key-bars [data-testid=stColumn] { min-width: min(320px, 100%); }
+    .st-key-finding p { font-size: 1.15rem; line-height: 1.35; }
     </style>"""
 )
 
@@ -43,13 +46,13 @@ except InputError as error:
 heading.header(safe(outcome_sentence(study.dataset)), anchor=False)
 heading.caption(safe(f"Example. {example.story} {COST_NOTE}" if example else state.source().name))
 
-with st.container(key="workbench"):
-    choices, results = st.columns([1, 2.1], gap="medium")
-    costs, measures = choices.columns(2)
-with costs, st.container(key="costs"):
-    usable = cost_panel()
-with measures:
-    measure_picker(len(study.dataset.classes))
+with st.container(horizontal=True, gap="medium"):
+    with st.container(key="choices", horizontal=True):
+        with st.container(key="costs"):
+            usable = cost_panel()
+        with st.container(key="measures"):
+            measure_picker(len(study.dataset.classes))
+    results = st.container(key="results", gap="xsmall")
 
 settings = state.settings()
 if not usable:

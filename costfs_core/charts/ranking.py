@@ -46,12 +46,14 @@ def bar_table(
     if tags:
         units = [(name in tags, tags.get(name, name)) for name in rows.feature]
         rows = rows.iloc[np.argsort([units.index(unit) for unit in units], kind="stable")]
-    words = zip(rows.feature, rows.score, borderline(rows, shuffles), strict=True)
     decimals = int(np.clip(2 - np.floor(np.log10(rows.score.abs().max() or 1)), 0, 12))
-    notes = [
-        [f"{round(score, decimals) + 0.0:,.{decimals}f}", "borderline" if close else "", tags.get(feature, "")]
-        for feature, score, close in words
-    ]
+    # A short bar's note stands beyond its R_max, where a number would be taken for that of the mark.
+    notes = zip(
+        np.where(rows.above_noise, [f"{score:,.{decimals}f}" for score in rows.score], ""),
+        np.where(borderline(rows, shuffles), "borderline", ""),
+        [tags.get(name, "") for name in rows.feature],
+        strict=True,
+    )
     return pd.DataFrame(
         {
             "feature": rows.feature.to_numpy(),
@@ -60,7 +62,7 @@ def bar_table(
             "r_max": rows.r_max.to_numpy(),
             "end": np.maximum(np.maximum(rows.score, rows.r_max), 0).to_numpy(),
             "verdict": np.where(rows.above_noise, ABOVE, BELOW),
-            "note": ["  ".join(filter(None, note)) for note in notes],
+            "note": [" · ".join(filter(None, note)) for note in notes],
             "p": ["–" if np.isnan(p) else figure(p) for p in rows.p_value],
         }
     )

@@ -23,7 +23,7 @@ def ranked_bars(top: int) -> dict[str, pd.DataFrame]:
     study, settings = state.study(), state.settings()
     names = settings.measures
     # Every place is claimed before any work, so that no bars of earlier costs stay up beside new ones.
-    sentence = st.empty()
+    sentence = st.container(key="finding").empty()
     with st.container(key="bars"):
         rows = [st.columns(min(ACROSS, len(names)), gap="medium") for _ in names[::ACROSS]]
     places, notes = {}, {}
@@ -43,7 +43,7 @@ def ranked_bars(top: int) -> dict[str, pd.DataFrame]:
             ranking = rankings[name] = state.remember(f"rank {name}", rank, uses=("parameters", "costs", "baseline"))
         said = finding(study, ranking, settings.costs)
         if name == names[0]:
-            sentence.markdown(f"##### {safe(said)}", anchors=False)
+            sentence.markdown(safe(said))
         with places[name]:
             key = state.key(f"bars-{name}")
             chart = ranking_chart(ranking, top, shuffles=settings.parameters.shuffles)

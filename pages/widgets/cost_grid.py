@@ -18,9 +18,8 @@ from costfs_core.reading import parse_number
 from costfs_core.settings import Costs
 from pages.widgets.text import safe
 
-ROOM = 420  # pixels that the grid can count on
-ROW_HEIGHT = 35
-MOST_ROWS_SHOWN = 8
+ROOM = 440  # pixels that the grid can count on
+ICON = 24  # pixels that the pencil takes in a heading
 
 
 @dataclass
@@ -74,13 +73,13 @@ def _editor(draft: _Draft, key: str, on_change: Callable[[], None]) -> None:
     rows = [f"Really {label}" for label in draft.classes]
     heads = [f"We decide {label}" for label in draft.classes]
     corner, first = "", min(max(map(_width, rows)), ROOM // 2 - 30)
-    if first + sum(map(_width, heads)) > ROOM:
+    if first + sum(ICON + _width(head) for head in heads) > ROOM:
         corner, heads = "We decide →", list(draft.classes)
     # Columns go by position: Streamlit turns names into strings, and refuses two that are then alike.
     table = pd.DataFrame(draft.start, columns=[str(index) for index in range(len(rows))], dtype="str")
     table.insert(0, "really", rows)
     columns = {
-        str(index): st.column_config.TextColumn(head, width=min(_width(head), ROOM // 2), alignment="right")
+        str(index): st.column_config.TextColumn(head, width=min(ICON + _width(head), ROOM // 2))
         for index, head in enumerate(heads)
     }
     st.data_editor(
@@ -88,7 +87,6 @@ def _editor(draft: _Draft, key: str, on_change: Callable[[], None]) -> None:
         key=key,
         on_change=on_change,
         hide_index=True,
-        height=ROW_HEIGHT * (1 + min(len(rows), MOST_ROWS_SHOWN)) + 3,
         column_config={"really": st.column_config.TextColumn(corner, width=first, disabled=True, pinned=True)}
         | columns,
         placeholder="",
@@ -97,7 +95,7 @@ def _editor(draft: _Draft, key: str, on_change: Callable[[], None]) -> None:
 
 
 def _width(text: str) -> int:
-    return max(50, round(18 + 6.2 * len(text)))
+    return max(36, round(16 + 5.8 * len(text)))
 
 
 def _number(text: str) -> float:

@@ -22,7 +22,7 @@ def choose_outcome() -> None:
     st.selectbox(
         "Outcome",
         names,
-        index=None,
+        index=0 if outcome.column in names else None,
         placeholder="Choose a column",
         width=WIDTH,
         **state.bound("outcome", outcome.column if outcome.column in names else None, _take_column),

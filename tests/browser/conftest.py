@@ -17,7 +17,7 @@ from playwright.sync_api import Error, expect, sync_playwright
 from pages.widgets.privacy import FAULT
 
 PATIENCE = 90_000  # ms; a first run compiles the kernels
-GRID_ROW = 35  # pixels
+GRID_ROW = 33  # pixels
 SETTLED = """() => {
     const busy = document.querySelector('[data-testid=stApp]')?.dataset.testScriptState !== 'notRunning'
         || !document.querySelector('[data-testid=stMain] [data-testid=stElementContainer]')

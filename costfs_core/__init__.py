@@ -12,6 +12,7 @@ from typing import Any
 # Loaded on first use, so that `costfs --help` does not wait for numba or scikit-learn.
 _HOMES = {
     "Costs": "settings",
+    "FeatureSelector": "selector",
     "InputError": "messages",
     "MEASURES": "measures.registry",
     "Settings": "settings",
@@ -27,6 +28,8 @@ _HOMES = {
     "scenario_chart": "charts.whatif",
     "sweep": "whatif.sweeps",
     "sweep_chart": "charts.whatif",
+    "scenario_findings": "whatif.wording",
+    "sweep_findings": "whatif.wording",
     "read_costs": "reading",
     "read_source": "reading",
     "read_table": "reading",

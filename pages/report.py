@@ -44,7 +44,7 @@ def offer_files(results: Results) -> None:
     settings, tables = settings_json(results.settings, results.source), results.tables()
     # The data's digest and the settings decide all but the stability, which is no setting.
     made_from = settings + (results.stability.sentence if results.stability else "").encode()
-    download("Report", "report", "html", made_from, lambda: report_html(results).encode(), type="primary")
+    download("Download the report", "report", "html", made_from, lambda: report_html(results).encode(), type="primary")
     st.caption("One file that opens offline, and prints or saves as PDF from the browser. It holds no patient rows.")
     extras = {
         "cost sweep (What if)": results.sweep,
@@ -56,7 +56,7 @@ def offer_files(results: Results) -> None:
         st.caption(safe(f"Not yet run, so not in it: {', '.join(missing)}."))
     download("All tables", "tables", "xlsx", made_from, partial(xlsx_bytes, tables))
     st.caption("An Excel workbook with a sheet for each table.")
-    download("Settings", "settings", "json", settings)
+    download("Save the settings", "settings", "json", settings)
     st.caption("Every choice you made, and no patient rows. With the same data it gives the same numbers again.")
 
 

@@ -2,7 +2,7 @@
 
 from dataclasses import replace
 from itertools import permutations
-from typing import Any
+from typing import Any, Literal
 
 import streamlit as st
 
@@ -43,30 +43,30 @@ def choose_measures() -> None:
     show_notices(Notice(f"{MEASURES[name].paper_label}: {text}") for name, text in cautions.items() if text)
 
 
-def choose_sweep() -> str:
+def choose_sweep() -> Literal["score", "rank"]:
     """The cost and its range. Gives what the lines should show."""
-
-    def commit_range(ends: tuple[float, float]) -> None:
-        if ends[0] < ends[1]:
-            change_plan(low=float(ends[0]), high=float(ends[1]))
-
     axis = planned_axis()
     rows = [(label, None) for label in axis.classes] if len(axis.classes) > 2 else []
-    ratios = axis.ratios(plan().low, plan().high)
-    which, span, view = st.columns([4, 3, 2], gap="medium")
-    which.selectbox(
-        "Cost to sweep",
-        [*rows, *permutations(axis.classes, 2)],
-        format_func=lambda cell: wording.swept_name(axis, *cell),
-        **state.bound("swept", (axis.true, axis.decided), lambda cell: change_plan(true=cell[0], decided=cell[1])),
-    )
-    span.select_slider(
-        "Range",
-        sorted({*RANGE_STOPS, ratios[0], ratios[-1]}),
-        format_func=wording.ratio_text,
-        **state.bound("sweep-range", (ratios[0], ratios[-1]), commit_range),
-    )
-    return view.segmented_control("Lines show", ["score", "rank"], default="score", required=True)
+    low, *_, high = axis.ratios(plan().low, plan().high)
+    with st.container(horizontal=True):
+        st.selectbox(
+            "Cost to sweep",
+            [*rows, *permutations(axis.classes, 2)],
+            format_func=lambda cell: wording.swept_name(axis, *cell),
+            width=340 if rows else 180,
+            **state.bound("swept", (axis.true, axis.decided), lambda cell: change_plan(true=cell[0], decided=cell[1])),
+        )
+        choose_end("From", "low", low, [stop for stop in RANGE_STOPS if stop < high], high=high)
+        choose_end("To", "high", high, [stop for stop in RANGE_STOPS if stop > low], low=low)
+        shown = st.segmented_control("Lines show", ["score", "rank"], required=True, **state.viewed("lines", "score"))
+    return "rank" if shown == "rank" else "score"
+
+
+def choose_end(label: str, end: str, ratio: float, stops: list[float], **other_end: float) -> None:
+    """Choosing one end also fixes the other, which would otherwise follow the costs and might pass it."""
+    ratios = {wording.ratio_text(stop, 3): float(stop) for stop in (*stops, ratio)}
+    shown = state.bound(end, wording.ratio_text(ratio, 3), lambda text: change_plan(**{end: ratios[text]}, **other_end))
+    st.selectbox(label, sorted(ratios, key=ratios.__getitem__), width=110, **shown)
 
 
 def show_sentences(sentences: list[str]) -> None:
@@ -120,4 +120,4 @@ if usable:
             if tab.open:
                 with tab:
                     show()
-        st.caption(safe(SEPARATE_RISKS))
+        st.caption(safe(f"{wording.CLOSE_LINES} {SEPARATE_RISKS}"))

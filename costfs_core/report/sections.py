@@ -112,6 +112,8 @@ def _sweep(results: Results) -> Iterator[Block]:
             if sweep.moves(name):
                 yield Figure(f"sweep-{name}", f"Sweep: {MEASURES[name].label}", partial(sweep_chart, sweep, name))
             yield " ".join(whatif_wording.sweep_findings(sweep, name))
+        if sweep.crossings:
+            yield whatif_wording.CLOSE_LINES
 
 
 def _scenarios(results: Results) -> Iterator[Block]:

@@ -18,7 +18,8 @@ from costfs_core.study import Study
 from costfs_core.whatif.axis import CostAxis, cost_axis
 
 LEADING_PLACES = 3  # overtaking further down is not named
-MOST_CROSSINGS = 5  # for each measure
+MOST_LEADS = 5  # changes of leader named for a measure; the last ones, if there are more
+ENOUGH_CROSSINGS = 3  # lesser ones are named only to make up this number
 PRECISION = 1.03  # a turning point lies within this factor of the ratio given for it
 
 
@@ -110,6 +111,31 @@ def scores_move(rows: pd.DataFrame) -> bool:
     return bool((scores.max() - scores.min()).max() > ROUNDING * rows.score.abs().max())
 
 
+class _Pass(NamedTuple):
+    place: int  # the lower of the places that one column left and the other reached
+    after: int  # the position of the first ratio with the new order
+    rises: str
+    falls: str
+
+
+def _passes(rows: pd.DataFrame, margin: float) -> Iterator[_Pass]:
+    """Changes of leader, and lasting swaps in the next places. A column must be above noise while it is ahead."""
+    leading = rows.feature[rows.above_noise & (rows["rank"] <= LEADING_PLACES)]
+    if leading.empty:
+        return
+    wide = rows[rows.feature.isin(leading)].pivot(index="feature", columns="ratio")
+    scores, places = wide["score"].to_numpy(), np.where(wide["above_noise"], wide["rank"], np.inf)
+    _, distinct = np.unique(scores, axis=0, return_index=True)  # copies of a column cross together
+    for rises, falls in permutations(distinct, 2):
+        gap = scores[rises] - scores[falls]
+        apart = np.flatnonzero(np.abs(gap) > margin)
+        swaps = [(before, after) for before, after in pairwise(apart) if gap[before] * gap[after] < 0]
+        for before, after in swaps:
+            place = max(places[falls, before], places[rises, after])
+            if gap[after] > 0 and place <= (LEADING_PLACES if len(swaps) == 1 else 1):
+                yield _Pass(int(place), int(after), wide.index[rises], wide.index[falls])
+
+
 @dataclass(frozen=True)
 class _Walk:
     study: Study
@@ -125,31 +151,20 @@ class _Walk:
             yield table
 
     def crossings(self, measure: str, rows: pd.DataFrame) -> list[Crossing]:
-        """Where one column passes another in the leading places, each above noise while it is ahead."""
-        leading = rows.above_noise & (rows["rank"] <= LEADING_PLACES)
-        wide = rows[rows.feature.isin(rows.feature[leading])].pivot(index="feature", columns="ratio")
-        if wide.empty:
-            return []
-        scores, above = wide["score"].to_numpy(), wide["above_noise"].to_numpy()
-        places = np.where(above, wide["rank"].to_numpy(), np.inf)
-        margin = ROUNDING * np.abs(scores).max()
-        _, distinct = np.unique(scores, axis=0, return_index=True)  # copies of a column cross together
-        passes = []
-        for rises, falls in permutations(sorted(distinct), 2):
-            gap = scores[rises] - scores[falls]
-            for before, after in pairwise(np.flatnonzero(np.abs(gap) > margin)):
-                place = max(places[falls, before], places[rises, after])
-                if gap[before] < 0 < gap[after] and place <= LEADING_PLACES:
-                    passes.append((place, int(after), wide.index[rises], wide.index[falls]))
+        margin = ROUNDING * rows.score.abs().max()
 
-        def crossing(place: float, after: int, rises: str, falls: str) -> Crossing:
+        def crossing(found: _Pass) -> Crossing:
             def has_passed(ratio: float) -> bool:
                 score = self._scores(measure, ratio)
-                return bool(score[rises] - score[falls] > margin)
+                return bool(score[found.rises] - score[found.falls] > margin)
 
-            return Crossing(measure, self._turning_point(has_passed, after), rises, falls, bool(place == 1))
+            ratio = self._turning_point(has_passed, found.after)
+            return Crossing(measure, ratio, found.rises, found.falls, found.place == 1)
 
-        return sorted(crossing(*found) for found in sorted(passes)[:MOST_CROSSINGS])
+        passes = sorted(_passes(rows, margin))
+        leads = list({found.after: found for found in reversed(passes) if found.place == 1}.values())  # once, if tied
+        lesser = [found for found in passes if found.place > 1]
+        return sorted(map(crossing, leads[:MOST_LEADS] + lesser[: max(0, ENOUGH_CROSSINGS - len(leads))]))
 
     def blanket_ranges(self, savings: pd.DataFrame) -> Iterator[BlanketRange]:
         beaten = savings.groupby("ratio").above_noise.any()

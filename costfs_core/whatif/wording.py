@@ -1,5 +1,7 @@
 """Sweeps and scenarios in plain sentences."""
 
+from collections.abc import Iterator
+
 import numpy as np
 import pandas as pd
 
@@ -8,17 +10,19 @@ from costfs_core.messages import counted, listed
 from costfs_core.settings import Costs
 from costfs_core.study import Study
 from costfs_core.whatif.axis import CostAxis
-from costfs_core.whatif.sweeps import BlanketRange, Sweep, scores_move
+from costfs_core.whatif.sweeps import BlanketRange, Crossing, Sweep, scores_move
 
 NAMED_COLUMNS = 6
 LARGE_MOVE = 2  # places
+CLOSE_LINES = "Columns that score alike can swap places by chance, so with other patients a crossing would move."
 
 
 def ratio_text(ratio: float, digits: int = 2) -> str:
     """8:1, or 1:4 where the swept mistake is the cheaper."""
     if not ratio:
         return "0:1"
-    rounded = float(f"{max(ratio, 1 / ratio):.{digits}g}")
+    larger = max(ratio, 1 / ratio)
+    rounded = float(f"{larger:.{3 if larger < 1.05 else digits}g}")
     return f"{rounded:,.7g}:1" if ratio >= 1 else f"1:{rounded:,.7g}"
 
 
@@ -75,13 +79,7 @@ def sweep_findings(sweep: Sweep, measure: str) -> list[str]:
         return ["No column is told apart from chance at any of these ratios."]
     if not sweep.moves(measure):
         return [f"“{entry.label}” does not respond to this cost in this range.", _steadiness(sweep, measure)]
-    crossings = [
-        f"From about {ratio_text(each.ratio)}, “{each.rises}” overtakes “{each.falls}”"
-        f"{' and takes the lead' if each.takes_lead else ''}."
-        for each in sweep.crossings
-        if each.measure == measure
-    ]
-    return [_lead(rows), *crossings, _steadiness(sweep, measure)]
+    return [*_order(rows, [each for each in sweep.crossings if each.measure == measure]), _steadiness(sweep, measure)]
 
 
 def blanket_findings(sweep: Sweep) -> list[str]:
@@ -90,7 +88,7 @@ def blanket_findings(sweep: Sweep) -> list[str]:
         f"{_span(sweep, each)}, deciding “{each.decision}” for everyone wins: "
         "no single column saves more than chance would."
         for each in sweep.blanket
-    ] or ["At every ratio tried, acting on the best single column saves more than any one decision for everyone."]
+    ] or ["A blanket decision never wins here: at every ratio, some column saves more than chance would."]
 
 
 def scenario_findings(comparison: pd.DataFrame) -> list[str]:
@@ -131,12 +129,21 @@ def _lead_clause(leaders: list[str]) -> str:
     return f"{listed(leaders, 3)} {'leads' if len(leaders) == 1 else 'lead'}"
 
 
-def _lead(rows: pd.DataFrame) -> str:
+def _order(rows: pd.DataFrame, crossings: list[Crossing]) -> Iterator[str]:
     leaders = {ratio: _leaders(at) for ratio, at in rows[rows.above_noise].groupby("ratio")}
+    first, last = min(leaders), max(leaders)
     if throughout := sorted(set.intersection(*map(set, leaders.values()))):
         whole = len(leaders) == rows.ratio.nunique()
-        return f"{_lead_clause(throughout)} {'throughout' if whole else 'wherever any column is above noise'}."
-    return f"At {ratio_text(min(leaders), 3)}, {_lead_clause(leaders[min(leaders)])}."
+        yield f"{_lead_clause(throughout)} {'throughout' if whole else 'wherever any column is above noise'}."
+    else:
+        yield f"At {ratio_text(first, 3)}, {_lead_clause(leaders[first])}."
+    ahead = throughout or leaders[first]
+    for each in crossings:
+        lead = " and takes the lead" if each.takes_lead else ""
+        yield f"From about {ratio_text(each.ratio)}, “{each.rises}” overtakes “{each.falls}”{lead}."
+        ahead = [each.rises] if each.takes_lead else ahead
+    if not set(ahead) <= set(leaders[last]):  # the lead changed without a crossing, as when a column sinks into noise
+        yield f"At {ratio_text(last, 3)}, {_lead_clause(leaders[last])}."
 
 
 def _steadiness(sweep: Sweep, measure: str) -> str:

@@ -3,6 +3,7 @@
 from dataclasses import replace
 from typing import Any
 
+import pandas as pd
 import streamlit as st
 
 from costfs_core.charts.validation import calibration_chart, cost_chart, decision_curve_chart, measures_chart
@@ -16,6 +17,7 @@ from pages.widgets.charts import show_chart
 from pages.widgets.check import kept_check, kept_measures, plan
 from pages.widgets.cost_panel import cost_panel
 from pages.widgets.downloads import figure_downloads, table_downloads
+from pages.widgets.layout import choices_and_results
 from pages.widgets.prevalence import ask_prevalence
 from pages.widgets.progress import progress
 from pages.widgets.text import safe, show_notices
@@ -45,13 +47,14 @@ def choose_check() -> None:
         "Work out each patient's risk by",
         list(MODELS),
         format_func=lambda name: MODELS[name][0],
+        horizontal=True,
         captions=[technical for _, technical in MODELS.values()],
         **state.bound("check-model", plan().model or usual_model(measure), lambda name: change_plan(model=name)),
     )
 
 
-def show_table(table: Any, **options: Any) -> None:
-    st.dataframe(table, hide_index=True, placeholder="", **options)
+def show_table(table: pd.DataFrame) -> None:
+    st.dataframe(table, hide_index=True)
 
 
 def show_check() -> None:
@@ -126,7 +129,7 @@ def show_measures() -> None:
 
 st.subheader("Does it help on patients it has not seen?", anchor=False)
 state.study()
-choices, results = st.columns([1, 2], gap="large")
+choices, results = choices_and_results()
 tabs = results.tabs(["At your costs", "Compare measures"], key="check-tab", on_change="rerun")
 with choices:
     usable = cost_panel()

@@ -84,7 +84,6 @@ def test_calibration_undoes_overconfidence():
     assert np.abs(risk - 1 / (1 + 4 * np.exp(-log_ratio))).mean() < 0.015
 
 
-@pytest.mark.parametrize(("blanket", "expected"), [(40, (2, True)), (22, (5, False))])
-def test_the_one_standard_error_rule(blanket, expected):
-    top = pd.DataFrame({"cost_per_100": [30, 22.5, 20, 21], "cost_se": [9, 1, 3, 1]}, index=[1, 2, 5, 8])
-    assert smallest_near_best(top, blanket) == expected
+def test_the_one_standard_error_rule():
+    top = pd.DataFrame({"cost_per_100": [30, 22.5, 20, 21], "cost_se": [12, 1, 3, 1]}, index=[1, 2, 5, 8])
+    assert smallest_near_best(top) == 2

@@ -11,7 +11,7 @@ from costfs_core.validation.panels import ALL, RANDOM
 from costfs_core.validation.result import BLANKET, EVERYONE, NOBODY, TOP, Check
 from costfs_core.validation.wording import way_names
 
-_HEIGHT = 340
+_HEIGHT = 400
 _LOOKS = {  # colour and dash
     TOP: (SIGNAL, (1, 0)),
     RANDOM: (NOISE, DASH),
@@ -68,7 +68,7 @@ def decision_curve_chart(check: Check) -> alt.LayerChart:
         .mark_line(strokeWidth=2, clip=True)
         .encode(
             x=x.scale(domain=[0, curve["threshold"].max()], nice=False),
-            y=alt.Y("net_benefit:Q", title="Net benefit per 100 (higher is better)").scale(
+            y=alt.Y("net_benefit:Q", title="Net benefit per 100").scale(
                 domain=[-0.15 * highest, 1.1 * highest], nice=False
             ),
             tooltip=[
@@ -147,7 +147,7 @@ def _columns_axis(sizes: pd.Series) -> alt.X:
 
 def _looks(names: dict[str, str]) -> dict[str, Any]:
     colours, dashes = zip(*(_LOOKS[way] for way in names), strict=True)
-    legend, domain = alt.Legend(title=None, columns=2, symbolType="stroke", symbolSize=600), list(names.values())
+    legend, domain = alt.Legend(title=None, columns=3, symbolType="stroke", symbolSize=600), list(names.values())
     return {
         "color": alt.Color("name:N", scale=alt.Scale(domain=domain, range=colours), legend=legend),
         "strokeDash": alt.StrokeDash("name:N", scale=alt.Scale(domain=domain, range=dashes), legend=legend),

@@ -10,11 +10,16 @@ from costfs_core.costs import CostsLike, as_costs
 from costfs_core.measures.registry import measures_named
 from costfs_core.messages import InputError, Notice, Progress
 from costfs_core.presets import miss_ratio
+from costfs_core.settings import CheckPlan, Settings
 from costfs_core.study import Study
 from costfs_core.validation.figures import Judge, wilson_interval
-from costfs_core.validation.held_out import HeldOut
+from costfs_core.validation.held_out import HeldOut, validate
 from costfs_core.validation.panels import ALL, RANDOM, Panel, panel_sizes, usual_model
 from costfs_core.validation.result import BLANKET, EVERYONE, NOBODY, TOP, Check, Verdict
+
+# Two rows that agree by chance each help to predict the other, so luck counts twice. With nothing to learn, that
+# about doubles the variance of a cross-validated cost.
+_SHARED_TRAINING = 2**0.5
 
 
 def check_panel(
@@ -29,8 +34,8 @@ def check_panel(
 ) -> Check:
     """Suggest the smallest panel whose held-out cost is within one standard error of the cheapest.
 
-    The blanket decision takes part as the panel of no columns. `model` is "logistic" or "trees"; None takes trees
-    for a measure that sees interactions. The other arguments are those of `validate`.
+    None is suggested unless the cheapest beats the blanket decision. `model` is "logistic" or "trees"; None takes
+    trees for a measure that sees interactions. The other arguments are those of `validate`.
 
     >>> from costfs_core import make_problem
     >>> table, costs = make_problem("C2i")
@@ -52,14 +57,21 @@ def check_panel(
     blanket_row = {"n_features": 0, "auc": 0.5, "f1": judge.f1(blanket), **judge.summary(blanket)}
     table = pd.concat([table, pd.DataFrame([blanket_row]).assign(way=BLANKET)], ignore_index=True)
     top = table[table["way"] == TOP].set_index("n_features")
-    size, beats_blanket = smallest_near_best(top, blanket_row["cost_per_100"])
+
+    def saving_with(size: int) -> tuple[float, float]:
+        error = judge.standard_error(held_out.decided(Panel(measure, size)), against=blanket)
+        return blanket_row["cost_per_100"] - top["cost_per_100"][size], _SHARED_TRAINING * error
+
+    cheapest = int(top["cost_per_100"].idxmin())
+    saving, error = saving_with(cheapest)
+    beats_blanket = saving > NormalDist().inv_cdf(0.95) * error
+    size = smallest_near_best(top) if beats_blanket else cheapest
+    saving, error = saving_with(size)
+    margin = NormalDist().inv_cdf(1 - 0.025 / len(sizes)) * error
+    verdict: Verdict = "no help" if not beats_blanket else "helps" if saving > margin else "unclear"
 
     chosen = Panel(measure, size)
     decided, risk = held_out.decided(chosen), held_out.risk(chosen)
-    saving = blanket_row["cost_per_100"] - top["cost_per_100"][size]
-    margin = NormalDist().inv_cdf(1 - 0.025 / len(sizes)) * judge.standard_error(decided, against=blanket)
-    verdict: Verdict = "no help" if not beats_blanket else "helps" if saving > margin else "unclear"
-
     names = study.best_first(measure, costs, progress=progress)[:size]
     times = np.bincount(np.concatenate([each.columns for each in held_out.by_fold(chosen)]), minlength=everything.size)
     threshold = curve = None
@@ -100,13 +112,21 @@ def check_panel(
     )
 
 
-def smallest_near_best(top: pd.DataFrame, blanket_cost: float) -> tuple[int, bool]:
-    """The one-standard-error rule on figures indexed by size, and whether it prefers any panel to the blanket."""
-    best = top["cost_per_100"].idxmin()
-    limit = top["cost_per_100"][best] + top["cost_se"][best]
-    if blanket_cost <= limit:
-        return int(best), False
-    return int(top.index[top["cost_per_100"] <= limit].min()), True
+def planned_check(study: Study, settings: Settings, progress: Progress | None = None) -> Check:
+    plan = settings.check or CheckPlan()
+    return check_panel(study, plan.measure, settings.costs, model=plan.model, progress=progress)
+
+
+def planned_measures(study: Study, settings: Settings, progress: Progress | None = None) -> pd.DataFrame:
+    """Paper 2's protocol for the measures that the settings compare."""
+    compared = (settings.check or CheckPlan()).compared or ()
+    return validate(study, compared, settings.costs, None, model="svm", progress=progress)
+
+
+def smallest_near_best(top: pd.DataFrame) -> int:
+    """The one-standard-error rule, on figures indexed by the number of columns."""
+    best = top.loc[top["cost_per_100"].idxmin()]
+    return int(top.index[top["cost_per_100"] <= best["cost_per_100"] + best["cost_se"]].min())
 
 
 def _decision_curve(judge: Judge, risks: dict[str, np.ndarray], threshold: float) -> pd.DataFrame:

@@ -31,7 +31,7 @@ class Check:
     verdict: Verdict
     size: int
     saving: float  # per 100, against the blanket decision
-    saving_interval: tuple[float, float]  # 95%, widened for the number of sizes tried
+    saving_interval: tuple[float, float]  # 95%, widened for shared training rows and for the sizes tried
     intervals: dict[str, tuple[float, float]]  # 95%, for sensitivity and specificity
     table: pd.DataFrame  # a row per way of deciding (`way`) and `n_features`, with the figures of `validate`
     columns: pd.DataFrame  # feature, folds: the top `size` on all rows, and how many folds chose each

@@ -18,11 +18,16 @@ PAGES = {  # file and address → title and icon; the first opens first
     "report": ("Report", "description"),
     "classroom": ("Classroom", "school"),
 }
+STYLE = """<style>
+[data-testid=stMainBlockContainer] { padding-inline: min(2.2rem, 4vw); }
+/* Streamlit only dims a chart while its successor is computed, and it would stand beside costs that are not its own. */
+[data-stale=true] [data-testid=stVegaLiteChart] { opacity: 0; transition: opacity 0.2s 0.5s; }
+</style>"""
 
 
 def main() -> None:
     st.set_page_config(page_icon="⚖️", layout="wide")
-    st.html("<style>[data-testid=stMainBlockContainer] { padding-inline: min(2.2rem, 4vw); }</style>")
+    st.html(STYLE)
     pages = [
         st.Page(FOLDER / f"{name}.py", title=title, icon=f":material/{icon}:", url_path=name)
         for name, (title, icon) in PAGES.items()

@@ -3,7 +3,7 @@
 import numpy as np
 import pandas as pd
 
-from costfs_core.costs import CostsLike, cost_frame
+from costfs_core.costs import CostsLike, as_costs, cost_frame
 from costfs_core.dataset import Dataset
 from costfs_core.measures.baseline import ALPHA, ROUNDING
 from costfs_core.measures.registry import MEASURES
@@ -47,6 +47,9 @@ def cost_sentence(study: Study, costs: CostsLike = None) -> str:
         sentence = _many_class_costs(model.matrix, classes)
     if np.diag(cost_frame(costs, classes)).any():
         sentence += " Each mistake is counted against the right decision in its row."
+    if as_costs(costs).prevalence:
+        case = study.dataset.case
+        sentence += f" In your practice, {percent(model.prevalence[case])} are taken to be “{classes[case]}”."
     return sentence
 
 

@@ -107,6 +107,14 @@ class CheckPlan:
 
 
 @dataclass(frozen=True, kw_only=True)
+class StabilityPlan:
+    """Whose ranks to try on subsamples, and how many places count as the top."""
+
+    measure: str = DEFAULT_MEASURES[0]
+    top: int = 5
+
+
+@dataclass(frozen=True, kw_only=True)
 class Parameters:
     """What the cost-free statistics depend on, besides the data."""
 
@@ -142,3 +150,4 @@ class Settings:
     baseline: Baseline = "matched"
     parameters: Parameters = Parameters()
     check: CheckPlan | None = None
+    stability: StabilityPlan | None = None

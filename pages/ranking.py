@@ -5,13 +5,14 @@ import streamlit as st
 from costfs_core.charts.ranking import TOP
 from costfs_core.examples import COST_NOTE
 from costfs_core.findings import baseline_sentence, outcome_sentence
-from costfs_core.messages import InputError
+from costfs_core.messages import InputError, counted
 from pages.widgets import state
 from pages.widgets.bars import ranked_bars
 from pages.widgets.cost_panel import cost_panel
 from pages.widgets.details import choose_detail, show_detail
 from pages.widgets.outcome import choose_outcome, show_outcome_error
 from pages.widgets.picker import measure_picker
+from pages.widgets.questions import open_questions
 from pages.widgets.text import safe, show_notices
 
 MOST_BARS = 200  # beyond that, the table of all the numbers serves better
@@ -24,6 +25,7 @@ st.html(
     div:has(> .st-key-results) { flex: 1000 1 700px; }
     div:has(> .st-key-costs) { flex: 1000 1 400px; }
     div:has(> .st-key-measures) { flex: 1 1 300px; }
+    div:has(> .st-key-cautions) { flex: 1 1 100%; }
     .st-key-bars [data-testid=stColumn] { min-width: min(320px, 100%); }
     .st-key-finding p { font-size: 1.15rem; line-height: 1.35; }
     </style>"""
@@ -52,7 +54,14 @@ with st.container(horizontal=True, gap="medium"):
             usable = cost_panel()
         with st.container(key="measures"):
             measure_picker(len(study.dataset.classes))
+        cautions = st.container(key="cautions", gap="xsmall")
     results = st.container(key="results", gap="xsmall")
+
+with cautions:
+    if urgent := [question for question in open_questions() if question.urgent]:
+        st.warning(safe(urgent[0].text), icon=":material/warning:")
+        st.page_link("pages/data.py", label=f"Answer {counted(len(urgent), 'question')} on the Data page →")
+    show_notices(notice for notice in (*state.source().notices, *study.dataset.notices) if notice.caution)
 
 settings = state.settings()
 if not usable:
@@ -69,7 +78,9 @@ else:
                 f"Show all {columns:,} columns" if columns <= MOST_BARS else f"Show the top {MOST_BARS} of {columns:,}"
             )
             st.toggle(more, **state.viewed("all", False))
-        st.caption(safe(baseline_sentence(settings.baseline, settings.parameters.shuffles)))
-        show_notices(study.notices)
+        st.caption(
+            safe(f"{baseline_sentence(settings.baseline, settings.parameters.shuffles)} Click a bar to see why.")
+        )
+        show_notices(notice for notice in study.notices if not (notice.caution and notice in study.dataset.notices))
     choose_detail()
     show_detail(rankings, top)

@@ -8,7 +8,7 @@ from costfs_core.charts.style import ACCENT, DASH, FONT_SIZE, INK, NOISE, SERIES
 from costfs_core.diagnostics.explanation import Explanation
 from costfs_core.diagnostics.ranges import significant
 
-HEIGHT = 210
+HEIGHT = 320
 BINS = 20
 
 

@@ -1,5 +1,6 @@
 """One measure's ranked bars beside R_max."""
 
+import json
 from collections.abc import Sequence
 from functools import cache
 from typing import Any
@@ -32,9 +33,16 @@ def ranking_chart(
     Each of the `groups` of near-duplicates is drawn together, at the place of its best member.
     """
     bars = bar_table(ranking, top, shuffles, groups)
-    chart = _template(has_one_line(bars), note_width(bars)).copy(deep=False)
+    chart = _template(has_one_line(bars), note_width(bars))
     chart.data = bars
     return chart
+
+
+def bar_spec(bars: pd.DataFrame) -> dict[str, Any]:
+    """The Vega-Lite of `ranking_chart` without its data, a `bar_table`. A page that has it only swaps the data."""
+    spec = json.loads(_template_json(has_one_line(bars), note_width(bars)))
+    del spec["data"]
+    return spec
 
 
 def bar_table(
@@ -75,12 +83,13 @@ def has_one_line(bars: pd.DataFrame) -> bool:
 def note_width(bars: pd.DataFrame) -> int:
     """Pixels to keep free beside the longest bar, so that no note runs off a plot of ordinary width."""
     room = 200 * (1 - bars.end / (bars.end.max() or 1))
-    return 20 * int(np.ceil((10 + _LETTER_WIDTH * bars.note.str.len() - room).max() / 20))
+    needed = max(10 + _LETTER_WIDTH * len(note) - free for note, free in zip(bars.note, room, strict=True))
+    return next((width for width in (50, 115) if needed <= width), 180)
 
 
 def verdict_colours() -> dict[str, Any]:
     """Filled or hollow, so that the verdict does not rest on colour."""
-    legend = alt.Legend(title=None, symbolType="square", labelFontSize=FONT_SIZE - 1, offset=6)
+    legend = alt.Legend(title=None, symbolType="square", labelFontSize=FONT_SIZE - 1, offset=6, symbolStrokeWidth=1.2)
     fill, stroke = (alt.Scale(domain=[ABOVE, BELOW], range=[SIGNAL, below]) for below in ("transparent", NOISE))
     return {
         "fill": alt.Fill("verdict:N", scale=fill, legend=legend),
@@ -124,8 +133,12 @@ def bar_layers(one_line: bool, right_edge: str) -> list[alt.Chart]:
     ]
 
 
-@cache  # building a chart takes longer than scoring new costs, and only its data change
+@cache  # building and checking a chart takes ten times as long as scoring new costs
+def _template_json(one_line: bool, margin: int) -> str:
+    return _template(one_line, margin).to_json(validate=False)
+
+
 def _template(one_line: bool, margin: int) -> alt.LayerChart:
     bars, *rest = bar_layers(one_line, f"max(width - {margin}, width / 3)")
     clickable = bars.add_params(alt.selection_point(PICKED, fields=["feature"], toggle=False))
-    return styled(alt.layer(clickable, *rest, height=alt.Step(ROW_HEIGHT)))
+    return styled(alt.layer(clickable, *rest, data=alt.NamedData("bars"), height=alt.Step(ROW_HEIGHT)))

@@ -11,9 +11,9 @@ from costfs_core.measures.baseline import ROUNDING
 from costfs_core.measures.registry import MEASURES
 from costfs_core.messages import InputError, Progress, counted, listed
 from costfs_core.seeding import stream
+from costfs_core.settings import Settings, StabilityPlan
 from costfs_core.study import Study
 
-TOP = 5
 DRAWS = 50
 COVERAGE = 0.9
 FIRM = 0.8
@@ -59,7 +59,7 @@ def stability(
     measure: str,
     costs: CostsLike = None,
     *,
-    top: int = TOP,
+    top: int = StabilityPlan.top,
     draws: int = DRAWS,
     progress: Progress | None = None,
 ) -> Stability:
@@ -88,6 +88,14 @@ def stability(
         scores = half.scores([measure], costs, progress=report)[measure].reindex(dataset.features).to_numpy()
         best[draw], worst[draw] = _rank_span(scores, half.ranked.varies)
     return Stability(measure, top, dataset.features, best, worst)
+
+
+def planned_stability(study: Study, settings: Settings, progress: Progress | None = None) -> Stability | None:
+    """What `settings.stability` asks for; None if nothing, or if its measure is no longer among those chosen."""
+    plan = settings.stability
+    if plan is None or plan.measure not in settings.measures:
+        return None
+    return stability(study, plan.measure, settings.costs, top=plan.top, progress=progress)
 
 
 def _half(dataset: Dataset, random: np.random.Generator) -> np.ndarray:

@@ -5,11 +5,10 @@ from functools import partial
 import pandas as pd
 import streamlit as st
 
-from costfs_core.charts.ranking import PICKED, ranking_chart
+from costfs_core.charts.ranking import PICKED, bar_spec, bar_table
 from costfs_core.findings import finding, measure_notes
 from costfs_core.measures.registry import MEASURES
 from pages.widgets import state
-from pages.widgets.charts import show_chart
 from pages.widgets.picker import about
 from pages.widgets.progress import progress
 from pages.widgets.startup import wait_until_warm
@@ -45,14 +44,20 @@ def ranked_bars(top: int) -> dict[str, pd.DataFrame]:
         if name == names[0]:
             sentence.markdown(safe(said))
         with places[name]:
-            key = state.key(f"bars-{name}")
-            chart = ranking_chart(ranking, top, shuffles=settings.parameters.shuffles)
-            show_chart(chart, said, key, partial(_explain_clicked, name, key))
+            _draw(name, bar_table(ranking, top, settings.parameters.shuffles), said)
         if remarks := measure_notes(study, ranking, settings.costs):
             notes[name].caption(safe(" ".join(remarks)))
     return {name: rankings[name] for name in names}
 
 
-def _explain_clicked(measure: str, key: str) -> None:
-    if points := st.session_state[key]["selection"].get(PICKED):
-        state.current().view.update(detail="why", measure=measure, feature=points[0]["feature"])
+def _draw(measure: str, bars: pd.DataFrame, alt: str) -> None:
+    view = state.current().view
+    clicks = f"clicks on {measure}"
+    key = state.key(f"bars-{measure}-{view.get(clicks, 0)}")
+
+    def take_click() -> None:
+        if points := st.session_state[key]["selection"].get(PICKED):
+            view["clicked"] = measure, points[0]["feature"]
+            view[clicks] = view.get(clicks, 0) + 1  # a new chart forgets its selection, so the bar can be clicked again
+
+    st.vega_lite_chart(bars, bar_spec(bars), width="stretch", alt=alt, key=key, on_select=take_click)

@@ -59,6 +59,7 @@ def cost_grid(costs: Costs, classes: Sequence[str], name: str, commit: Callable[
         commit(draft.costs)
 
     with st.container(key="cost_grid", gap="xxsmall"):
+        st.html("<style>.st-key-cost_grid [data-testid=stElementToolbar] { display: none; }</style>")
         _editor(draft, key, take_edits)
         if reread := {cell: _number(cell) for row in draft.text for cell in row if _was_interpreted(cell)}:
             st.caption(

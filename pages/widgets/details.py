@@ -11,13 +11,14 @@ import streamlit as st
 from costfs_core.charts.diagnostics import agreement_chart, stability_chart
 from costfs_core.charts.explanation import distribution_chart, partner_chart, shuffles_chart
 from costfs_core.charts.ranking import ranking_chart
-from costfs_core.diagnostics import stability as firmness
 from costfs_core.diagnostics.agreement import agreement, agreement_sentence
 from costfs_core.diagnostics.explanation import explain
 from costfs_core.diagnostics.near_duplicates import ALIKE, near_duplicates
+from costfs_core.diagnostics.stability import Stability, planned_stability
 from costfs_core.findings import SEPARATE_RISKS
 from costfs_core.measures.registry import MEASURES
-from costfs_core.messages import listed
+from costfs_core.messages import Progress, listed
+from costfs_core.settings import StabilityPlan
 from pages.widgets import state
 from pages.widgets.charts import show_chart
 from pages.widgets.downloads import table_downloads
@@ -35,13 +36,20 @@ def show_detail(rankings: Rankings, top: int) -> None:
     if name := state.current().view.get("detail"):
         with st.container(border=True, key=f"detail-{name}"):
             _DETAILS[name][1](rankings, top)
+    if clicked := state.current().view.pop("clicked", None):
+        measure, feature = clicked
+        st.dialog(safe(f"{feature} · {MEASURES[measure].label}"), width="large")(_explanation)(measure, feature)
 
 
 def _why(rankings: Rankings, top: int) -> None:
-    study, settings = state.study(), state.settings()
     with st.container(horizontal=True):
         measure = _choose_measure(rankings)
         feature = _choose("Column", "feature", rankings[measure].feature.tolist())
+    _explanation(measure, feature)
+
+
+def _explanation(measure: str, feature: str) -> None:
+    study, settings = state.study(), state.settings()
     place = st.empty()
     with progress(place) as report:
         work = partial(explain, study, feature, measure, settings.costs, settings.baseline, progress=report)
@@ -60,18 +68,30 @@ def _why(rankings: Rankings, top: int) -> None:
             st.markdown(safe(why.shuffles_sentence))
 
 
+def kept_stability(report: Progress) -> Stability | None:
+    """The stability that the settings ask for. Another number of top places needs no new subsamples."""
+    settings = state.settings()
+    if not (plan := settings.stability):
+        return None
+    work = partial(planned_stability, state.study(), settings, report)
+    halves = state.remember("halves", work, (plan.measure, plan.measure in settings.measures))
+    return halves and replace(halves, top=plan.top)
+
+
 def _firmness(rankings: Rankings, top: int) -> None:
-    study, costs = state.study(), state.settings().costs
+    study, saved = state.study(), state.settings().stability
+    if saved:
+        state.current().view.setdefault("measure", saved.measure)
     with st.container(horizontal=True):
         measure = _choose_measure(rankings)
-        columns = len(study.ranked.features)
-        wanted = state.viewed("places", min(firmness.TOP, max(1, columns // 2)))
-        places = st.number_input("Top places", min_value=1, step=1, width=130, **wanted)
+        usual = saved.top if saved else min(StabilityPlan.top, max(1, len(study.ranked.features) // 2))
+        places = st.number_input("Top places", min_value=1, step=1, width=130, **state.viewed("places", usual))
+    state.change(stability=StabilityPlan(measure=measure, top=places))
     place = st.empty()
     with progress(place) as report:
-        work = partial(firmness.stability, study, measure, costs, progress=report)
-        halves = state.remember("halves", work, measure)
-    result = state.remember("stability", lambda: replace(halves, top=places), (measure, places))
+        result = kept_stability(report)
+    if result is None:  # an edit has overtaken this run
+        return
     with place.container():
         st.markdown(safe(result.sentence))
         show_chart(stability_chart(rankings[measure], result, top, shuffles=study.parameters.shuffles), result.sentence)

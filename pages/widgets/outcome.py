@@ -25,7 +25,7 @@ def choose_outcome() -> None:
         index=0 if outcome.column in names else None,
         placeholder="Choose a column",
         width=WIDTH,
-        **state.bound("outcome", outcome.column if outcome.column in names else None, _take_column),
+        **state.bound("outcome", outcome.column if outcome.column in names else None, take_column),
     )
     if outcome.split_at is not None:
         st.text_input("Split at", width=WIDTH // 2, **state.bound("split", label_text(outcome.split_at), _take_split))
@@ -56,7 +56,7 @@ def show_outcome_error(error: InputError) -> None:
         st.button(safe(f"Split it at {middle}"), type="primary", on_click=_split, args=[error.middle])
 
 
-def _take_column(column: str | None) -> None:
+def take_column(column: str | None) -> None:
     analysis = state.current()
     if before := analysis.settings.outcome.column:
         analysis.other_outcomes[before] = analysis.settings.outcome

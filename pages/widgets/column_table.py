@@ -22,14 +22,14 @@ from costfs_core.messages import InputError, counted
 from costfs_core.reading import parse_number
 from costfs_core.settings import Columns
 from pages.widgets import state
-from pages.widgets.outcome import _take_column as take_column
+from pages.widgets.outcome import take_column
 from pages.widgets.text import show_error
 
 PAGE = 25
 PREVIEW_ROWS = 100
 
 _FIELDS = {
-    "column": st.column_config.TextColumn("Column", disabled=True, pinned=True, width=200),
+    "column": st.column_config.TextColumn("Column", disabled=True, width=170),
     "type": st.column_config.SelectboxColumn("Type", options=[NUMBERS, CATEGORIES, DATES], required=True, width=110),
     "role": st.column_config.SelectboxColumn(
         "Role", options=[RANKED, LEFT_OUT, PATIENT, OUTCOME], required=True, width=110

@@ -1,0 +1,136 @@
+"""Any measure as a scikit-learn feature selector."""
+
+from collections.abc import Sequence
+from numbers import Integral, Real
+from typing import Any, Literal
+
+import numpy as np
+import pandas as pd
+from sklearn.base import BaseEstimator
+from sklearn.feature_selection import SelectorMixin
+from sklearn.utils import Tags
+from sklearn.utils.validation import check_consistent_length, check_is_fitted, column_or_1d, validate_data
+
+from costfs_core.columns.names import column_names
+from costfs_core.costs import CostsLike
+from costfs_core.messages import InputError
+from costfs_core.settings import Parameters
+from costfs_core.study import Study
+
+
+class FeatureSelector(SelectorMixin, BaseEstimator):
+    """Keep the columns that `measure` scores highest under `costs`.
+
+    `n_features` is a count, a fraction of the columns (rounded, and at least one), or "above_noise" for all that beat
+    R_max. Only the last runs shuffles. The other parameters are those of `Study`; an array's columns go by position.
+
+    X may hold text and blanks, which pass through unchanged. As in a `Study`, a DataFrame's record numbers, free text,
+    dates and patient column are never kept unless `include` names them. Every column of an array is ranked.
+
+    Fitting sets these, and keeps nothing of the rows. The arrays have an entry for each column of X:
+
+    - `support_`: whether it is kept
+    - `scores_`: its score, or NaN if it was left out
+    - `r_max_` and `p_values_`: as in `Study.rank` with "above_noise", and otherwise None
+    - `notices_`: what was left out, decided or sampled, as sentences
+
+    >>> from costfs_core import make_problem
+    >>> table, costs = make_problem("C2i")
+    >>> selector = FeatureSelector(costs=costs, n_features=1).fit(table.drop(columns="class"), table["class"])
+    >>> selector.get_feature_names_out().tolist()
+    ['A-c2-90']
+    """
+
+    def __init__(
+        self,
+        measure: str = "mdl_sampled",
+        costs: CostsLike = None,
+        n_features: int | float | Literal["above_noise"] = 10,
+        *,
+        nominal: Sequence[Any] = (),
+        exclude: Sequence[Any] = (),
+        include: Sequence[Any] = (),
+        patient: str | bool = True,
+        neighbors: int = Parameters.neighbors,
+        sigma: float | None = Parameters.sigma,
+        shuffles: int = Parameters.shuffles,
+        seed: int = Parameters.seed,
+        coalition_size: int = Parameters.coalition_size,
+        fssh_neighbors: int = Parameters.fssh_neighbors,
+    ) -> None:
+        self.measure = measure
+        self.costs = costs
+        self.n_features = n_features
+        self.nominal = nominal
+        self.exclude = exclude
+        self.include = include
+        self.patient = patient
+        self.neighbors = neighbors
+        self.sigma = sigma
+        self.shuffles = shuffles
+        self.seed = seed
+        self.coalition_size = coalition_size
+        self.fssh_neighbors = fssh_neighbors
+
+    def fit(self, X: Any, y: Any) -> "FeatureSelector":
+        """Score the columns of X (rows, columns) against the classes y (rows,), matched by position."""
+        study, names = self._study(X, y)
+        self.scores_ = study.scores([self.measure], self.costs)[self.measure].reindex(names).to_numpy()
+        self.r_max_ = self.p_values_ = None
+        if self.n_features == "above_noise":
+            ranking = study.rank([self.measure], self.costs).set_index("feature")
+            self.r_max_, self.p_values_ = ranking[["r_max", "p_value"]].reindex(names).to_numpy().T
+            kept = ranking.index[ranking.above_noise]
+        else:
+            kept = study.best_first(self.measure, self.costs)[: self._count()]
+        self.support_ = names.isin(kept)
+        self.notices_ = [notice.text for notice in study.notices]
+        return self
+
+    def transform(self, X: Any) -> Any:
+        """Reduce X to the kept columns."""
+        if isinstance(X, pd.DataFrame) and X.shape[1] == len(kept := self.get_support()):
+            # Text in a dropped column would turn the whole result into an array of objects.
+            X = X.copy(deep=False)
+            for place in np.flatnonzero(~kept & [dtype.kind not in "fiu" for dtype in X.dtypes]):
+                X.isetitem(place, np.zeros(len(X), dtype=np.int8))
+        return super().transform(X)
+
+    def _study(self, X: Any, y: Any) -> tuple[Study, pd.Index]:
+        """The study of X and y, and what it calls the columns of X."""
+        options = self.get_params(deep=False)
+        del options["measure"], options["costs"], options["n_features"]
+        validate_data(self, X, y, skip_check_array=True)
+        if not isinstance(X, pd.DataFrame):
+            X = validate_data(self, X, dtype=None, ensure_all_finite=False)
+            X = pd.DataFrame(X, columns=getattr(self, "feature_names_in_", None))
+            if not hasattr(self, "feature_names_in_"):
+                options |= {"include": list(X), "patient": self.patient is not True and self.patient}
+        y = column_or_1d(y, warn=True)
+        check_consistent_length(X, y)
+        names, target = pd.Index(column_names(X)), "y"
+        while target in names:
+            target += "′"
+        table = pd.concat([X.reset_index(drop=True).set_axis(names, axis=1), pd.Series(y, name=target)], axis=1)
+        return Study(table, target, **options), names
+
+    def _count(self) -> int:
+        wanted: Any = self.n_features
+        if isinstance(wanted, Integral) and not isinstance(wanted, bool) and int(wanted) >= 1:
+            return int(wanted)
+        if isinstance(wanted, Real) and not isinstance(wanted, Integral) and 0 < float(wanted) <= 1:
+            return max(1, round(float(wanted) * self.n_features_in_))
+        raise InputError(
+            f"n_features is {wanted!r}. Give a count of at least 1, a fraction above 0 and up to 1.0, or “above_noise”."
+        )
+
+    def _get_support_mask(self) -> np.ndarray:
+        check_is_fitted(self, "support_")
+        return self.support_
+
+    def __sklearn_tags__(self) -> Tags:
+        tags = super().__sklearn_tags__()
+        tags.target_tags.required = True
+        tags.input_tags.allow_nan = tags.input_tags.string = True
+        tags.transformer_tags.preserves_dtype = ["float64", "float32"]
+        return tags

@@ -49,10 +49,10 @@ class Game:
         self.neighbors = int(min(parameters.fssh_neighbors, len(self.dataset.y) - 1))
         self.labels = self.dataset.y.astype(np.uint8)[:, None]
         self.row_weights = 1 / (len(dataset.classes) * self.dataset.class_counts[self.dataset.y])
-        self.columns = scaled_columns(self.dataset)
-        self.to_blank = np.zeros(self.columns.shape)
+        self.cells = np.zeros((len(dataset.features), 2, len(self.labels)))  # scaled values, and their diffs to a blank
+        self.cells[:, 0] = scaled_columns(self.dataset)
         for feature in np.flatnonzero(self.dataset.has_blanks & self.dataset.varies):
-            self.to_blank[feature] = diffs_to_blank(self.columns[feature], dataset.nominal[feature])
+            self.cells[feature, 1] = diffs_to_blank(self.cells[feature, 0], dataset.nominal[feature])
 
     def worth(self, features: Sequence[str]) -> float:
         """v of the features with these names. With none, all rows tie."""
@@ -61,9 +61,10 @@ class Game:
         coalition = tuple(sorted({self.dataset.position[name] for name in features}))
         return float(self.hits([self.links(coalition)], np.ones(1), self.labels).worth[0])
 
-    def links(self, coalition: Coalition) -> Links:
-        members = list(coalition)
-        order, nodes, boxes = build_tree(self.columns[members], self.to_blank[members])
+    def links(self, coalition: Coalition, *guests: np.ndarray) -> Links:
+        """Neighbours on a coalition, and on any further columns laid out as in `cells`."""
+        cells = np.array([*(self.cells[member] for member in coalition), *guests]).reshape(-1, *self.cells.shape[1:])
+        order, nodes, boxes = build_tree(cells)
         return Links(order, *tree_links(nodes, boxes, self.neighbors))
 
     def hits(self, searches: Iterable[Links], weights: np.ndarray, labels: np.ndarray) -> Hits:
@@ -80,14 +81,14 @@ class Game:
     @cached_property
     def scans(self) -> bool:
         """Whether the table is wide, short and seldom tied. Ties make a scan long, and a tree small."""
-        features, rows = self.columns.shape
+        features, rows = self.dataset.values.shape
         if features < SCAN_FROM or len(self._plan(SEARCHES * SCAN_SPEEDUP).pool) * rows**2 > SCAN_CELLS:
             return False
-        distinct = 1 + (np.diff(np.sort(self.columns)) > 0).sum(axis=1).mean()
+        distinct = 1 + (np.diff(np.sort(self.dataset.values)) > 0).sum(axis=1).mean()
         return distinct > rows / 8
 
     def _plan(self, searches: int) -> Plan:
-        features, rows = self.columns.shape
+        features, rows = self.dataset.values.shape
         affordable = searches // (features * (rows + CALL_COST))
         random = stream(self.parameters.seed, "coalitions")
         return plan_coalitions(features, self.parameters.coalition_size, affordable, random)
@@ -107,13 +108,18 @@ class Searches:
 
     def including(self, feature: int, joined: Sequence[int], labels: np.ndarray) -> Hits:
         """The same, once the feature has joined each of them."""
+        if self.plan.sampled or self._sorted:
+            return self.with_guest(self.game.cells[feature], joined, labels)
+        searches = (self._links(tuple(sorted((*self.plan.pool[each], feature)))) for each in joined)
+        return self.game.hits(searches, self.plan.weights, labels)
+
+    def with_guest(self, cells: np.ndarray, joined: Sequence[int], labels: np.ndarray) -> Hits:
+        """The same for any column, laid out as in the game's `cells`. Its searches are not kept."""
         game, plan = self.game, self.plan
-        if self._sorted:
-            column = game.columns[feature], game.to_blank[feature]
-            combined, each = joined_hits(*column, *self._sorted, np.array(joined), plan.weights, game.neighbors, labels)
-            return Hits(combined, np.einsum("ij,j", each, game.row_weights))
-        search = game.links if plan.sampled else self._links  # in a sample, few come up twice
-        return game.hits((search(tuple(sorted((*plan.pool[each], feature)))) for each in joined), plan.weights, labels)
+        if not self._sorted:
+            return game.hits((game.links(plan.pool[each], cells) for each in joined), plan.weights, labels)
+        combined, each = joined_hits(cells, *self._sorted, np.array(joined), plan.weights, game.neighbors, labels)
+        return Hits(combined, np.einsum("ij,j", each, game.row_weights))
 
     def _sort(self, progress: Progress | None) -> tuple[np.ndarray, np.ndarray]:
         game, pool = self.game, self.plan.pool
@@ -121,8 +127,7 @@ class Searches:
         nearest = np.empty(distances.shape, dtype=np.uint16)
 
         def sort(each: int) -> None:
-            members = list(pool[each])
-            sorted_rows(game.columns[members], game.to_blank[members], distances[each], nearest[each])
+            sorted_rows(game.cells[list(pool[each])], distances[each], nearest[each])
 
         list(in_parallel(sort, range(len(pool)), progress and (lambda _, step: progress(0, step)), "Sorting the rows"))
         return distances, nearest

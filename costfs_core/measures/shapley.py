@@ -1,30 +1,32 @@
 """Paper 2's FSSH: each column's Shapley value in a game of nearest neighbours."""
 
-from functools import cached_property
+from collections.abc import Iterator
+from functools import cached_property, partial
 from typing import NamedTuple
 
 import numpy as np
 
 from costfs_core.costs import CostModel
-from costfs_core.measures.baseline import ROUNDING, Chance, own_lines
+from costfs_core.measures.baseline import Chance
 from costfs_core.measures.blocks import alike_blocks
 from costfs_core.measures.coalition_game import Game, Searches
 from costfs_core.measures.family import Family, Scores
-from costfs_core.measures.kernels.shapley import class_moments
+from costfs_core.measures.kernels.shapley import balanced_mean, row_error
 from costfs_core.measures.kernels.shuffles import dealt
+from costfs_core.measures.shapley_chance import LOOKS, both_tests
 from costfs_core.measures.shuffles import among_known, permutations
-from costfs_core.messages import Notice, Progress
+from costfs_core.messages import Notice, Progress, part_of
 from costfs_core.parallel import in_parallel
 
 BLOCK_SEARCHES = 200_000  # rows × coalitions in one piece of work
 
 
 class Draws(NamedTuple):
-    """A row per feature; a column for the outcome as it is, then one for each shuffle."""
+    """A row for each feature."""
 
-    values: np.ndarray
-    variances: np.ndarray  # that the values would have if their rows were independent
-    marginals: np.ndarray  # (features, coalitions joined), for the outcome as it is
+    values: np.ndarray  # for the outcome as it is, then for each shuffle
+    marginals: np.ndarray  # for each coalition joined
+    row_errors: np.ndarray  # of the value, judged by how the rows' own gains differ
 
 
 class Shapley(Family):
@@ -38,10 +40,9 @@ class Shapley(Family):
     def scores(self, formula: None, costs: CostModel, progress: Progress | None) -> Scores:
         def compute() -> Scores:
             game = self.game
-            draws = self._draws(np.flatnonzero(game.dataset.varies), 0, progress)
+            draws = self._draws(Searches(game, progress), np.flatnonzero(game.dataset.varies), 0, progress)
             unseen = 1 - len(game.dataset.y) / len(self.dataset.y)
-            # Neighbours often choose each other, which can double the variance that independent rows would give.
-            variance = game.plan.sampling_variance(draws.marginals) + 2 * unseen * draws.variances[:, 0]
+            variance = game.plan.sampling_variance(draws.marginals) + unseen * draws.row_errors**2
             errors = np.sqrt(variance) if unseen or game.plan.sampled else None
             return Scores(draws.values[:, 0], game.dataset.varies, standard_errors=errors)
 
@@ -49,13 +50,17 @@ class Shapley(Family):
 
     def chance(self, formula: None, costs: CostModel, scores: Scores, progress: Progress | None) -> Chance:
         def compute() -> Chance:
-            draws = self._draws(np.flatnonzero(scores.scorable), self.parameters.shuffles, progress)
-            return own_lines(scores.values, draws.values, ROUNDING)
+            searches, features = Searches(self.game, progress), np.flatnonzero(scores.scorable)
+            draws = self._draws(searches, features, self.parameters.shuffles, part_of(progress, 0, 2))
+            order = permutations(len(self.game.labels), LOOKS[-1], self.parameters.seed)[1:]
+            copies = partial(_copies, searches, order)
+            return both_tests(scores.values, draws.row_errors, draws.values, copies, part_of(progress, 1, 2))
 
         return self.keep("chance", compute)
 
     def shuffled(self, formula: None, costs: CostModel, feature: int, progress: Progress | None) -> np.ndarray:
-        return self._draws(np.array([feature]), self.parameters.shuffles, progress).values[feature, 1:]
+        draws = self._draws(Searches(self.game, progress), np.array([feature]), self.parameters.shuffles, progress)
+        return draws.values[feature, 1:]
 
     @property
     def notices(self) -> tuple[Notice, ...]:
@@ -71,15 +76,13 @@ class Shapley(Family):
             )
         return tuple(map(Notice, texts))
 
-    def _draws(self, features: np.ndarray, shuffles: int, progress: Progress | None) -> Draws:
+    def _draws(self, searches: Searches, features: np.ndarray, shuffles: int, progress: Progress | None) -> Draws:
         """Features that are not asked for get zeros."""
         game, plan, dataset = self.game, self.game.plan, self.game.dataset
-        searches = Searches(game, progress)
         order = permutations(len(dataset.y), shuffles, self.parameters.seed)
         without_blanks = dealt(game.labels[:, 0], order)
-        counts = dataset.class_counts[:, None]
         width = len(dataset.features)
-        draws = Draws(*np.zeros((2, width, len(order))), np.zeros((width, len(plan.weights))))
+        draws = Draws(np.zeros((width, len(order))), np.zeros((width, len(plan.weights))), np.zeros(width))
 
         def fill(block: list[int]) -> None:
             known = ~np.isnan(dataset.values[block[0]])
@@ -87,13 +90,21 @@ class Shapley(Family):
             joined = plan.joined_by(block[0])
             before = searches.without(joined, labels)
             for feature in block:
-                after = searches.including(feature, joined, labels)
-                mean, square = class_moments(after.combined, before.combined, labels, len(counts)) / counts
-                draws.values[feature] = mean.mean(axis=0)
-                draws.variances[feature] = (np.maximum(square - mean**2, 0) / counts).mean(axis=0) / len(counts)
-                draws.marginals[feature] = after.worth - before.worth
+                gains, worth = searches.including(feature, joined, labels)
+                gains -= before.combined
+                draws.values[feature] = balanced_mean(gains, labels, dataset.class_counts)
+                draws.marginals[feature] = worth - before.worth
+                draws.row_errors[feature] = row_error(gains, dataset.y, dataset.class_counts)
 
         size = BLOCK_SEARCHES // (len(dataset.y) * len(plan.weights))
         blocks = alike_blocks(dataset, features, size, plan.joined_by)
         list(in_parallel(fill, blocks, progress, "Shuffling the outcome" if shuffles else "Trying coalitions"))
         return draws
+
+
+def _copies(searches: Searches, order: np.ndarray, feature: int) -> Iterator[float]:
+    """The Shapley value of each shuffled copy of a feature, put in its place. Blanks stay where they are."""
+    game, joined = searches.game, searches.plan.joined_by(feature)
+    cells, before = game.cells[feature], searches.without(joined, game.labels).worth
+    for rows in among_known(order, ~np.isnan(cells[0])):
+        yield (searches.with_guest(cells.take(rows, axis=1), joined, game.labels).worth - before) @ game.plan.weights

@@ -12,18 +12,19 @@ from costfs_core.measures.kernels.shapley import add_hit
 
 
 @kernel
-def add_diffs(distances: np.ndarray, column: np.ndarray, to_blank: np.ndarray, row: int) -> None:
+def add_diffs(distances: np.ndarray, cells: np.ndarray, row: int) -> None:
+    column, to_blank = cells[0], cells[1]
     for other in range(len(column)):
         distances[other] += diff(column[row], column[other], to_blank[row], to_blank[other])
 
 
 @kernel
-def sorted_rows(columns: np.ndarray, to_blank: np.ndarray, distances: np.ndarray, nearest: np.ndarray) -> None:
+def sorted_rows(cells: np.ndarray, distances: np.ndarray, nearest: np.ndarray) -> None:
     """Fill (n, n) `distances` and `nearest`, in rising order. A row comes last in its own list, infinitely far."""
     for row in range(len(distances)):
         unsorted = np.zeros(len(distances))
-        for column in range(len(columns)):
-            add_diffs(unsorted, columns[column], to_blank[column], row)
+        for column in range(len(cells)):
+            add_diffs(unsorted, cells[column], row)
         unsorted[row] = np.inf
         for place, other in enumerate(np.argsort(unsorted)):
             distances[row, place], nearest[row, place] = unsorted[other], other
@@ -31,8 +32,7 @@ def sorted_rows(columns: np.ndarray, to_blank: np.ndarray, distances: np.ndarray
 
 @kernel
 def joined_hits(
-    column: np.ndarray,
-    to_blank: np.ndarray,
+    cells: np.ndarray,
     distances: np.ndarray,
     nearest: np.ndarray,
     coalitions: np.ndarray,
@@ -40,14 +40,14 @@ def joined_hits(
     neighbors: int,
     labels: np.ndarray,
 ) -> tuple[np.ndarray, np.ndarray]:
-    """Hits once `column` joins each of these coalitions: their weighted sum (n, draws), and each's first draw (m, n)."""
-    rows = len(column)
+    """Hits once a column joins these m coalitions: their weighted sum (n, draws), and each first draw (m, n)."""
+    rows = len(labels)
     hits, first_draw = np.zeros(labels.shape), np.zeros((len(coalitions), rows))
     diffs, pull, joined, best = np.empty(rows), np.empty(rows), np.empty(rows), np.empty(neighbors)
     candidates = np.empty(rows, dtype=np.uint16)
     for row in range(rows):
         diffs[:] = pull[:] = 0
-        add_diffs(diffs, column, to_blank, row)
+        add_diffs(diffs, cells, row)
         for index, coalition in enumerate(coalitions):
             best[:] = radius = np.inf
             kept = 0

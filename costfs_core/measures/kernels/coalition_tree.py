@@ -16,10 +16,13 @@ LOW, HIGH, TO_BLANK = range(3)  # of a box along one column
 
 
 @kernel
-def build_tree(columns: np.ndarray, to_blank: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
-    """The rows in tree order, the nodes (each a span of that order) and their boxes, for scaled `columns` (d, n)."""
-    width, rows = columns.shape
-    points = np.where(np.isnan(columns), BLANK, columns)
+def build_tree(cells: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+    """The rows in tree order, the nodes (each a span of that order) and their boxes.
+
+    `cells` is (d, 2, n): each column's scaled values, and their diffs to a blank.
+    """
+    width, _, rows = cells.shape
+    points = np.where(np.isnan(cells[:, 0]), BLANK, cells[:, 0])
     order = np.arange(rows)
     nodes = np.zeros((2 * rows, 5), dtype=np.int32)
     boxes = np.empty((2 * rows, width, 3))
@@ -33,7 +36,7 @@ def build_tree(columns: np.ndarray, to_blank: np.ndarray) -> tuple[np.ndarray, n
             for place in range(start, stop):
                 row = order[place]
                 low, high = min(low, points[column, row]), max(high, points[column, row])
-                least = min(least, to_blank[column, row])
+                least = min(least, cells[column, 1, row])
             boxes[node, column, LOW], boxes[node, column, HIGH], boxes[node, column, TO_BLANK] = low, high, least
             # Few categories before many, so that all the rare ones end in one box.
             extent = 2.0 if low < 0 <= high else min(high - low, 1.0) - (high - low) * 1e-9

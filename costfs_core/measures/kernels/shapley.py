@@ -46,14 +46,26 @@ def add_hit(hits: np.ndarray, labels: np.ndarray, row: int, neighbor: int, weigh
 
 
 @kernel
-def class_moments(after: np.ndarray, before: np.ndarray, labels: np.ndarray, classes: int) -> np.ndarray:
-    """(2, classes, draws): the sum of the rows' gains in hits over each class, and of their squares."""
-    moments = np.zeros((2, classes, labels.shape[1]))
-    for label in range(classes):
-        sums, squares = moments[0, label], moments[1, label]
+def balanced_mean(hits: np.ndarray, labels: np.ndarray, counts: np.ndarray) -> np.ndarray:
+    """(draws,): the mean, over classes of these sizes, of the mean hit of their rows."""
+    means = np.zeros(labels.shape[1])
+    for label in range(len(counts)):
+        weight = 1 / (len(counts) * counts[label])
         for row in range(len(labels)):
             for draw in range(labels.shape[1]):
-                gain = (after[row, draw] - before[row, draw]) * (labels[row, draw] == label)
-                sums[draw] += gain
-                squares[draw] += gain * gain
-    return moments
+                means[draw] += hits[row, draw] * (weight if labels[row, draw] == label else 0.0)
+    return means
+
+
+@kernel
+def row_error(hits: np.ndarray, y: np.ndarray, counts: np.ndarray) -> float:
+    """The standard error of the first draw's balanced mean.
+
+    Neighbours often choose each other, so the variance that independent rows would give is doubled.
+    """
+    means, variance = np.zeros(len(counts)), 0.0
+    for row, label in enumerate(y):
+        means[label] += hits[row, 0] / counts[label]
+    for row, label in enumerate(y):
+        variance += ((hits[row, 0] - means[label]) / counts[label]) ** 2
+    return np.sqrt(2 * variance) / len(counts)

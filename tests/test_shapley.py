@@ -1,0 +1,197 @@
+from collections import Counter
+from itertools import permutations as orders
+
+import numpy as np
+import pandas as pd
+import pytest
+
+import costfs_core as cf
+from costfs_core.measures import coalition_game
+from costfs_core.measures.coalition_game import Game
+from costfs_core.measures.coalitions import plan_coalitions
+from costfs_core.measures.shuffles import among_known, permutations
+from tests import literal_paper2 as literal
+from tests.awkward import awkward_table
+from tests.test_against_literal import study_of
+
+
+def fssh(features, y, **options):
+    return study_of(features, y, **options).scores(["fssh"]).fssh
+
+
+def game_of(study):
+    return Game(study.ranked, study.parameters)
+
+
+def labs(seed, rows, columns):
+    random = np.random.default_rng(seed)
+    y = (np.arange(rows) < rows * 0.3) * 1
+    shifts = np.linspace(2, 0, columns) ** 3 / 4
+    return pd.DataFrame(random.normal(size=(rows, columns)) + y[:, None] * shifts).add_prefix("lab "), y
+
+
+@pytest.fixture(params=["tree", "scan"])
+def either_search(request, monkeypatch):
+    monkeypatch.setattr(Game, "scans", request.param == "scan")
+
+
+@pytest.mark.parametrize("seed", range(20))
+def test_values_match_brute_force(seed, either_search):
+    features, y, _ = awkward_table(seed, rows=150 if seed < 2 else None)
+    features, neighbors, size = features.iloc[:, :8], [1, 1, 4, 100][seed % 4], [3, 3, 2, 4, 1][seed % 5]
+
+    values = fssh(features, y, fssh_neighbors=neighbors, coalition_size=size)
+
+    assert values.to_dict() == pytest.approx(literal.shapley_values(features, y, size, neighbors).to_dict(), abs=1e-9)
+
+
+@pytest.mark.parametrize("seed", range(4))
+def test_shuffled_values_match_brute_force(seed, either_search):
+    features, y, _ = awkward_table(seed)
+    features = features.iloc[:, :4]
+    study = study_of(features, y, shuffles=19, fssh_neighbors=1 + seed % 2)
+    features, y = features.iloc[study.ranked.rows], study.ranked.y
+    order = permutations(len(y), 19, seed=0)[1:]
+
+    for name, column in features.items():
+        shuffles = among_known(order, np.array(column.notna()))[:4]
+        expected = [literal.shapley_values(features, y[rows], 3, 1 + seed % 2)[name] for rows in shuffles]
+        assert study.shuffled_scores("fssh", name)[:4] == pytest.approx(expected, abs=1e-9)
+
+
+def test_categories_seen_once_and_a_wild_outlier_tie_as_they_should():
+    random = np.random.default_rng(0)
+    y = random.integers(0, 3, 120)
+    features = pd.DataFrame(
+        {
+            "code": np.char.add("c", random.integers(0, 200, 120).astype(str)),
+            "ward": pd.Series(random.choice(list("abcdef"), 120)).mask(random.random(120) < 0.3),
+            "wild": np.append(random.random(119), 1e14),
+            "flag": random.integers(0, 2, 120),
+        }
+    )
+
+    assert fssh(features, y).to_dict() == pytest.approx(literal.shapley_values(features, y).to_dict(), abs=1e-9)
+
+
+@pytest.mark.parametrize("seed", range(5))
+def test_shapley_s_axioms_hold_with_coalitions_of_full_size(seed):
+    features, y, _ = awkward_table(seed)
+    features = features.iloc[:, :3].assign(twin=features.iloc[:, 0] * 7 + 1, still=2.0)
+    study = study_of(features, y, coalition_size=99)
+    values, worth = study.scores(["fssh"]).fssh, game_of(study).worth
+    by_order = [
+        worth(order[: order.index("twin") + 1]) - worth(order[: order.index("twin")]) for order in orders(features)
+    ]
+
+    assert values.sum() == pytest.approx(worth(list(features)) - worth([]))
+    assert values.twin == pytest.approx(values.iloc[0]) == pytest.approx(np.mean(by_order))
+    assert values.still == 0
+    assert worth(["still", "twin"]) == pytest.approx(worth(["twin"]))
+
+
+def test_worked_coalitions():
+    features = pd.DataFrame({"a": [0, 0, 1, 1] * 2, "b": [0, 1, 0, 1] * 2})
+    worth = game_of(study_of(features, features.a ^ features.b)).worth
+
+    assert [worth([]), worth(["a"]), worth(["a", "b"])] == pytest.approx([3 / 7, 1 / 3, 1])
+    with pytest.raises(cf.InputError, match="“c”"):
+        worth(["c"])
+
+
+@pytest.mark.parametrize(("features", "largest", "affordable"), [(13, 3, 0), (13, 13, 60), (40, 3, 90), (900, 4, 30)])
+def test_every_feature_joins_as_many_different_coalitions(features, largest, affordable):
+    plan = plan_coalitions(features, largest, affordable, np.random.default_rng(0))
+
+    assert plan.sampled
+    assert plan.weights.sum() == pytest.approx(1)
+    for feature in range(features):
+        joined = {plan.pool[each] for each in plan.joined_by(feature)}
+        assert Counter(map(len, joined)) == dict(enumerate(plan.taken))
+        assert not any(feature in coalition for coalition in joined)
+
+
+def test_twelve_features_are_always_enumerated(monkeypatch):
+    monkeypatch.setattr(coalition_game, "SEARCHES", 0)
+    study = study_of(*labs(0, 30, 12), shuffles=19)
+
+    assert "standard_error" not in study.rank(["fssh"])
+    assert not any("FSSH" in notice.text for notice in study.notices)
+
+
+def test_sampled_values_are_unbiased_and_their_standard_errors_honest(monkeypatch):
+    features, y = labs(0, 40, 16)
+    exact = fssh(features, y)
+    monkeypatch.setattr(coalition_game, "SEARCHES", 0)
+    studies = [study_of(features, y, seed=seed, shuffles=19) for seed in range(25)]
+    runs = pd.concat(study.rank(["fssh"]).set_index("feature") for study in studies)
+    misses = runs.score - exact[runs.index]
+
+    assert abs(misses.mean()) < 3 * runs.standard_error.mean() / 25**0.5
+    assert 0.6 < np.sqrt((misses**2).mean() / (runs.standard_error**2).mean()) < 1.2
+    assert any("9 of its possible coalitions" in notice.text for notice in studies[0].notices)
+
+
+def test_a_wide_table_gives_the_same_by_either_search(monkeypatch):
+    features, y = labs(1, 24, 260)
+    features = features.round(1).mask(features > 3)
+    monkeypatch.setattr(coalition_game, "SEARCHES", 0)
+    assert game_of(study_of(features, y)).scans
+    scanned = study_of(features, y, shuffles=19).rank(["fssh"])
+    monkeypatch.setattr(Game, "scans", False)
+
+    pd.testing.assert_frame_equal(study_of(features, y, shuffles=19).rank(["fssh"]), scanned, atol=1e-9)
+
+
+@pytest.mark.parametrize("seed", range(4))
+@pytest.mark.parametrize("numbers", [True, False])
+def test_the_rows_sampled_from_a_long_table_do_not_depend_on_how_it_is_written(seed, numbers, monkeypatch):
+    monkeypatch.setattr(coalition_game, "MOST_ROWS", 400)
+    random = np.random.default_rng(seed)
+    y = random.permutation(1500) % 2
+    features = pd.DataFrame({"flag": random.permutation(1500) % 2, "ward": random.choice(list("abc"), 1500)})
+    if numbers:
+        features["lab"] = np.where(random.random(1500) < 0.2, np.nan, random.normal(y).round(1))
+    rewritten = features.assign(flag=1 - features.flag, ward=features.ward.map({"a": "z", "b": "x", "c": "y"}))
+    rewritten[features.columns[2:]] = features.iloc[:, 2:] * 1.8 + 32
+    rows = random.permutation(1500)
+    study = study_of(features, y, shuffles=19)
+    ranking = study.rank(["fssh"]).set_index("feature")
+
+    assert fssh(rewritten.iloc[rows, ::-1], 1 - y[rows]).to_dict() == pytest.approx(ranking.score.to_dict(), abs=1e-9)
+    assert (ranking.standard_error > 0).all()
+    assert any("400 of the 1,500 rows" in notice.text for notice in study.notices)
+
+
+def test_a_sample_of_rows_keeps_a_rare_class():
+    y = np.repeat([0, 1, 2], [38_000, 1_950, 50])
+
+    game = game_of(study_of(pd.DataFrame({"flag": np.arange(len(y)) % 2}), y))
+
+    assert game.dataset.class_counts.tolist() == [9_500, 487, 50]
+
+
+def test_a_pair_that_matters_only_together_is_above_noise():
+    random = np.random.default_rng(0)
+    features = pd.DataFrame(random.normal(size=(300, 5)), columns=list("abcde"))
+
+    ranking = study_of(features, features.a * features.b > 0).rank(["fssh"])
+
+    assert set(ranking.feature[ranking.above_noise]) == {"a", "b"}
+    assert ranking.above_noise.equals(ranking.score > ranking.r_max)
+
+
+def test_noise_that_is_blank_mostly_in_controls_is_seldom_marked_beside_signal():
+    """Shuffling the outcome alone marks it in most of these tables."""
+    marked = []
+    for seed in range(20):
+        random = np.random.default_rng(seed)
+        y = (np.arange(300) < 45) * 1
+        flags = pd.DataFrame(y[:, None] ^ (random.random((300, 4)) < 0.2)).add_prefix("flag ")
+        known = random.random((300, 2)) < np.where(y, 0.9, 0.2)[:, None]
+        noise = pd.DataFrame(random.integers(0, 2, (300, 2))).add_prefix("noise ").where(known)
+        marked.append(study_of(flags.join(noise), y).rank(["fssh"]).set_index("feature").above_noise)
+    marked = pd.DataFrame(marked)
+
+    assert marked.filter(like="noise").any(axis=1).sum() <= 3
+    assert marked.filter(like="flag").mean(axis=None) > 0.7

@@ -14,7 +14,9 @@ Template = dict[str, Any]
 
 CLASS_COLOURS = dict(zip(("c1", "c2", "c3", "c4", "c5"), SERIES[2:], strict=False))
 _ROWS = alt.Step(ROW_HEIGHT)
-_NAMES = alt.Y("name:N", sort=None, title=None, axis=alt.Axis(ticks=False, domain=False, labelOverlap=False))
+_NAMES = alt.Y(
+    "name:N", sort=None, title=None, axis=alt.Axis(ticks=False, domain=False, labelOverlap=False, labelFlush=False)
+)
 _COLOUR = alt.Color("colour:N", scale=None)
 
 
@@ -102,7 +104,7 @@ def auc_lines() -> Template:
     guessing = alt.Chart().transform_aggregate(rows="count()").encode(y=alt.datum(0.5))
     line = guessing.mark_rule(color=NOISE, strokeDash=DASH, strokeWidth=2)
     label = guessing.mark_text(text="guessing", align="left", baseline="top", x=2, dy=3)
-    return _template(alt.layer(line, label, base.mark_line(), points, height=14 * ROW_HEIGHT))
+    return _template(alt.layer(line, label, base.mark_line(), points, height=18 * ROW_HEIGHT))
 
 
 def _template(chart: Any) -> Template:

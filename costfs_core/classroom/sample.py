@@ -66,7 +66,8 @@ class Standing:
 
     @property
     def name(self) -> str:
-        return self.measure.paper_label
+        """The technical name, as it starts a sentence."""
+        return self.measure.paper_label[0].upper() + self.measure.paper_label[1:]
 
     @cached_property
     def informative(self) -> list[str]:

@@ -38,7 +38,7 @@ def _entry(measure: Measure) -> None:
             f"**{safe(measure.label)}** · {safe(measure.paper_label)} · `{measure.name}`  \n{safe(measure.help)}"
         )
         st.latex(measure.definition, width="content")
-        advice = [f"**Use it when:** {safe(measure.use_when)}", f"**Not when:** {safe(measure.avoid_when)}"]
+        advice = [f"**When to use it:** {safe(measure.use_when)}", f"**When not:** {safe(measure.avoid_when)}"]
         cautions = dict.fromkeys(filter(None, (measure.two_class_caution, measure.many_class_caution)))
         st.markdown("  \n".join(advice + [f"**Mind:** {safe(caution)}" for caution in cautions]))
         sight = "Sees columns in combination." if measure.sees_interactions else "Sees one column at a time."

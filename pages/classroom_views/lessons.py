@@ -5,22 +5,17 @@ from streamlit.delta_generator import DeltaGenerator
 
 from costfs_core.classroom.lesson import Choice, Control
 from costfs_core.classroom.lessons import LESSONS
-from pages.classroom_views.shared import in_address, seed_input, show_answer
+from pages.classroom_views.shared import in_address, menu, seed_input, show_answer
 from pages.widgets.text import safe
 
 
 def show(bar: DeltaGenerator) -> None:
-    names = list(LESSONS)
-    name = bar.pills(
-        "Lesson", names, default=names[0], required=True, label_visibility="collapsed", **in_address("lesson")
-    )
-    lesson = LESSONS[name]
+    lesson = LESSONS[menu(bar, "Lesson", LESSONS, "lesson")]
     st.subheader(safe(lesson.question), anchor=False)
     st.markdown(safe(lesson.setup))
     with st.container(horizontal=True, vertical_alignment="bottom", gap="medium"):
         choices = {control.name: _choose(control) for control in lesson.controls}
-        with st.container(horizontal=True, vertical_alignment="bottom", width="content"):
-            seed = seed_input()
+        seed = seed_input()
     with st.spinner("Drawing the sample"):
         answer = lesson.answer(seed, choices)
     show_answer(answer, abreast=len(answer.panels))

@@ -5,16 +5,13 @@ from streamlit.delta_generator import DeltaGenerator
 
 from costfs_core.classroom.paper_runs import SEEDS
 from costfs_core.classroom.paper_sections import SECTIONS, SOURCE
-from pages.classroom_views.shared import in_address
+from pages.classroom_views.shared import menu
 from pages.widgets.progress import progress
 from pages.widgets.text import safe
 
 
 def show(bar: DeltaGenerator) -> None:
-    names = list(SECTIONS)
-    name = bar.pills(
-        "Table", names, default=names[0], required=True, label_visibility="collapsed", **in_address("part")
-    )
+    name = menu(bar, "Table", SECTIONS, "part")
     with progress() as report:
         section = SECTIONS[name](SEEDS, report)
     st.subheader(safe(section.title), anchor=False)

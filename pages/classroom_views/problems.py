@@ -15,7 +15,7 @@ from costfs_core.problems import OUTCOME, PAPER_ROWS, PROBLEMS, Problem, make_pr
 from costfs_core.reading import read_source
 from costfs_core.settings import DEFAULT_MEASURES, Costs, Outcome, Parameters, Settings
 from costfs_core.study import Study
-from pages.classroom_views.shared import in_address, seed_input, show_answer
+from pages.classroom_views.shared import in_address, menu, seed_input, show_answer
 from pages.widgets import state
 from pages.widgets.cost_grid import cost_grid
 from pages.widgets.downloads import download
@@ -26,53 +26,60 @@ ROWS = (100, 200, 500, 1000, 2000, 5000)
 
 
 def show(bar: DeltaGenerator) -> None:
-    with st.container(horizontal=True, vertical_alignment="bottom", gap="medium"):
-        name = st.selectbox("Problem", list(PROBLEMS), index=1, width=110, **in_address("name"))
-        rows = st.select_slider("Rows", ROWS, PAPER_ROWS, width=210, **in_address("n"))
-        with st.container(horizontal=True, vertical_alignment="bottom", width="content"):
-            seed = seed_input()
-    problem = PROBLEMS[name]
-    st.subheader(safe(describe(problem)), anchor=False)
-    left, right = st.columns(2)
+    problem = PROBLEMS[menu(bar, "Problem", PROBLEMS, "name", first="C2i")]
+    left, right = st.columns([3, 2], gap="medium")
     with left:
-        shares = _shares(problem)
-        measures = st.multiselect(
-            "Measures",
-            list(MEASURES),
-            DEFAULT_MEASURES,
-            format_func=lambda measure: MEASURES[measure].paper_label,
-            key="problem-measures",
-            persist_state="session",
-        )
+        st.subheader(safe(describe(problem)), anchor=False)
+        with st.container(horizontal=True, vertical_alignment="bottom", gap="medium"):
+            rows = st.select_slider("Rows", ROWS, PAPER_ROWS, width=170, **in_address("n"))
+            seed = seed_input()
+        with st.container(horizontal=True, gap="xsmall"):
+            shares, measures = _shares(problem), _measures()
+        if round(sum(shares)) != 100:
+            st.caption(f"The class shares add up to {sum(shares):g}%, so they are rescaled to 100%.")
     with right:
         costs = _costs(problem)
-    table, study = _drawn(name, rows, seed, shares)
-    with progress() as report:
+    table, study = _drawn(problem.name, rows, seed, shares)
+    place = st.empty()
+    with progress(place) as report:
         answer = explore(study, measures, costs, report)
     settings = Settings(outcome=Outcome(column=OUTCOME), costs=costs, measures=tuple(measures))
-    _take_away(f"{name}-seed-{seed}", table, settings, problem)
-    show_answer(answer, abreast=3)
+    with right:
+        _take_away(f"{problem.name}-seed-{seed}", table, settings, problem)
+    with place.container():
+        show_answer(answer, abreast=3)
+    st.caption(
+        "Here R\\_max is the paper's: the best of the five random attributes. Ranking shuffles the data instead."
+    )
 
 
 def _shares(problem: Problem) -> tuple[float, ...]:
-    with st.container(horizontal=True, gap="xsmall"):
-        typed = tuple(
-            st.number_input(
-                f"{label} (%)",
-                0.1,
-                100.0,
-                round(100 * share, 1),
-                step=1.0,
-                format="%g",
-                width=75,
-                key=f"share-{problem.name}-{label}",
-                persist_state="session",
-            )
-            for label, share in zip(problem.classes, problem.shares, strict=True)
+    return tuple(
+        st.number_input(
+            f"{label} (%)",
+            0.1,
+            100.0,
+            round(100 * share, 1),
+            step=1.0,
+            format="%g",
+            width=70,
+            key=f"share-{problem.name}-{label}",
+            persist_state="session",
         )
-    if round(sum(typed)) != 100:
-        st.caption(f"These class shares add up to {sum(typed):g}%, so they are rescaled to 100%.")
-    return typed
+        for label, share in zip(problem.classes, problem.shares, strict=True)
+    )
+
+
+def _measures() -> list[str]:
+    return st.multiselect(
+        "Measures",
+        list(MEASURES),
+        DEFAULT_MEASURES,
+        format_func=lambda measure: MEASURES[measure].paper_label,
+        width=320,
+        key="problem-measures",
+        persist_state="session",
+    )
 
 
 def _costs(problem: Problem) -> Costs:
@@ -99,11 +106,12 @@ def _drawn(name: str, rows: int, seed: int, shares: tuple[float, ...]) -> tuple[
 
 def _take_away(stem: str, table: pd.DataFrame, settings: Settings, problem: Problem) -> None:
     data = csv_bytes(table)
-    with st.container(horizontal=True, vertical_alignment="center"):
+    with st.container(horizontal=True, gap="xsmall"):
         if st.button("Open in Ranking", icon=":material/sort:"):
             state.open_source(read_source(data, name=f"{stem}.csv"), data, settings)
             st.switch_page("pages/ranking.py")
         download("Table", stem, "csv", data)
         matrix = cost_frame(settings.costs, problem.classes).reset_index(names="really")
         download("Costs", f"{stem}-costs", "csv", csv_bytes(matrix))
-        st.caption("In Ranking it takes the place of the table that is open now.", width="content")
+    if not state.current().example:
+        st.caption(safe(f"In Ranking it takes the place of “{state.source().name}”."))

@@ -1,10 +1,12 @@
 """What the views share: widgets that live in the address, the seed, and an answer with its charts."""
 
+from collections.abc import Iterable
 from copy import deepcopy
 from secrets import randbelow
 from typing import Any
 
 import streamlit as st
+from streamlit.delta_generator import DeltaGenerator
 
 from costfs_core.classroom.lesson import LARGEST_SEED, Answer
 from costfs_core.classroom.panels import colour_key
@@ -16,12 +18,19 @@ def in_address(name: str) -> dict[str, Any]:
     return {"key": name, "bind": "query-params", "persist_state": "session"}
 
 
+def menu(bar: DeltaGenerator, label: str, options: Iterable[str], name: str, first: str | None = None) -> str:
+    options = list(options)
+    default = first or options[0]
+    return bar.pills(label, options, default=default, required=True, label_visibility="collapsed", **in_address(name))
+
+
 def seed_input() -> int:
     def draw() -> None:
         st.session_state["seed"] = randbelow(LARGEST_SEED + 1)
 
-    seed = st.number_input("Seed", 0, LARGEST_SEED, width=90, **in_address("seed"))
-    st.button("New sample", icon=":material/casino:", on_click=draw)
+    with st.container(horizontal=True, vertical_alignment="bottom", width="content"):
+        seed = st.number_input("Seed", 0, LARGEST_SEED, width=90, **in_address("seed"))
+        st.button("New sample", icon=":material/casino:", on_click=draw)
     return seed
 
 
@@ -31,7 +40,9 @@ def show_answer(answer: Answer, abreast: int) -> None:
     if key := colour_key(answer.panels):
         st.html(f"<small>{' &emsp; '.join(_swatch(*kind) for kind in key)}</small>")
     for start in range(0, len(answer.panels), abreast):
-        for column, panel in zip(st.columns(abreast), answer.panels[start : start + abreast], strict=False):
+        for column, panel in zip(
+            st.columns(abreast, gap="medium"), answer.panels[start : start + abreast], strict=False
+        ):
             column.markdown(f"**{safe(panel.title)}**")
             # Streamlit writes into the template that it is given, and all users share this one.
             column.vega_lite_chart(panel.data, deepcopy(panel.template), width="stretch", alt=panel.title)
@@ -39,4 +50,5 @@ def show_answer(answer: Answer, abreast: int) -> None:
 
 def _swatch(truth: str, colour: str, filled: bool) -> str:
     box = f"display:inline-block;width:1.4em;height:0.8em;border:1.5px solid {colour}"
-    return f'<span style="{box};background:{colour if filled else "none"}"></span>&nbsp;{truth.replace(" ", "&nbsp;")}'
+    swatch = f'<span style="{box};background:{colour if filled else "none"}"></span>'
+    return f'<span style="white-space:nowrap">{swatch} {truth}</span>'

@@ -27,9 +27,9 @@ def run(seed: int, suspect: str, problem: str) -> Answer:
         verdict += f": it scores {listed(negative, 3)} below zero, as if knowing more made things worse"
     conclusion = (
         f"{verdict}.",
-        f"{suspect} puts {_found(doubted)} above R_max; {sound.name.lower()}, {_found(sound)}.",
+        f"{suspect} puts {_found(doubted)} above R_max. Its rival puts {_found(sound)} there.",
     )
-    return Answer(conclusion, (bars_panel(doubted), bars_panel(sound, sound.name.capitalize())))
+    return Answer(conclusion, (bars_panel(doubted), bars_panel(sound)))
 
 
 def _found(standing: Standing) -> str:

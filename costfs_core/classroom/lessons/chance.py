@@ -47,12 +47,12 @@ LESSON = Lesson(
     setup="Two equal classes. A-c2-90 is 1 in 90% of class c2 and a coin flip elsewhere; the other A columns are "
     "made likewise. R-50 … R-90 are the paper's five random attributes, and N-1, N-2, … are added coin flips.",
     why="R_max is the score that luck alone reaches. A noise column beats the best of five others one time in six, so "
-    "a wide table is sure to hold some that do. Shuffling the classes asks what the luckiest of all the columns "
+    "a wide table nearly always holds some that do. Shuffling the classes asks what the luckiest of all the columns "
     "scores, so that line rises with the width of the table. It is the one that the Ranking page uses.",
-    try_this="Widen the table and watch each line. Then cut the rows: what does the safer line cost you?",
+    try_this="Widen the table and watch each line. What does the safer line cost you, and how many rows win it back?",
     controls=(
         Control("noise", "Noise columns added", (5, 10, 20, 50, 100, 200, 500), 100),
-        Control("rows", "Rows", (50, 100, 200, 500, 1000), 500),
+        Control("rows", "Rows", (50, 100, 200, 500, 1000), 200),
     ),
     run=run,
 )

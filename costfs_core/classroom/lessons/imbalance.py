@@ -22,7 +22,7 @@ def run(seed: int, rare: int) -> Answer:
         f"c1's rows, and {rare}% of {from_c2:+.3f} from c2's. Balanced ReliefF counts the two equally, and gives it "
         f"{balanced.scores[luckiest]:z.3f}.",
     )
-    panels = (bars_panel(gain_ratio), bars_panel(relieff), bars_panel(balanced, "Balanced ReliefF"))
+    panels = (bars_panel(gain_ratio), bars_panel(relieff), bars_panel(balanced))
     return Answer(conclusion, panels)
 
 
@@ -36,7 +36,7 @@ LESSON = Lesson(
     name="Imbalance",
     question="Whose attributes rise when one class is rare?",
     setup="1,000 rows. A-c1-90 identifies class c1 exactly as well as A-c2-90 identifies c2, so only the class shares "
-    "can set them apart.",
+    "and luck can set them apart.",
     why="ReliefF credits a column that differs more from a row's neighbours in the other class than in its own. A rare "
     "class is thinly spread, so neighbours from it are far away and differ in every column, noise included. Rows of "
     "the common class therefore credit noise, rows of the rare class debit it, and the common class outvotes the rare.",

@@ -83,6 +83,8 @@ def _check_names(settings: Settings) -> None:
     checked_scenarios(settings.scenarios)
     if settings.sweep:
         measures_named(settings.sweep.measures)
+    if settings.stability:
+        measures_named([settings.stability.measure])
     if settings.check:
         measures_named([settings.check.measure, *(settings.check.compared or ())])
 

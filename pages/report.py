@@ -14,7 +14,9 @@ from costfs_core.settings_file import settings_json
 from pages.widgets import state
 from pages.widgets.charts import show_chart
 from pages.widgets.check import kept_check, kept_measures
+from pages.widgets.details import kept_stability
 from pages.widgets.downloads import download, figure_downloads, table_downloads
+from pages.widgets.layout import choices_and_results
 from pages.widgets.progress import progress
 from pages.widgets.reopen import reopen_settings
 from pages.widgets.text import safe, show_error
@@ -34,7 +36,7 @@ def gather(report: Progress) -> Results:
         ranking=state.remember("ranking", rank, uses=("parameters", "costs", "baseline", "measures")),
         sweep=kept_sweep(report) if settings.sweep else None,
         scenarios=kept_comparison(report) if settings.scenarios else None,
-        stability=state.recall("stability"),
+        stability=kept_stability(report),
         check=kept_check(report) if settings.check else None,
         validation=kept_measures(report) if settings.check and settings.check.compared else None,
     )
@@ -42,9 +44,8 @@ def gather(report: Progress) -> Results:
 
 def offer_files(results: Results) -> None:
     settings, tables = settings_json(results.settings, results.source), results.tables()
-    # The data's digest and the settings decide all but the stability, which is no setting.
-    made_from = settings + (results.stability.sentence if results.stability else "").encode()
-    download("Download the report", "report", "html", made_from, lambda: report_html(results).encode(), type="primary")
+    # The settings file holds the data's digest, and so all that the other files are made from.
+    download("Download the report", "report", "html", settings, lambda: report_html(results).encode(), type="primary")
     st.caption("One file that opens offline, and prints or saves as PDF from the browser. It holds no patient rows.")
     extras = {
         "cost sweep (What if)": results.sweep,
@@ -54,7 +55,7 @@ def offer_files(results: Results) -> None:
     }
     if missing := [name for name, result in extras.items() if result is None]:
         st.caption(safe(f"Not yet run, so not in it: {', '.join(missing)}."))
-    download("All tables", "tables", "xlsx", made_from, partial(xlsx_bytes, tables))
+    download("All tables", "tables", "xlsx", settings, partial(xlsx_bytes, tables))
     st.caption("An Excel workbook with a sheet for each table.")
     download("Save the settings", "settings", "json", settings)
     st.caption("Every choice you made, and no patient rows. With the same data it gives the same numbers again.")
@@ -90,7 +91,7 @@ def show_methods(results: Results) -> None:
 
 st.subheader("Show it, and repeat it", anchor=False)
 st.caption(safe(state.source().name))
-files, details = st.columns([1, 2], gap="large")
+files, details = choices_and_results()
 offers, place = files.empty(), details.empty()
 with files:
     reopen_settings()

@@ -15,12 +15,14 @@ from costfs_core.whatif.sweeps import scores_move
 from pages.widgets import state
 from pages.widgets.charts import show_chart
 from pages.widgets.cost_panel import cost_panel
+from pages.widgets.layout import choices_and_results
 from pages.widgets.prevalence import ask_prevalence
 from pages.widgets.progress import progress
 from pages.widgets.scenarios import manage_scenarios
 from pages.widgets.text import safe, show_notices
 from pages.widgets.whatif import kept_comparison, kept_sweep, plan, planned_axis
 
+TABS = ("Sweep one cost", "Compare scenarios")
 RANGE_STOPS = (0.001, 0.01, 0.02, 0.05, 0.1, 0.2, 0.5, 1, 2, 5, 10, 20, 50, 100, 200, 500, 1000, 10_000)
 
 
@@ -37,6 +39,7 @@ def choose_measures() -> None:
         "Measures",
         list(MEASURES),
         format_func=lambda name: f"{MEASURES[name].label} ({MEASURES[name].paper_label})",
+        wrap=True,
         **state.bound("whatif-measures", list(plan().measures), commit),
     )
     cautions = {name: MEASURES[name].caution(len(state.dataset().classes)) for name in plan().measures}
@@ -108,14 +111,14 @@ def show_scenarios() -> None:
 
 st.subheader("Would other costs change this?", anchor=False)
 state.study()
-costs, results = st.columns([1, 2], gap="large")
+costs, results = choices_and_results()
 with costs:
     usable = cost_panel()
     ask_prevalence()
     choose_measures()
 if usable:
     with results:
-        tabs = st.tabs(["Sweep one cost", "Compare scenarios"], key="whatif-tab", on_change="rerun")
+        tabs = st.tabs(TABS, **state.viewed("whatif-tab", TABS[0]))
         for tab, show in zip(tabs, (show_sweep, show_scenarios), strict=True):
             if tab.open:
                 with tab:

@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 import pandas as pd
 
 from costfs_core.costs import cost_frame
-from costfs_core.diagnostics.stability import Stability
+from costfs_core.diagnostics.stability import Stability, planned_stability
 from costfs_core.messages import Progress
 from costfs_core.reading import Source
 from costfs_core.settings import Settings
@@ -48,7 +48,7 @@ class Results:
 def analyse(
     source: Source, settings: Settings, *, study: Study | None = None, progress: Progress | None = None
 ) -> Results:
-    """Run all that `settings` call for: the ranking, and the sweep, scenarios and check if they hold any.
+    """Run the ranking that `settings` call for, and whichever stability, sweep, scenarios and check they hold.
 
     `source` is the data file as `read_source` gives it under `settings.reading`. Give the `study` of these data and
     settings if you have it, to reuse its statistics.
@@ -61,6 +61,7 @@ def analyse(
         ranking=study.rank(settings.measures, settings.costs, settings.baseline, progress=progress),
         sweep=planned_sweep(study, settings, progress) if settings.sweep else None,
         scenarios=planned_comparison(study, settings, progress) if settings.scenarios else None,
+        stability=planned_stability(study, settings, progress),
     )
     if settings.check is None:
         return results

@@ -1,0 +1,155 @@
+import io
+import json
+from dataclasses import replace
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+import pytest
+from clinic import clinic_table, miss_costs
+
+import costfs_core as cf
+from costfs_core.cli import main
+from costfs_core.examples import EXAMPLES
+from costfs_core.settings import CheckPlan, Columns, Outcome, Parameters, Reading, Scenario, Settings, SweepPlan
+from costfs_core.settings_fit import fit_settings
+
+# Users keep their files, so this one must open for good. Never regenerate it.
+VERSION_1 = Path(__file__).with_name("settings_version_1.json")
+IN_VERSION_1 = Settings(
+    reading=Reading(encoding="utf-8", delimiter=";", decimal=",", header_row=1),
+    columns=Columns(
+        nominal=("ward",),
+        numeric=("血糖",),
+        exclude=("coin",),
+        include=("ward",),
+        blank_codes=(("血糖", 999.0),),
+        was_measured=("血糖",),
+        patient=False,
+    ),
+    outcome=Outcome(
+        column="diagnosis", merges=(("very ill", "ill"),), dropped=("unsure",), order=("well", "ill"), case="ill"
+    ),
+    costs=miss_costs(12.5, prevalence=(("ill", 0.05),)),
+    scenarios=(Scenario("Screening", miss_costs(30.0)),),
+    sweep=SweepPlan(measures=("cost_saved",), true="ill", decided="well", low=2.0, high=50.0),
+    check=CheckPlan(measure="cost_saved", model="logistic"),
+    measures=("cost_saved", "relieff_balanced"),
+    parameters=Parameters(neighbors=10, sigma=None, shuffles=39, seed=7),
+)
+
+
+def ward_table():
+    random = np.random.default_rng(1)
+    table = clinic_table().assign(ward=random.integers(1, 5, 1000), 血糖=random.normal(6, 1, 1000).round(1))
+    table.loc[::9, "血糖"] = 999
+    table.loc[:9, "diagnosis"], table.loc[995:, "diagnosis"] = "very ill", "unsure"
+    return table
+
+
+@pytest.fixture
+def data_file(tmp_path):
+    ward_table().to_csv(tmp_path / "wards.csv", sep=";", decimal=",", index=False)
+    return tmp_path / "wards.csv"
+
+
+def edited(change):
+    content = json.loads(VERSION_1.read_bytes())
+    change(content)
+    return json.dumps(content).encode()
+
+
+def test_version_1_still_opens():
+    assert cf.read_settings(VERSION_1).settings == IN_VERSION_1
+    assert cf.read_settings(b"\xef\xbb\xbf" + VERSION_1.read_bytes()).settings == IN_VERSION_1
+
+
+@pytest.mark.parametrize("settings", [Settings(), IN_VERSION_1, *(each.settings for each in EXAMPLES.values())])
+def test_settings_come_back_as_they_were(settings):
+    assert cf.read_settings(cf.settings_json(settings)).settings == settings
+
+
+def test_numbers_come_back_to_the_last_digit():
+    for miss in np.random.default_rng(0).lognormal(0, 20, 50):
+        settings = Settings(costs=miss_costs(miss), parameters=Parameters(seed=np.int64(3)))
+        assert cf.read_settings(cf.settings_json(settings)).settings == settings
+
+
+@pytest.mark.parametrize(
+    ("content", "cause"),
+    [
+        (lambda file: file.update(version=2, settings="of another shape"), "version 2, from a newer CostFS"),
+        (lambda file: file.pop("version"), "no valid version"),
+        (lambda file: file.pop("format"), "not a CostFS settings file"),
+        (lambda file: file.pop("settings"), "missing required field"),
+        (lambda file: file["settings"]["parameters"].update(seeed=1), "no setting “seeed”"),
+        (lambda file: file["settings"]["scenarios"][0]["costs"].update(cels=[]), "no setting “cels”"),
+        (lambda file: file["settings"]["parameters"].update(shuffles=3), "shuffles is 3"),
+        (lambda file: file["settings"]["costs"].update(cells=[[0, "x"]]), r"settings\.costs\.cells"),
+        (lambda file: file["settings"].update(measures=["magic"]), "no measure “magic”"),
+        (lambda file: file["settings"]["scenarios"].extend(file["settings"]["scenarios"]), "already a scenario"),
+        (b"", "damaged"),
+        (b"age,outcome\n61,died\n", "damaged"),
+        (b"PK\x03\x04\xff", "damaged"),
+        (b"[]", "not a CostFS settings file"),
+    ],
+)
+def test_a_damaged_or_newer_file_gets_a_message(content, cause):
+    with pytest.raises(cf.InputError, match=cause):
+        cf.read_settings(content if isinstance(content, bytes) else edited(content))
+
+
+def test_a_file_with_any_byte_lost_opens_or_gets_a_message():
+    whole, table, outcomes = VERSION_1.read_bytes(), ward_table(), set()
+    for lost in np.random.default_rng(0).choice(np.flatnonzero(np.frombuffer(whole, np.uint8) > 32), 300):
+        try:
+            outcomes.add(bool(fit_settings(cf.read_settings(whole[:lost] + whole[lost + 1 :]).settings, table).misfits))
+        except cf.InputError:
+            outcomes.add("refused")
+    assert outcomes == {True, False, "refused"}
+
+
+def test_every_misfit_is_named_and_the_rest_can_be_used():
+    assert fit_settings(IN_VERSION_1, ward_table()) == (IN_VERSION_1, [])
+    other = ward_table().drop(columns=["coin", "血糖"]).replace({"diagnosis": {"well": "healthy"}})
+    settings = replace(IN_VERSION_1, outcome=replace(IN_VERSION_1.outcome, order=()))
+    fit = fit_settings(settings, other)
+    said = " ".join(fit.misfits)
+    for named in ("“coin” to leave out", "“血糖” with a code", "The costs", "scenario “Screening”", "sweep names"):
+        assert named in said
+    assert (fit.settings.columns.nominal, fit.settings.parameters) == (("ward",), settings.parameters)
+    assert fit_settings(fit.settings, other) == (fit.settings, [])
+
+
+def test_the_command_line_gives_the_same_numbers(data_file, tmp_path, capsys):
+    source = cf.read_source(data_file, IN_VERSION_1.reading)
+    saved, report = tmp_path / "settings.json", tmp_path / "report.html"
+    saved.write_bytes(cf.settings_json(IN_VERSION_1, source))
+    assert main(["rank", str(data_file), "--settings", str(saved), "--report", str(report)]) == 0
+    out, err = capsys.readouterr()
+    expected = cf.Study.from_settings(source.table, IN_VERSION_1).rank(IN_VERSION_1.measures, IN_VERSION_1.costs)
+    pd.testing.assert_frame_equal(pd.read_csv(io.StringIO(out)), expected, check_exact=True)
+    assert "may differ" not in err
+    html = report.read_text(encoding="utf-8")
+    assert all(f"<h2>{title}</h2>" in html for title in ("Cost sweep", "Scenarios", "Check on unseen patients"))
+
+
+def test_options_override_the_file_and_other_data_get_a_caution(data_file, capsys):
+    assert main(["rank", str(data_file), "--settings", str(VERSION_1), "--measure", "gini"]) == 0
+    out, err = capsys.readouterr()
+    assert set(pd.read_csv(io.StringIO(out)).measure) == {"gini"}
+    assert "The numbers may differ" in err
+
+
+def test_the_command_line_refuses_what_does_not_fit(data_file, tmp_path, capsys):
+    ward_table().drop(columns=["coin", "diagnosis"]).to_csv(data_file, sep=";", decimal=",", index=False)
+    report = tmp_path / "report.html"
+    assert main(["rank", str(data_file), "--settings", str(VERSION_1), "--report", str(report)]) == 2
+    out, err = capsys.readouterr()
+    assert (out, report.exists()) == ("", False)
+    assert "no column “diagnosis”" in err and "no column “coin”" in err
+
+
+def test_the_report_cannot_overwrite_the_data(data_file):
+    with pytest.raises(SystemExit, match="2"):
+        main(["rank", str(data_file), "--target", "diagnosis", "--report", str(data_file)])

@@ -4,25 +4,35 @@ import streamlit as st
 
 from costfs_core.examples import COST_NOTE
 from costfs_core.messages import InputError, counted
+from costfs_core.settings import Columns
 from pages.widgets import state
 from pages.widgets.classes import regroup_classes
 from pages.widgets.column_table import column_table
 from pages.widgets.opening import open_something, reading_choices
 from pages.widgets.outcome import choose_outcome, show_outcome_error
 from pages.widgets.questions import ask_questions, survey
-from pages.widgets.text import safe, show_notices
+from pages.widgets.text import safe, show_error, show_notices
 
 open_something()
 
 source, example = state.source(), state.current().example
-rows, columns = source.table.shape
+height, width = source.table.shape
 with st.container(gap="xxsmall"):
     name = example.title if example else source.name
-    st.header(safe(f"{name}: {counted(rows, 'row')}, {counted(columns, 'column')}"), anchor=False)
+    st.header(safe(f"{name}: {counted(height, 'row')}, {counted(width, 'column')}"), anchor=False)
     if example:
         st.caption(safe(f"{example.story} {example.credit} {COST_NOTE}"))
-    show_notices([*state.current().view.get("carried", ()), *source.notices])
+    if state.settings() == state.current().opened_with:
+        show_notices(state.current().view.get("carried", ()))
+    show_notices(source.notices)
 reading_choices()
+
+try:
+    columns = survey()
+except InputError as error:  # choices that were made for another table
+    show_error(error)
+    st.button("Undo all choices about columns", on_click=lambda: state.change(columns=Columns()))
+    st.stop()
 
 with st.container(horizontal=True, vertical_alignment="bottom"):
     choose_outcome()
@@ -31,20 +41,17 @@ try:
     dataset = state.dataset()
 except InputError as error:
     show_outcome_error(error)
-    show_notices(survey().roles.notices)
+    show_notices(columns.roles.notices)
 else:
     if onward.button("See the ranking", type="primary", icon=":material/arrow_forward:", icon_position="right"):
         st.switch_page("pages/ranking.py")
     with st.container(gap="xxsmall"):
-        sizes = (
-            f"{label}: {counted(size, 'row')}"
-            for label, size in zip(dataset.classes, dataset.class_counts, strict=True)
-        )
-        st.markdown(safe(" · ".join(sizes)))
+        sizes = zip(dataset.classes, dataset.class_counts.tolist(), strict=True)
+        st.markdown(safe(", ".join(f"{counted(size, 'row')} of “{label}”" for label, size in sizes) + "."))
         show_notices(dataset.notices)
-regroup_classes(survey())
+regroup_classes(columns)
 
 ask_questions()
 
 st.subheader("Columns", anchor=False)
-column_table(survey())
+column_table(columns)

@@ -10,6 +10,7 @@ from zipfile import ZipFile
 
 import numpy as np
 import pandas as pd
+from scipy.stats import norm
 from sklearn.datasets import load_breast_cancer
 
 Labels = dict[object, str] | None
@@ -63,8 +64,15 @@ def screening(rows: int = 800, seed: int = 0) -> pd.DataFrame:
     random = np.random.default_rng(seed)
     ill = random.permutation(np.arange(rows) < rows // 4)
 
+    def draw() -> np.ndarray:
+        """Between 0 and 1, evenly spread within each class, so that the stated shares hold exactly."""
+        spread = np.empty(rows)
+        for group in (ill, ~ill):
+            spread[group] = (random.permutation(group.sum()) + 0.5) / group.sum()
+        return spread
+
     def happens(if_ill: float, if_well: float) -> np.ndarray:
-        return random.random(rows) < np.where(ill, if_ill, if_well)
+        return draw() < np.where(ill, if_ill, if_well)
 
     variant = happens(0.5, 0.5)
     return pd.DataFrame(
@@ -73,11 +81,11 @@ def screening(rows: int = 800, seed: int = 0) -> pd.DataFrame:
             "Rule-out test": np.where(happens(0.99, 0.5), "positive", "negative"),
             "Gene variant A": np.where(variant, "yes", "no"),
             "Gene variant B": np.where(variant ^ happens(0.85, 0.15), "yes", "no"),
-            "Age": random.integers(30, 86, rows),
+            "Age": (30 + 55 * draw()).round(),
             "Sex": np.where(happens(0.5, 0.5), "female", "male"),
             "Smoker": np.where(happens(0.2, 0.2), "yes", "no"),
-            "Body mass index": random.normal(27, 4, rows).round(1),
-            "Sodium": random.normal(140, 3, rows).round(),
+            "Body mass index": norm.ppf(draw(), 27, 4).round(1),
+            "Sodium": norm.ppf(draw(), 140, 3).round(),
             "Diagnosis": np.where(ill, "ill", "well"),
         }
     )

@@ -4,8 +4,8 @@ import numpy as np
 
 from costfs_core.columns.encoding import Encoded
 
-_HIGH = (9, 77, 88, 97, 98, 99, 99.9, 99.99, 777, 888, 997, 998, 999, 999.9, 999.99, 7777, 8888, 9998, 9999, 9999.9)
-_HIGH += (99999, 999999, 9999999)
+_NINES = (9, 99, 99.9, 99.99, 999, 999.9, 999.99, 9999, 9999.9, 99999, 999999, 9999999)
+_HIGH = (*_NINES, 77, 88, 97, 98, 777, 888, 997, 998, 7777, 8888, 9998)
 _LOW = (-1, -7, -8, -9, *(-code for code in _HIGH))
 WIDE = 200  # among this many columns, some end on 99 by chance
 
@@ -16,7 +16,7 @@ def likely_blank_codes(encoded: Encoded) -> dict[float, dict[str, int]]:
     low, high = np.fmin.reduce(encoded.values, axis=1), np.fmax.reduce(encoded.values, axis=1)
     wide = numeric.sum() > WIDE
     at_an_end = np.isin(high, _HIGH) | np.isin(low, _LOW) | ((low == 0) & ~wide)
-    signed_table = ((low < 0) & ~np.isin(low, _LOW)).sum() > numeric.sum() / 4
+    signed_table = wide and ((low < 0) & ~np.isin(low, _LOW)).sum() > numeric.sum() / 4
     found: dict[float, dict[str, int]] = {}
     for index in np.flatnonzero(numeric & at_an_end):
         name = encoded.names[index]

@@ -1,6 +1,7 @@
 """Put a table's features, classes and patients together as a dataset."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 
 import numpy as np
 import pandas as pd
@@ -29,32 +30,28 @@ def build_dataset(table: pd.DataFrame, outcome: Outcome, columns: Columns) -> Da
     rows = np.flatnonzero(classes.y >= 0)
     values = features.values if len(rows) == len(table) else features.values[:, rows]
     _require_usable(values, roles)
-    y = classes.y[rows]
-    patients = None if roles.patient is None else _patient_codes(encoded[roles.patient][rows])
-    cautions = _cautions(classes.labels, y, roles.patient, patients)
-    return Dataset(
+    dataset = Dataset(
         values=values,
         features=features.names,
         levels=features.levels,
-        y=y,
+        y=classes.y[rows],
         classes=classes.labels,
         case=classes.case,
         outcome=classes.column,
         rows=rows,
         table_order=features.names,
-        patients=patients,
-        notices=(*classes.notices, *encoded.notices, *roles.notices, *cautions),
+        patients=None if roles.patient is None else encoded[roles.patient][rows],
     ).canonical()
-
-
-def measured_name(column: str) -> str:
-    return f"{column} (was measured)"
+    # Numbered only now, so that rows without an ID, each a patient of its own, follow the canonical order too.
+    patients = None if dataset.patients is None else _patient_codes(dataset.patients)
+    cautions = _cautions(classes.labels, dataset.y, roles.patient, patients)
+    return replace(dataset, patients=patients, notices=(*classes.notices, *encoded.notices, *roles.notices, *cautions))
 
 
 def _features(encoded: Encoded, roles: Roles, was_measured: Sequence[str]) -> Encoded:
     """The columns to rank, then the yes/no twins that say whether a column was measured."""
     kept = encoded.without({*roles.left_out, roles.patient})
-    twins = {measured_name(name): name for name in was_measured if name in encoded.position}
+    twins = {f"{name} (was measured)": name for name in was_measured if name in encoded.position}
     if not twins:
         return kept
     if taken := sorted(twins.keys() & encoded.position):
@@ -76,8 +73,8 @@ def _require_usable(values: np.ndarray, roles: Roles) -> None:
 
 
 def _patient_codes(ids: np.ndarray) -> np.ndarray:
-    """Codes in the order of the IDs. A row without an ID is a patient of its own."""
-    return np.unique(ids, return_inverse=True, equal_nan=False)[1]
+    blank = np.isnan(ids)
+    return np.unique(np.where(blank, np.fmax.reduce(ids, initial=0) + blank.cumsum(), ids), return_inverse=True)[1]
 
 
 def _cautions(classes: Sequence[str], y: np.ndarray, patient: str | None, patients: np.ndarray | None) -> list[Notice]:

@@ -1,12 +1,12 @@
 """Turn cells into labels and codes, in an order that does not depend on the rows' order."""
 
 import re
-from collections.abc import Collection
 
 import numpy as np
 import pandas as pd
 
 from costfs_core.labels import label_text
+from costfs_core.spellings import commonest_spellings
 
 _DIGITS = re.compile(r"(\d{1,15}(?:\.\d+)?)", re.ASCII)
 _NUMBER = re.compile(r"-?\d+(?:\.\d+)?(?:e[-+]?\d+)?", re.ASCII)
@@ -21,34 +21,27 @@ def natural_key(label: str) -> tuple[list[str | float], str]:
     return [float(part) if index % 2 else part for index, part in enumerate(parts)], label
 
 
-def are_genotypes(labels: Collection[str]) -> bool:
-    """Case is all that tells AA, Aa and aa apart."""
-    return len(labels) <= 4 and all(re.fullmatch(r"(?i)([a-z])\1", label) for label in labels)
-
-
 def categories(cells: pd.Series | np.ndarray) -> tuple[np.ndarray, tuple[str, ...]]:
     """Each cell's position among the sorted labels, NaN for a blank, and those labels.
 
     Labels that differ only in padding or case are one, shown in their most common spelling.
     """
+    codes, distinct = _factorized(cells)
+    counts = np.bincount(codes + 1, minlength=len(distinct) + 1)[1:]
+    used = np.flatnonzero(counts).tolist()
+    texts = commonest_spellings([label_text(distinct[index]) for index in used], counts[used].tolist())
+    labels = sorted(set(texts) - {""}, key=natural_key if len(set(texts)) <= _MOST_SORTED_NATURALLY else None)
+    position = dict(zip(labels, range(len(labels)), strict=True))
+    recoded = np.full(len(distinct) + 1, np.nan)
+    recoded[used] = [position.get(text, np.nan) for text in texts]
+    return recoded[codes], tuple(labels)
+
+
+def _factorized(cells: pd.Series | np.ndarray) -> tuple[np.ndarray, list[object]]:
+    if isinstance(cells.dtype, pd.CategoricalDtype):
+        return cells.array.codes.astype(np.intp), cells.dtype.categories.tolist()  # type: ignore[union-attr]
     try:
         codes, distinct = pd.factorize(cells)
     except TypeError:  # lists and the like in the cells
         codes, distinct = pd.factorize(pd.Series(cells).map(str, na_action="ignore"))
-    texts = [label_text(value) for value in distinct.tolist()]
-    keys = texts if are_genotypes(set(texts) - {""}) else [text.casefold() for text in texts]
-    spelling = dict(zip(keys, texts, strict=True))
-    if len(spelling) < len(texts):
-        spelling = _commonest_spellings(texts, keys, np.bincount(codes + 1)[1:])
-    spelling.pop("", None)
-    ordered = sorted(spelling, key=natural_key if len(spelling) <= _MOST_SORTED_NATURALLY else None)
-    position = {key: index for index, key in enumerate(ordered)}
-    recoded = np.array([*(position.get(key, np.nan) for key in keys), np.nan])
-    return recoded[codes], tuple(spelling[key] for key in ordered)
-
-
-def _commonest_spellings(texts: list[str], keys: list[str], counts: np.ndarray) -> dict[str, str]:
-    uses = dict.fromkeys(texts, 0)
-    for text, count in zip(texts, counts.tolist(), strict=True):
-        uses[text] += count
-    return dict(sorted(zip(keys, texts, strict=True), key=lambda pair: (uses[pair[1]], pair[1])))
+    return codes, distinct.tolist()

@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -14,6 +15,8 @@ from costfs_core.labels import label_text
 from costfs_core.messages import InputError, Notice, counted, listed
 from costfs_core.settings import Columns
 
+_LARGEST_EXACT = 2**53
+_MOST_GRADES = 10  # so few numbers held as text are meant as categories
 _NUMBERS = {"integer", "floating", "mixed-integer-float", "decimal", "empty"}
 _DATES = {"datetime64", "datetime", "date", "time", "period"}
 
@@ -62,24 +65,30 @@ def encode(table: pd.DataFrame, columns: Columns, *, without: str | None = None)
     plain = (kinds == "f") | (kinds == "i") | (kinds == "u") | (kinds == "b")
     numbers = table.take(places[plain], axis=1).to_numpy(dtype=float).T
     levels: dict[str, tuple[str, ...]] = {names[index]: ("False", "True") for index in np.flatnonzero(kinds == "b")}
-    if plain.all() and not (columns.nominal or columns.numeric or columns.blank_codes or np.isinf(numbers).any()):
+    huge = max(np.fmax.reduce(numbers, None, initial=0), -np.fmin.reduce(numbers, None, initial=0)) > _LARGEST_EXACT
+    if plain.all() and not (huge or columns.nominal or columns.numeric or columns.blank_codes):
         return Encoded(names, numbers, levels)
 
-    values = np.empty((len(names), len(table)))
+    values = np.zeros((len(names), len(table)))
     values[plain] = numbers
-    dates = set()
-    for index in np.flatnonzero(~plain):
-        cells = table.iloc[:, places[index]]
-        held = "category" if isinstance(cells.dtype, pd.CategoricalDtype) else infer_dtype(cells, skipna=True)
+    if huge:  # whole numbers this long are IDs, which floats would merge
+        plain &= ~(np.isin(kinds, ["i", "u"]) & (np.abs(values) > _LARGEST_EXACT).any(axis=1))
+    dates, texts = set(), {}
+    others = np.flatnonzero(~plain)
+    for index, (_, cells) in zip(others.tolist(), table.take(places[others], axis=1).items(), strict=True):
+        name, held = names[index], "long" if cells.dtype.kind in "iu" else infer_dtype(cells, skipna=True)
         if held in _NUMBERS:
             values[index] = cells.to_numpy(dtype=float, na_value=np.nan)
         elif held in _DATES or held.startswith("timedelta"):
             values[index] = _days(cells, held)
-            dates |= {names[index]} if held in _DATES else set()
+            dates |= {name} if held in _DATES else set()
         else:
-            values[index], levels[names[index]] = categories(cells)
+            values[index], levels[name] = categories(cells)
+            if held not in ("categorical", "long") and name not in columns.nominal and _look_numeric(levels[name]):
+                texts[name] = cells.array
     encoded = Encoded(names, values, levels)
     notices = [
+        *_numbers_in_text(encoded, texts),
         *_force_numbers(encoded, columns.numeric),
         *_blank_infinities(encoded),
         *_blank_codes(encoded, columns.blank_codes),
@@ -103,14 +112,35 @@ def _days(cells: pd.Series, held: str) -> np.ndarray:
     return spans.dt.total_seconds().to_numpy(dtype=float, na_value=np.nan) / 86_400
 
 
+def _look_numeric(labels: tuple[str, ...]) -> bool:
+    some = labels[:: len(labels) // 200 + 1]
+    return len(labels) > _MOST_GRADES and sum(label[-1].isdigit() for label in some) > len(some) / 2
+
+
+def _numbers_in_text(encoded: Encoded, texts: dict[str, Any]) -> list[Notice]:
+    """One “?” makes pandas read a whole lab as text. Such columns get the reading that a file's would."""
+    if not texts:
+        return []
+    from costfs_core.reading import typed_text  # loads the file libraries, which most DataFrames never need
+
+    typed, notices = typed_text(pd.DataFrame(texts))
+    numbers = typed.select_dtypes("number")
+    for name, cells in numbers.items():
+        encoded[name][:] = cells
+        del encoded.levels[name]
+    return notices if len(numbers.columns) else []
+
+
 def _force_numbers(encoded: Encoded, names: Sequence[str]) -> list[Notice]:
     notices = []
     for name in sorted(encoded.levels.keys() & set(names)):
+        from costfs_core.reading import parse_numbers
+
         codes, labels = encoded[name], encoded.levels.pop(name)
         if labels == ("False", "True"):
             continue
         known = ~np.isnan(codes)
-        numbers = pd.to_numeric(pd.Series(labels), errors="coerce").to_numpy(dtype=float)
+        numbers = parse_numbers(labels)
         if labels and np.isnan(numbers).all():
             raise InputError(f"“{name}” holds no numbers, only {listed(labels, 3)}. Keep it as categories.")
         codes[known] = numbers[codes[known].astype(int)]

@@ -13,7 +13,9 @@ _ID = _set("id ids identifier uid uuid guid mrn ssn accession barcode registro")
 _NUMBERING = _set("no nr nbr num number numero nummer # code codigo key")
 _PERSON = _set("patient subject subj participant respondent volunteer paciente paziente patienten proband sujeto sujet")
 _PERSON_ID = _set("mrn ssn pid ptid eid rid seqn usubjid nhc")
-_PERSON_IF_NUMBERED = _set("pat pt person individual donor client customer study record case chart medical nhs")
+_PERSON_IF_NUMBERED = _set(
+    "pat pt person individual donor client customer study record case chart medical nhs dossier fall"
+)
 _PERSON_IF_ID = _set("sub member child infant baby mother animal mouse rat user unique anon")
 _RECORD = _set("record row case serial sample specimen encounter visit admission episode entry file form hospital")
 _ROW = _set("index idx row rownames record obs observation serial seq sequence sl sr s unnamed level 0")
@@ -38,7 +40,11 @@ _LATER = re.compile(
 
 _WORD = re.compile(r"[A-Z]{2,}(?![a-z])|[A-Z]?[a-z]+|[A-Z]|#|\d+")
 _ANY_PERSON = _PERSON | _PERSON_IF_NUMBERED | _PERSON_IF_ID
-_RUN_TOGETHER = re.compile(rf"\b({'|'.join(sorted(_ANY_PERSON | _RECORD))})(id|no|nr|nbr|num|number|code|name)\b")
+_WHO, _WHICH = "|".join(sorted(_PERSON)), "|".join(sorted(_ID))
+_SURE = re.compile(rf"\b(mrn\b|({_WHO}) (({_WHICH})\b|({'|'.join(sorted(_NUMBERING))})$)|({_WHICH}) ({_WHO})$)")
+_RUN_TOGETHER = re.compile(
+    rf"\b({'|'.join(sorted(_ANY_PERSON | _RECORD))})(id|no|nr|nbr|num|number|nummer|code|name)\b"
+)
 
 
 def words(name: str) -> list[str]:
@@ -62,6 +68,8 @@ def _telling_parts() -> re.Pattern[str]:
 def names_a_patient(name: str) -> bool:
     """“subject” and “pat_no” do; “patient_age”, “ward_id” and “PT”, a clotting time, do not."""
     found = set(words(name))
+    if surely_names_a_patient(name):
+        return True
     if found - _ANY_PERSON - _PERSON_ID - _ID - _NUMBERING - {"name"}:
         return False
     if found & (_PERSON | _PERSON_ID) or found == {"id"}:
@@ -71,8 +79,7 @@ def names_a_patient(name: str) -> bool:
 
 def surely_names_a_patient(name: str) -> bool:
     """“patient_id” can mean nothing else, whereas “subject” may be a school's and “study_id” a pooled trial's."""
-    found = set(words(name))
-    return names_a_patient(name) and bool("mrn" in found or (found & _PERSON and found & (_ID | _NUMBERING)))
+    return bool(_SURE.search(" ".join(words(name))))
 
 
 def names_a_record(name: str) -> bool:

@@ -89,8 +89,8 @@ def outcome_labels(table: pd.DataFrame, outcome: Outcome, columns: Columns) -> t
 
     present = [labels[index] for index in np.flatnonzero(np.bincount(codes + 1)[1:])]
     if isinstance(cells.dtype, pd.CategoricalDtype) and cells.dtype.ordered:
-        rank = {label_key(label): index for index, label in enumerate(cells.dtype.categories)}
-        present.sort(key=lambda label: rank[label_key(label)])
+        rank = {label_text(label): index for index, label in enumerate(cells.dtype.categories)}
+        present.sort(key=lambda label: rank[label])
     position = {label: index for index, label in enumerate(present)}
     return np.array([*(position.get(label, -1) for label in labels), -1])[codes], tuple(present)
 

@@ -37,7 +37,8 @@ def _candidate(encoded: Encoded, name: str) -> Candidate | None:
     labels = encoded.levels.get(name)
     if name in encoded.dates or (labels is not None and len(labels) < 5):
         return None
-    as_patient, as_record = hints.names_a_patient(name), hints.names_a_record(name) or hints.names_a_file(name)
+    as_patient = hints.names_a_patient(name)
+    as_record = hints.names_a_record(name) or hints.names_a_row(name) or hints.names_a_file(name)
     if not (as_patient or as_record or labels):
         return None
     known = encoded.known(name)

@@ -80,7 +80,7 @@ def _leaks(dataset: Dataset, survey: Survey, still_open: Sieve) -> Iterator[Ques
             finding = "predicts the outcome, and its name suggests that it was recorded afterwards"
         else:
             what = f"who is “{leak.decides}”" if leak.decides else "the outcome"
-            finding = f"nearly decides {what}: alone it is right for {leak.accuracy:.0%}, counting classes equally"
+            finding = f"nearly decides {what}: alone it gets {leak.accuracy:.0%} of a class's rows right, on average"
         text = f"“{leak.name}” {finding}. Was this known when you had to decide? {why}"
         yield Question(
             kind="leak",
@@ -208,4 +208,6 @@ def _holds_codes(encoded: Encoded, name: str) -> bool:
     values = np.unique(known)
     if not 2 < len(values) <= min(_MOST_NAMED_CODES, len(known) / 3) or (values % 1).any():
         return False
-    return hints.names_a_coding(name) or bool(len(values) <= _MOST_CODES and values[0] >= -1 and values[-1] <= 20)
+    return hints.names_a_coding(name) or bool(
+        len(values) <= _MOST_CODES and -1 <= values[0] <= (2 if len(values) > 4 else 10) and values[-1] <= 20
+    )

@@ -46,7 +46,8 @@ class Roles:
 def decide_roles(encoded: Encoded, columns: Columns) -> Roles:
     """What to leave out and who the patients are. The user's word is final."""
     suspects = {*_number_suspects(encoded), *encoded.levels, *encoded.dates}.difference(columns.include)
-    reasons = {name: reason for name in suspects if (reason := _reason_to_leave_out(encoded, name))}
+    nominal = set(columns.nominal)
+    reasons = {name: reason for name in suspects if (reason := _reason_to_leave_out(encoded, name, name in nominal))}
     patient = maybe = None
     if not isinstance(columns.patient, bool | None):
         patient = str(columns.patient)
@@ -73,13 +74,13 @@ def _number_suspects(encoded: Encoded) -> list[str]:
     return [name for name, run in zip(names, runs.tolist(), strict=True) if run or hints.may_label_rows(name)]
 
 
-def _reason_to_leave_out(encoded: Encoded, name: str) -> str | None:
+def _reason_to_leave_out(encoded: Encoded, name: str, declared_nominal: bool) -> str | None:
     if name in encoded.dates:
         return DATES
     if name not in encoded.levels:
         return _reason_for_numbers(name, encoded.known(name))
     labels = encoded.levels[name]
-    return _reason_for_labels(name, labels, len(encoded.known(name))) if len(labels) > 2 else None
+    return _reason_for_labels(name, labels, len(encoded.known(name)), declared_nominal) if len(labels) > 2 else None
 
 
 def _reason_for_numbers(name: str, known: np.ndarray) -> str | None:
@@ -96,7 +97,7 @@ def _reason_for_numbers(name: str, known: np.ndarray) -> str | None:
     return RECORD_NUMBER if packed and not hints.names_a_measurement(name) else None
 
 
-def _reason_for_labels(name: str, labels: tuple[str, ...], rows: int) -> str | None:
+def _reason_for_labels(name: str, labels: tuple[str, ...], rows: int, declared_nominal: bool) -> str | None:
     some = labels[:: len(labels) // 200 + 1]
     if sum(bool(_DATE.fullmatch(label)) for label in some) >= 0.8 * len(some):
         return DATES
@@ -104,6 +105,8 @@ def _reason_for_labels(name: str, labels: tuple[str, ...], rows: int) -> str | N
         return NAMES
     if _labels_rows(name, len(labels), rows):
         return RECORD_NUMBER
+    if declared_nominal:
+        return None
     if len(labels) > max(20, rows / 2) or len(labels) >= max(8, 0.9 * rows):
         return RECORD_NUMBER if all(map(_SERIAL.fullmatch, some)) else FREE_TEXT
     sentences = sum(label.count(" ") for label in some) >= 3 * len(some)

@@ -47,12 +47,12 @@ class Survey:
         return [code for column, code in self.columns.blank_codes if column == name]
 
     def profile(self, names: list[str]) -> pd.DataFrame:
-        """A row for each of `names`: type, role, blanks, distribution, values, blank_codes."""
+        """A row for each of `names`: type, role, blanks (NaN for none), distribution, values, blank_codes."""
         rows = [
             (
                 self.type_of(name),
                 self.role_of(name),
-                float(np.isnan(self.encoded[name]).mean()),
+                float(np.isnan(self.encoded[name]).mean()) or np.nan,
                 *self._distribution(name),
                 "; ".join(map(label_text, self.blank_codes_of(name))),
             )
@@ -69,7 +69,8 @@ class Survey:
         values, counts = np.unique(known, return_counts=True)
         if name in self.encoded.levels:
             commonest = np.argsort(-counts, kind="stable")[:_BARS]
-            said = ", ".join(self.encoded.levels[name][int(code)][:30] for code in values[commonest[:3]])
+            labels = self.encoded.levels[name]
+            said = ", ".join(f"{labels[int(values[at])][:30]} ({counts[at]:,})" for at in commonest[:3])
             bars, said = counts[commonest], said if len(values) <= 3 else f"{len(values):,} kinds: {said}, …"
         else:
             ends = values[[0, -1]][: len(values)]

@@ -157,6 +157,7 @@ def _show_refusal(attempt: _Attempt) -> None:
     with st.container(border=True):
         still_open = f"“{state.source().name}” stays open as it was."
         show_error(InputError(f"“{attempt.name}” could not be read. {attempt.error} {still_open}"))
+        st.caption("If it should be read in another way, say how:")
         _controls(attempt, None)
         st.button("Dismiss", on_click=state.current().view.pop, args=["attempt", None])
 

@@ -53,7 +53,7 @@ def _ask(question: Question) -> None:
                 "Columns to change",
                 question.columns,
                 chosen,
-                placeholder="Choose the columns",
+                placeholder="Choose the columns to change",
                 label_visibility="collapsed",
                 key=key,
             )

@@ -9,21 +9,19 @@ import numpy as np
 from costfs_core.dataset import Dataset
 from costfs_core.measures.coalitions import Coalition, Plan, plan_coalitions
 from costfs_core.measures.distance import diffs_to_blank, scaled_columns
-from costfs_core.measures.kernels.coalition_scan import joined_hits, sorted_rows
+from costfs_core.measures.kernels.coalition_scan import MOST_SCANNED_ROWS, coalition_keys, joined_hits
 from costfs_core.measures.kernels.coalition_tree import build_tree, tree_links
 from costfs_core.measures.kernels.shapley import add_hits
 from costfs_core.measures.row_sample import sample_rows
-from costfs_core.messages import InputError, Progress, listed
-from costfs_core.parallel import in_parallel
+from costfs_core.messages import InputError, listed
 from costfs_core.seeding import stream
 from costfs_core.settings import Parameters
 
 MOST_ROWS = 10_000
 SEARCHES = 8_000_000  # rows × coalitions: some seconds of work, and a count so that every machine samples alike
 CALL_COST = 100  # of starting a search, in rows
-SCAN_SPEEDUP = 10
-SCAN_FROM = 256  # features; with fewer, sorting the rows does not pay
-SCAN_CELLS = 16_000_000  # in the sorted lists
+SCAN_FROM = 100  # features; with fewer, tabling the distances does not pay
+SCAN_CELLS = 16_000_000  # of tabled distances
 LINKS_KEPT = 2_000_000
 
 
@@ -76,20 +74,26 @@ class Game:
 
     @cached_property
     def plan(self) -> Plan:
-        return self._plan(SEARCHES * SCAN_SPEEDUP if self.scans else SEARCHES)
+        return self._plan(self.scans)
 
     @cached_property
     def scans(self) -> bool:
-        """Whether the table is wide, short and seldom tied. Ties make a scan long, and a tree small."""
+        """Whether the table is wide, short and seldom tied. Ties make a scan slow, and a tree small."""
         features, rows = self.dataset.values.shape
-        if features < SCAN_FROM or len(self._plan(SEARCHES * SCAN_SPEEDUP).pool) * rows**2 > SCAN_CELLS:
+        if (
+            features < SCAN_FROM
+            or rows > MOST_SCANNED_ROWS
+            or len(self._plan(scanning=True).pool) * rows**2 > SCAN_CELLS
+        ):
             return False
         distinct = 1 + (np.diff(np.sort(self.dataset.values)) > 0).sum(axis=1).mean()
         return distinct > rows / 8
 
-    def _plan(self, searches: int) -> Plan:
+    def _plan(self, scanning: bool) -> Plan:
         features, rows = self.dataset.values.shape
-        affordable = searches // (features * (rows + CALL_COST))
+        # In tree searches of one row. A scan is ten times cheaper at 200 rows, and no cheaper at 2,000.
+        each_costs = (rows + CALL_COST) * (max(rows, 200) / 2_000 if scanning else 1)
+        affordable = int(SEARCHES / (features * each_costs))
         random = stream(self.parameters.seed, "coalitions")
         return plan_coalitions(features, self.parameters.coalition_size, affordable, random)
 
@@ -97,10 +101,14 @@ class Game:
 class Searches:
     """The neighbour searches that features have in common. They are large: keep them for one pass only."""
 
-    def __init__(self, game: Game, progress: Progress | None) -> None:
+    def __init__(self, game: Game) -> None:
         self.game, self.plan = game, game.plan
         self._links = lru_cache(LINKS_KEPT // (len(game.labels) * game.neighbors))(game.links)
-        self._sorted = self._sort(progress) if game.scans else None
+        if game.scans:
+            self._members = np.zeros((len(self.plan.pool), len(self.plan.taken) - 1, *game.cells.shape[1:]))
+            for members, coalition in zip(self._members, self.plan.pool, strict=True):
+                members[: len(coalition)] = game.cells[list(coalition)]
+            self._keys = coalition_keys(self._members)
 
     def without(self, joined: Sequence[int], labels: np.ndarray) -> Hits:
         """The hits of the coalitions at these positions in the plan's pool."""
@@ -108,7 +116,7 @@ class Searches:
 
     def including(self, feature: int, joined: Sequence[int], labels: np.ndarray) -> Hits:
         """The same, once the feature has joined each of them."""
-        if self.plan.sampled or self._sorted:
+        if self.plan.sampled or self.game.scans:
             return self.with_guest(self.game.cells[feature], joined, labels)
         searches = (self._links(tuple(sorted((*self.plan.pool[each], feature)))) for each in joined)
         return self.game.hits(searches, self.plan.weights, labels)
@@ -116,18 +124,8 @@ class Searches:
     def with_guest(self, cells: np.ndarray, joined: Sequence[int], labels: np.ndarray) -> Hits:
         """The same for any column, laid out as in the game's `cells`. Its searches are not kept."""
         game, plan = self.game, self.plan
-        if not self._sorted:
+        if not game.scans:
             return game.hits((game.links(plan.pool[each], cells) for each in joined), plan.weights, labels)
-        combined, each = joined_hits(cells, *self._sorted, np.array(joined), plan.weights, game.neighbors, labels)
+        tabled = self._members, self._keys
+        combined, each = joined_hits(cells, *tabled, np.array(joined), plan.weights, game.neighbors, labels)
         return Hits(combined, np.einsum("ij,j", each, game.row_weights))
-
-    def _sort(self, progress: Progress | None) -> tuple[np.ndarray, np.ndarray]:
-        game, pool = self.game, self.plan.pool
-        distances = np.empty((len(pool), len(game.labels), len(game.labels)))
-        nearest = np.empty(distances.shape, dtype=np.uint16)
-
-        def sort(each: int) -> None:
-            sorted_rows(game.cells[list(pool[each])], distances[each], nearest[each])
-
-        list(in_parallel(sort, range(len(pool)), progress and (lambda _, step: progress(0, step)), "Sorting the rows"))
-        return distances, nearest

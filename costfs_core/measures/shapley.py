@@ -40,7 +40,7 @@ class Shapley(Family):
     def scores(self, formula: None, costs: CostModel, progress: Progress | None) -> Scores:
         def compute() -> Scores:
             game = self.game
-            draws = self._draws(Searches(game, progress), np.flatnonzero(game.dataset.varies), 0, progress)
+            draws = self._draws(Searches(game), np.flatnonzero(game.dataset.varies), 0, progress)
             unseen = 1 - len(game.dataset.y) / len(self.dataset.y)
             variance = game.plan.sampling_variance(draws.marginals) + unseen * draws.row_errors**2
             errors = np.sqrt(variance) if unseen or game.plan.sampled else None
@@ -50,7 +50,7 @@ class Shapley(Family):
 
     def chance(self, formula: None, costs: CostModel, scores: Scores, progress: Progress | None) -> Chance:
         def compute() -> Chance:
-            searches, features = Searches(self.game, progress), np.flatnonzero(scores.scorable)
+            searches, features = Searches(self.game), np.flatnonzero(scores.scorable)
             draws = self._draws(searches, features, self.parameters.shuffles, part_of(progress, 0, 2))
             order = permutations(len(self.game.labels), LOOKS[-1], self.parameters.seed)[1:]
             copies = partial(_copies, searches, order)
@@ -59,7 +59,7 @@ class Shapley(Family):
         return self.keep("chance", compute)
 
     def shuffled(self, formula: None, costs: CostModel, feature: int, progress: Progress | None) -> np.ndarray:
-        draws = self._draws(Searches(self.game, progress), np.array([feature]), self.parameters.shuffles, progress)
+        draws = self._draws(Searches(self.game), np.array([feature]), self.parameters.shuffles, progress)
         return draws.values[feature, 1:]
 
     @property

@@ -15,7 +15,7 @@ from costfs_core.measures.baseline import ALPHA, ROUNDING, Chance, own_lines
 from costfs_core.messages import Progress
 from costfs_core.parallel import in_parallel
 
-LOOKS = (5, 10, 20, 40, 80)  # the numbers of copies after which the verdict is looked at
+LOOKS = (5, 10, 20, 40)  # the numbers of copies after which the verdict is looked at
 WIDELY_BACKED = 3  # a score over its error from row to row; below this a few rows may carry it, and few copies mislead
 
 

@@ -1,5 +1,7 @@
 """What matters? The costs, the measures, and ranked bars beside R_max."""
 
+from pathlib import Path
+
 import streamlit as st
 
 from costfs_core.charts.ranking import TOP
@@ -15,6 +17,7 @@ from pages.widgets.picker import measure_picker
 from pages.widgets.questions import open_questions
 from pages.widgets.text import safe, show_notices
 
+DATA_PAGE = Path(__file__).with_name("data.py")
 MOST_BARS = 200  # beyond that, the table of all the numbers serves better
 
 # The width below which each part wraps: on a narrow screen the bars go below the costs, and then they stack.
@@ -34,9 +37,10 @@ st.html(
 example = state.current().example
 with st.container(horizontal=True, vertical_alignment="bottom"):
     heading = st.container(key="heading", gap=None)
-    choose_outcome()
-    if st.button("Open your own file" if example else "Open another file", icon=":material/upload_file:"):
-        st.switch_page("pages/data.py")
+    with st.container(horizontal=True, vertical_alignment="bottom", width="content"):
+        choose_outcome()
+        if st.button("Open your own file" if example else "Open another file", icon=":material/upload_file:"):
+            st.switch_page(DATA_PAGE)
 
 try:
     study = state.study()
@@ -60,7 +64,7 @@ with st.container(horizontal=True, gap="medium"):
 with cautions:
     if urgent := [question for question in open_questions() if question.urgent]:
         st.warning(safe(urgent[0].text), icon=":material/warning:")
-        st.page_link("pages/data.py", label=f"Answer {counted(len(urgent), 'question')} on the Data page →")
+        st.page_link(DATA_PAGE, label=f"Answer {counted(len(urgent), 'question')} on the Data page →")
     show_notices(notice for notice in (*state.source().notices, *study.dataset.notices) if notice.caution)
 
 settings = state.settings()

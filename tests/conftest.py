@@ -1,5 +1,6 @@
 """Fixtures for every test: the optional reference data, and the app without a browser."""
 
+import json
 from pathlib import Path
 
 import pytest
@@ -32,9 +33,12 @@ def _entry():
 @pytest.fixture
 def open_app():
     """`open_app(page, table, settings)` gives an AppTest that has run; with no table, on the first example."""
+    from streamlit import set_option
     from streamlit.testing.v1 import AppTest
 
     from costfs_core.settings import Settings
+
+    set_option("client.showErrorDetails", "full")
 
     class App(AppTest):
         def go(self, page):
@@ -47,6 +51,13 @@ def open_app():
         def key(self, name):
             """The key that `state.key` and `state.bound` give the widget of this name."""
             return f"{name}-{self.session_state['analysis'].edition}"
+
+        def edit_grid(self, rows):
+            """Report edits as the browser does: all since the first grid was drawn, as {row: {column id: text}}."""
+            states = self._tree.get_widget_states()
+            edits = {"edited_rows": rows, "added_rows": [], "deleted_rows": []}
+            states.widgets.add(id=self.data_editor[0].proto.id, string_value=json.dumps(edits))
+            return self._run(states)
 
         def _run(self, *args, **kwargs):
             super()._run(*args, **kwargs)

@@ -42,6 +42,8 @@ def bar_spec(bars: pd.DataFrame) -> dict[str, Any]:
     """The Vega-Lite of `ranking_chart` without its data, a `bar_table`. A page that has it only swaps the data."""
     spec = json.loads(_template_json(has_one_line(bars), note_width(bars)))
     del spec["data"]
+    # In a narrow place the legend may run on below the names, not squeeze the bars. Altair's schema lacks this.
+    spec["config"]["legend"]["layout"] = {"bottom": {"anchor": "end"}}
     return spec
 
 
@@ -102,15 +104,8 @@ def bar_layers(one_line: bool, right_edge: str) -> list[alt.Chart]:
     scale = alt.Scale(range=[0, alt.ExprRef(right_edge)], zero=True, nice=False)
     axis = alt.Axis(title=None, tickCount=4, labelFontSize=FONT_SIZE - 2, labelFlush=False, format="~g")
     names = alt.Axis(title=None, ticks=False, domain=False, labelLimit=NAME_WIDTH, labelPadding=6, labelOverlap=False)
-    rows = alt.Chart().encode(y=alt.Y("feature:N", sort=alt.EncodingSortField("order", op="min"), axis=names))
-    top_row = alt.Chart().transform_filter("datum.order == 0")
-
-    def at(field: str) -> alt.X:
-        return alt.X(f"{field}:Q", scale=scale, axis=axis)
-
-    bars = rows.mark_bar(height=ROW_HEIGHT - 8, strokeWidth=1.2, cornerRadiusEnd=2, cursor="pointer").encode(
-        x=at("score").stack(None),
-        **verdict_colours(),
+    rows = alt.Chart().encode(
+        y=alt.Y("feature:N", sort=alt.EncodingSortField("order", op="min"), axis=names),
         tooltip=[
             alt.Tooltip("feature:N", title="Column"),
             alt.Tooltip("verdict:N", title="Verdict"),
@@ -119,6 +114,15 @@ def bar_layers(one_line: bool, right_edge: str) -> list[alt.Chart]:
             alt.Tooltip("p:N", title="Adjusted p"),
         ],
     )
+    top_row = alt.Chart().transform_filter("datum.order == 0")
+
+    def at(field: str) -> alt.X:
+        return alt.X(f"{field}:Q", scale=scale, axis=axis)
+
+    bars = rows.mark_bar(height=ROW_HEIGHT - 8, strokeWidth=1.2, cornerRadiusEnd=2, cursor="pointer").encode(
+        x=at("score").stack(None),
+        **verdict_colours(),
+    )
     notes = rows.mark_text(align="left", dx=5, fontSize=FONT_SIZE - 2, color=INK, opacity=0.8, cursor="pointer")
     if one_line:
         line = top_row.mark_rule(color=ACCENT, strokeWidth=2, strokeDash=DASH)
@@ -126,6 +130,7 @@ def bar_layers(one_line: bool, right_edge: str) -> list[alt.Chart]:
         line = rows.mark_tick(color=ACCENT, thickness=2.5, size=ROW_HEIGHT - 2, opacity=1)
     label = top_row.mark_text(color=ACCENT, fontWeight="bold", fontSize=FONT_SIZE - 1, align="left", dx=-4, dy=-9)
     return [
+        rows.mark_rect(fill="transparent", cursor="pointer", aria=False),  # a bar near 0 is too small to point at
         bars,
         notes.encode(x=at("end"), text="note:N"),
         line.encode(x=at("r_max")),
@@ -139,6 +144,6 @@ def _template_json(one_line: bool, margin: int) -> str:
 
 
 def _template(one_line: bool, margin: int) -> alt.LayerChart:
-    bars, *rest = bar_layers(one_line, f"max(width - {margin}, width / 3)")
-    clickable = bars.add_params(alt.selection_point(PICKED, fields=["feature"], toggle=False))
+    whole_rows, *rest = bar_layers(one_line, f"max(width - {margin}, width / 3)")
+    clickable = whole_rows.add_params(alt.selection_point(PICKED, fields=["feature"], toggle=False))
     return styled(alt.layer(clickable, *rest, data=alt.NamedData("bars"), height=alt.Step(ROW_HEIGHT)))

@@ -9,7 +9,7 @@ from costfs_core.charts.ranking import PICKED, bar_spec, bar_table
 from costfs_core.findings import finding, measure_notes
 from costfs_core.measures.registry import MEASURES
 from pages.widgets import state
-from pages.widgets.picker import about
+from pages.widgets.picker import two_line_label
 from pages.widgets.progress import progress
 from pages.widgets.startup import wait_until_warm
 from pages.widgets.text import safe
@@ -28,10 +28,8 @@ def ranked_bars(top: int) -> dict[str, pd.DataFrame]:
     places, notes = {}, {}
     for name, column in zip(names, (column for row in rows for column in row), strict=False):
         with column, st.container(gap="xxsmall"):
-            measure = MEASURES[name]
-            st.markdown(
-                f"**{safe(measure.label)}**  \n:small[:gray[{safe(about(measure, len(study.dataset.classes)))}]]"
-            )
+            title = two_line_label(MEASURES[name], len(study.dataset.classes))
+            st.container(key=f"measure-title-{name}").markdown(title)
             places[name], notes[name] = st.empty(), st.empty()
 
     rankings = {}

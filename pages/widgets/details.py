@@ -97,7 +97,8 @@ def _firmness(rankings: Rankings, top: int) -> None:
         show_chart(stability_chart(rankings[measure], result, top, shuffles=study.parameters.shuffles), result.sentence)
         st.caption(
             "Each half keeps the class shares and is ranked by score alone. The dot is a column's middle rank, and "
-            "a long line means that other patients could easily have given another order."
+            "a long line means that other patients could easily have given another order. A firm rank does not put "
+            "a column above noise: some column has to fill each place."
         )
 
 

@@ -19,9 +19,15 @@ WHOLE_NUMBERS = {  # parameter → label, lowest, highest, help
     "coalition_size": ("FSSH coalition size", 1, None, "The most columns that are tried together."),
     "fssh_neighbors": ("FSSH neighbours", 1, None, "More are steadier on small tables with a rare class."),
 }
+# A screen reader is given a label's Markdown as written, so :small[:gray[…]] would be read out.
+STYLE = """<style>
+[class*=st-key-measure-] em { font-style: normal; font-weight: 400; font-size: 0.85rem; opacity: 0.7; }
+[class*=st-key-measure-title] p { font-weight: 600; line-height: 1.35; }
+</style>"""
 
 
 def measure_picker(classes: int) -> None:
+    st.html(STYLE)
     others = [measure for measure in MEASURES.values() if measure.name not in FEATURED]
     chosen = sum(measure.name in state.settings().measures for measure in others)
     with st.container(gap="xsmall"):
@@ -41,13 +47,13 @@ def measure_picker(classes: int) -> None:
             st.caption(f"And {chosen} under More.")
 
 
-def about(measure: Measure, classes: int) -> str:
-    """Its technical name, and whether these costs reach it."""
+def two_line_label(measure: Measure, classes: int) -> str:
+    """Its plain name; then, in italics that `STYLE` turns into small print, its technical name and use of costs."""
     if measure.responds_to_costs(classes):
         response = "follows your costs"
     else:
         response = "ignores costs" if measure.costs_matter_from is None else f"ignores costs with {classes} classes"
-    return f"{measure.paper_label} · {response}"
+    return f"{safe(measure.label)}  \n*{safe(measure.paper_label)} · {response}*"
 
 
 def _checkbox(measure: Measure, classes: int) -> None:
@@ -56,7 +62,7 @@ def _checkbox(measure: Measure, classes: int) -> None:
         state.change(measures=(*others, measure.name) if ticked else others)
 
     st.checkbox(
-        f"{safe(measure.label)}  \n:small[:gray[{safe(about(measure, classes))}]]",
+        two_line_label(measure, classes),
         help=safe(f"{measure.help} {measure.caution(classes)}"),
         **state.bound(f"measure-{measure.name}", measure.name in state.settings().measures, commit),
     )

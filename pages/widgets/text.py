@@ -7,7 +7,7 @@ import streamlit as st
 
 from costfs_core.messages import InputError, Notice
 
-_PUNCTUATION = re.compile(r"[!-/:-@\[-`{-~]")
+_MARKUP = re.compile(r"[\\`*_\[\]<>#|~$&!{}]|:(?=\S)|^[-+=]|(?<=\d)[.)](?= |$)")
 # Emoji codes, icons, bare addresses and arrows are found after escapes are undone, so an invisible joiner breaks them.
 _FOUND_LATER = re.compile(
     r"(?<=:)(?=[\w+/-]+:|//)|(?<=\bwww)(?=\.)|(?<=\w@)(?=\w)|(?<=(?<!\S)[-<>~])(?=(?:[-=>]|->)(?!\S))", re.IGNORECASE
@@ -16,7 +16,7 @@ _FOUND_LATER = re.compile(
 
 def safe(text: object) -> str:
     """Markdown that shows as exactly this text, on one line."""
-    return _PUNCTUATION.sub(r"\\\g<0>", _FOUND_LATER.sub("\u2060", " ".join(str(text).split())))
+    return _MARKUP.sub(r"\\\g<0>", _FOUND_LATER.sub("\u2060", " ".join(str(text).split())))
 
 
 def show_error(error: InputError) -> None:

@@ -38,10 +38,13 @@ def categories(cells: pd.Series | np.ndarray) -> tuple[np.ndarray, tuple[str, ..
 
 
 def _factorized(cells: pd.Series | np.ndarray) -> tuple[np.ndarray, list[object]]:
+    if isinstance(cells, np.ndarray):
+        distinct = np.unique(cells[~np.isnan(cells)])
+        return np.where(np.isnan(cells), -1, distinct.searchsorted(cells)), distinct.tolist()
     if isinstance(cells.dtype, pd.CategoricalDtype):
-        return cells.array.codes.astype(np.intp), cells.dtype.categories.tolist()  # type: ignore[union-attr]
+        return cells.array.codes.astype(np.intp), cells.dtype.categories.tolist()
     try:
         codes, distinct = pd.factorize(cells)
     except TypeError:  # lists and the like in the cells
-        codes, distinct = pd.factorize(pd.Series(cells).map(str, na_action="ignore"))
+        codes, distinct = pd.factorize(cells.map(str, na_action="ignore"))
     return codes, distinct.tolist()

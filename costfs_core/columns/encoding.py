@@ -95,8 +95,7 @@ def encode(table: pd.DataFrame, columns: Columns, *, without: str | None = None)
     ]
     for name in set(columns.nominal).intersection(names).difference(levels):
         index = encoded.position[name]
-        cells = table.iloc[:, places[index]].mask(np.isnan(values[index]))
-        values[index], levels[name] = categories(cells)
+        values[index], levels[name] = categories(table.iloc[:, places[index]] if name in dates else values[index])
     return Encoded(names, values, levels, frozenset(dates).difference(columns.numeric), tuple(notices))
 
 

@@ -30,29 +30,24 @@ class TellingBlank(NamedTuple):
 def leaks(dataset: Dataset) -> list[Leak]:
     """Columns that nearly decide the outcome by more than luck, or predict it and are named like its aftermath."""
     dataset = _thinned(dataset)
-    sizes, classes = dataset.class_counts, len(dataset.classes)
+    sizes, classes, columns = dataset.class_counts, len(dataset.classes), len(dataset.features)
     step = max(1, _CELLS_AT_ONCE // len(dataset.y))
-    found = []
-    for start in range(0, len(dataset.features), step):
-        part = slice(start, start + step)
-        order = np.argsort(dataset.values[part], axis=1)
-        values, y = np.take_along_axis(dataset.values[part], order, axis=1), dataset.y[order]
-        by_cuts = np.where(dataset.nominal[part], 0, _accuracy_of_cuts(values, y, sizes))
-        distinct = 1 + (values[:, 1:] > values[:, :-1]).sum(axis=1)
-        as_groups = (
-            dataset.nominal[part] | ((distinct > 2) & (distinct <= _FEW_VALUES)) | (classes > 2) & (distinct == 2)
-        )
-        for index, name in enumerate(dataset.features[part]):
-            counts = _counts(values[index], y[index], classes) if as_groups[index] else None
-            accuracy = max(by_cuts[index], 0 if counts is None else _accuracy_of_groups(counts, sizes))
-            edge = (accuracy * classes - 1) / (classes - 1)
-            decides = accuracy >= NEARLY and _beyond_luck(edge, sizes, len(dataset.features))
-            follows = edge >= _NEARLY_IF_LATER and _beyond_luck(edge, sizes, 1) and hints.names_something_later(name)
-            if decides or follows:
-                found.append(Leak(accuracy, name))
-            elif counts is not None and classes > 2:
-                found += _one_class_leaks(dataset, name, counts)
-    return sorted(found, key=lambda leak: (leak.decides is not None, -round(leak.accuracy, 9), leak.name))
+    parts = [_accuracies(dataset, slice(start, start + step)) for start in range(0, columns, step)]
+    whole, *by_class = np.hstack(parts)
+
+    edge = (whole * classes - 1) / (classes - 1)
+    decides = (whole >= NEARLY) & _beyond_luck(edge, sizes.min(), sizes.sum(), columns)
+    predicts = (edge >= _NEARLY_IF_LATER) & _beyond_luck(edge, sizes.min(), sizes.sum(), 1)
+    found = {
+        index: Leak(whole[index], dataset.features[index])
+        for index in np.flatnonzero(decides | predicts)
+        if decides[index] or hints.names_something_later(dataset.features[index])
+    }
+    for label, size, accuracy in zip(dataset.classes, sizes, by_class, strict=False):
+        decides = (accuracy >= _NEARLY_ONE_CLASS) & _beyond_luck(2 * accuracy - 1, size, sizes.sum(), columns * classes)
+        for index in np.flatnonzero(decides):
+            found.setdefault(index, Leak(accuracy[index], dataset.features[index], label))
+    return sorted(found.values(), key=lambda leak: (leak.decides is not None, -round(leak.accuracy, 9), leak.name))
 
 
 def telling_blanks(dataset: Dataset) -> list[TellingBlank]:
@@ -94,6 +89,26 @@ def _thinned(dataset: Dataset) -> Dataset:
     return dataset.take(np.concatenate([start + np.arange(kept) * size // kept for start, size, kept in spans]))
 
 
+def _accuracies(dataset: Dataset, part: slice) -> np.ndarray:
+    """How well each of these features gives the outcome; then, beyond two classes, each class against the rest."""
+    sizes, classes = dataset.class_counts, len(dataset.classes)
+    order = np.argsort(dataset.values[part], axis=1)
+    values, y = np.take_along_axis(dataset.values[part], order, axis=1), dataset.y[order]
+    known = ~np.isnan(values)
+    starts = known & (np.diff(values, axis=1, prepend=np.nan) != 0)
+    grouped = (dataset.nominal[part] | (starts.sum(axis=1) <= _FEW_VALUES))[:, None]
+    column = np.nonzero(starts & grouped)[0]
+    group = starts[known & grouped].cumsum() - 1
+    counts = np.bincount(group * classes + y[known & grouped], minlength=len(column) * classes).reshape(-1, classes)
+
+    views = [(counts, sizes)]
+    for own, size in zip(counts.T, sizes, strict=True) if classes > 2 else ():
+        views.append((np.column_stack([own, counts.sum(axis=1) - own]), np.array([size, sizes.sum() - size])))
+    found = np.array([1 / len(view[1]) + np.bincount(column, _gain_of_groups(*view), len(values)) for view in views])
+    found[0] = np.maximum(found[0], np.where(dataset.nominal[part], 0, _accuracy_of_cuts(values, y, sizes)))
+    return found
+
+
 def _accuracy_of_cuts(values: np.ndarray, y: np.ndarray, sizes: np.ndarray) -> np.ndarray:
     """Each sorted column's best balanced accuracy when each class gets one stretch of it. Blanks are guessed."""
     classes, known = len(sizes), ~np.isnan(values)
@@ -111,34 +126,15 @@ def _accuracy_of_cuts(values: np.ndarray, y: np.ndarray, sizes: np.ndarray) -> n
     return (best[:, -1] + (classes - weights.sum(axis=1)) / classes) / classes
 
 
-def _counts(values: np.ndarray, y: np.ndarray, classes: int) -> np.ndarray:
-    """Value × class, for one sorted column."""
-    known = np.searchsorted(values, np.nan)
-    group = np.concatenate([[0], (values[1:known] > values[: max(known - 1, 0)]).cumsum()])[:known]
-    return np.bincount(group * classes + y[:known], minlength=(group.max(initial=0) + 1) * classes).reshape(-1, classes)
-
-
-def _accuracy_of_groups(counts: np.ndarray, sizes: np.ndarray) -> float:
-    """Balanced accuracy when each row is judged by the other rows that share its value."""
+def _gain_of_groups(counts: np.ndarray, sizes: np.ndarray) -> np.ndarray:
+    """What each value adds to the balanced accuracy of guessing, with each row judged by the others that share it."""
     shares = counts / sizes
     ordered = np.sort(shares, axis=1)
     rival = np.where(shares == ordered[:, -1:], ordered[:, -2:-1], ordered[:, -1:])
     right = (counts - 1) / np.maximum(sizes - 1, 1) > rival
-    return float((shares[right].sum() + (len(sizes) - shares.sum()) / len(sizes)) / len(sizes))
+    return (shares * (right - 1 / len(sizes))).mean(axis=1)
 
 
-def _one_class_leaks(dataset: Dataset, name: str, counts: np.ndarray) -> list[Leak]:
-    for index, label in enumerate(dataset.classes):
-        sizes = np.array([dataset.class_counts[index], len(dataset.y) - dataset.class_counts[index]])
-        accuracy = _accuracy_of_groups(
-            np.column_stack([counts[:, index], counts.sum(axis=1) - counts[:, index]]), sizes
-        )
-        if accuracy >= _NEARLY_ONE_CLASS and _beyond_luck(2 * accuracy - 1, sizes, len(dataset.features)):
-            return [Leak(accuracy, name, label)]
-    return []
-
-
-def _beyond_luck(edge: float, sizes: np.ndarray, columns: int) -> bool:
-    """Smirnov's bound on the best cut of an unrelated column, for the smallest class against the rest."""
-    effective = sizes.min() * (1 - sizes.min() / sizes.sum())
-    return bool(2 * effective * edge**2 > log(2 * columns / 0.05))
+def _beyond_luck(edge: np.ndarray, size: int, rows: int, tries: int) -> np.ndarray:
+    """Smirnov's bound on the best cut of an unrelated column, for a class of this size against the rest."""
+    return 2 * size * (1 - size / rows) * edge**2 > log(2 * tries / 0.05)

@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from costfs_core.columns import hints
-from costfs_core.columns.blank_codes import WIDE, likely_blank_codes
+from costfs_core.columns.codes import likely_blank_codes, likely_category_codes
 from costfs_core.columns.encoding import Encoded
 from costfs_core.columns.giveaways import NEARLY, leaks, telling_blanks
 from costfs_core.columns.survey import CATEGORIES, LEFT_OUT, PATIENT, Survey, with_role, with_type
@@ -14,9 +14,6 @@ from costfs_core.dataset import Dataset
 from costfs_core.labels import label_text
 from costfs_core.messages import counted, listed
 from costfs_core.settings import Columns, Settings
-
-_MOST_CODES = 10
-_MOST_NAMED_CODES = 50
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -184,13 +181,7 @@ def _telling_blanks(dataset: Dataset, survey: Survey, still_open: Sieve) -> Iter
 
 
 def _small_codes(ranked: Encoded, survey: Survey, still_open: Sieve) -> Iterator[Question]:
-    head = np.sort(ranked.values[:, :100], axis=1)
-    few = (head[:, 1:] > head[:, :-1]).sum(axis=1) < _MOST_NAMED_CODES
-    typed = {*ranked.levels, *ranked.dates, *survey.columns.numeric}
-    candidates = [ranked.names[index] for index in np.flatnonzero(few & ~(head > np.floor(head)).any(axis=1))]
-    names = still_open("codes", [name for name in candidates if name not in typed and _holds_codes(ranked, name)])
-    if WIDE < len(ranked.names) > 2 * len(names):  # faint genes or peaks, rather than a table of codes
-        names = tuple(filter(hints.names_a_coding, names))
+    names = still_open("codes", likely_category_codes(ranked.without({*survey.columns.numeric})))
     yield Question(
         kind="codes",
         text=f"Only a few whole numbers occur in {listed(names, 3)}. Are they codes for categories, such as 1 for "
@@ -200,14 +191,4 @@ def _small_codes(ranked: Encoded, survey: Survey, still_open: Sieve) -> Iterator
         accept="Treat as categories",
         decline="Keep as numbers",
         change=lambda columns, names: with_type(columns, names, CATEGORIES),
-    )
-
-
-def _holds_codes(encoded: Encoded, name: str) -> bool:
-    known = encoded.known(name)
-    values = np.unique(known)
-    if not 2 < len(values) <= min(_MOST_NAMED_CODES, len(known) / 3) or (values % 1).any():
-        return False
-    return hints.names_a_coding(name) or bool(
-        len(values) <= _MOST_CODES and -1 <= values[0] <= (2 if len(values) > 4 else 10) and values[-1] <= 20
     )

@@ -67,7 +67,7 @@ def _number_suspects(encoded: Encoded) -> list[str]:
     whole = np.flatnonzero(~(head > np.floor(head)).any(axis=1))
     head = np.sort(head[whole], axis=1)
     runs = ~(head[:, 1:] == head[:, :-1]).any(axis=1)
-    runs &= ~(head[:, -1:] - head[:, :1] > _LOOSEST_RUN * encoded.values.shape[1]).any(axis=1)
+    runs &= ~(head[:, -1:] > head[:, :1] + _LOOSEST_RUN * encoded.values.shape[1]).any(axis=1)
     ordered = np.sort(encoded.values[whole[runs]], axis=1)
     runs[runs] = ~(ordered[:, 1:] == ordered[:, :-1]).any(axis=1)
     names = [encoded.names[index] for index in whole.tolist()]
@@ -93,7 +93,7 @@ def _reason_for_numbers(name: str, known: np.ndarray) -> str | None:
     if low >= 10_000 and len(distinct) > 1 and hints.names_a_date(name) and not hints.names_a_measurement(name):
         return DATES  # as day counts, 20240131 or seconds
     # Measurements this tightly packed would repeat; a numbering does not.
-    packed = len(known) == len(distinct) >= _SHORTEST_RUN and high - low < _LOOSEST_RUN * len(distinct)
+    packed = len(known) == len(distinct) >= _SHORTEST_RUN and high < low + _LOOSEST_RUN * len(distinct)
     return RECORD_NUMBER if packed and not hints.names_a_measurement(name) else None
 
 

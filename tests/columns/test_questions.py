@@ -39,6 +39,7 @@ def with_cells(values, *cells):
     ("values", "kinds"),
     [
         (with_cells(AGE, 999), ["blank 999"]),
+        (with_cells(AGE * 13, 999), ["blank 999"]),
         (with_cells(AGE, 99, 99), ["blank 99"]),
         (with_cells(AGE, -9, -99, 998, 999), ["blank -99", "blank -9", "blank 998", "blank 999"]),
         (with_cells(AGE + 22, 88, *[99] * 40), ["blank 99"]),

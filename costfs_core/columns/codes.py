@@ -1,20 +1,23 @@
-"""Find numbers that stand for “not known”, such as 999 and −9."""
+"""Find numbers that are no measurements: 999 or −9 for “not known”, and 1, 2, 3 for categories."""
 
 import numpy as np
 
+from costfs_core.columns import hints
 from costfs_core.columns.encoding import Encoded
 
 _NINES = (9, 99, 99.9, 99.99, 999, 999.9, 999.99, 9999, 9999.9, 99999, 999999, 9999999)
 _HIGH = (*_NINES, 77, 88, 97, 98, 777, 888, 997, 998, 7777, 8888, 9998)
 _LOW = (-1, -7, -8, -9, *(-code for code in _HIGH))
-WIDE = 200  # among this many columns, some end on 99 by chance
+_MOST_CODES = 10
+_MOST_NAMED_CODES = 50
+_WIDE = 200  # among this many columns, some end on 99 by chance
 
 
 def likely_blank_codes(encoded: Encoded) -> dict[float, dict[str, int]]:
     """Each likely code, with the columns that hold it and how often."""
-    numeric = np.array([name not in encoded.levels and name not in encoded.dates for name in encoded.names], dtype=bool)
+    numeric = _numeric(encoded)
     low, high = np.fmin.reduce(encoded.values, axis=1), np.fmax.reduce(encoded.values, axis=1)
-    wide = numeric.sum() > WIDE
+    wide = numeric.sum() > _WIDE
     at_an_end = np.isin(high, _HIGH) | np.isin(low, _LOW) | ((low == 0) & ~wide)
     signed_table = wide and ((low < 0) & ~np.isin(low, _LOW)).sum() > numeric.sum() / 4
     found: dict[float, dict[str, int]] = {}
@@ -25,6 +28,27 @@ def likely_blank_codes(encoded: Encoded) -> dict[float, dict[str, int]]:
             if not wide or counts[place] >= 3 or abs(values[place]) >= 9999:
                 found.setdefault(float(values[place]), {})[name] = int(counts[place])
     return dict(sorted(found.items()))
+
+
+def likely_category_codes(encoded: Encoded) -> list[str]:
+    """Columns of a few small whole numbers, or of more under a name such as “type” or “site”."""
+    head = np.sort(encoded.values[:, :100], axis=1)
+    few = (head[:, 1:] > head[:, :-1]).sum(axis=1) < _MOST_NAMED_CODES
+    candidates = np.flatnonzero(_numeric(encoded) & few & ~(head > np.floor(head)).any(axis=1))
+    values = np.sort(encoded.values[candidates], axis=1)
+    distinct = 1 + (values[:, 1:] > values[:, :-1]).sum(axis=1)
+    low, high = values[:, 0], np.fmax.reduce(values, axis=1)
+    possible = (distinct > 2) & (distinct <= np.minimum(_MOST_NAMED_CODES, (~np.isnan(values)).sum(axis=1) / 3))
+    possible &= ~(values > np.floor(values)).any(axis=1)
+    small = (distinct <= _MOST_CODES) & (low >= -1) & (low <= np.where(distinct > 4, 2, 10)) & (high <= 20)
+    if len(encoded.names) > max(_WIDE, 2 * (possible & small).sum()):  # faint genes or peaks, not a table of codes
+        small[:] = False
+    names = [encoded.names[index] for index in candidates[possible]]
+    return [name for name, plain in zip(names, small[possible], strict=True) if plain or hints.names_a_coding(name)]
+
+
+def _numeric(encoded: Encoded) -> np.ndarray:
+    return np.array([name not in encoded.levels and name not in encoded.dates for name in encoded.names], dtype=bool)
 
 
 def _codes_among(values: np.ndarray, counts: np.ndarray, signed_table: bool) -> list[int]:
@@ -56,7 +80,7 @@ def _high_code(real: np.ndarray, counts: np.ndarray, code: float, count: int) ->
     if code in (77, 88, 97, 98):  # common as real values
         return bool(gap > 2 * span)
     piled_up = gap >= 5 and count >= 5 * counts[-3:].mean()
-    return bool(gap > span / 2 or piled_up)
+    return bool(gap > span / (10 if code >= 999 else 2) or piled_up)  # few measurements end on 999 by chance
 
 
 def _low_code(real: np.ndarray, code: float, count: int, signed_table: bool) -> bool:

@@ -75,6 +75,8 @@ def finding(study: Study, ranking: pd.DataFrame, costs: CostsLike = None) -> str
         body = f"no column would change the decision on its own at these costs. {blanket_sentence(study, costs)}"
     elif not above:
         body = "no column is told apart from chance in these data." if matched else f"no column {stands}."
+        if not MEASURES[name].sees_interactions and len(ranking) > 1:
+            body += " Columns may still matter in combination."
     elif len(above) == 1:
         body = f"of {columns}, only {listed(above)} {stands}."
     elif len(above) <= NAMED:

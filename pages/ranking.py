@@ -10,6 +10,7 @@ from costfs_core.findings import baseline_sentence, outcome_sentence
 from costfs_core.messages import InputError, counted
 from pages.widgets import state
 from pages.widgets.bars import ranked_bars
+from pages.widgets.cost_grid import ROOM, grid_width
 from pages.widgets.cost_panel import cost_panel
 from pages.widgets.details import choose_detail, show_detail
 from pages.widgets.outcome import choose_outcome, show_outcome_error
@@ -24,8 +25,7 @@ MOST_BARS = 200  # beyond that, the table of all the numbers serves better
 st.html(
     """<style>
     div:has(> .st-key-heading) { flex: 1 1 420px; }
-    div:has(> .st-key-choices) { flex: 1 1 440px; }
-    div:has(> .st-key-results) { flex: 1000 1 700px; }
+    div:has(> .st-key-results) { flex: 1000 1 660px; }
     div:has(> .st-key-costs) { flex: 1000 1 400px; }
     div:has(> .st-key-measures) { flex: 1 1 300px; }
     div:has(> .st-key-cautions) { flex: 1 1 100%; }
@@ -52,6 +52,8 @@ except InputError as error:
 heading.header(safe(outcome_sentence(study.dataset)), anchor=False)
 heading.caption(safe(f"Example. {example.story} {COST_NOTE}" if example else state.source().name))
 
+beside_bars = min(max(ROOM, grid_width(study.dataset.classes)), 600)
+st.html(f"<style>div:has(> .st-key-choices) {{ flex: 1 1 {beside_bars}px; }}</style>")
 with st.container(horizontal=True, gap="medium"):
     with st.container(key="choices", horizontal=True):
         with st.container(key="costs"):

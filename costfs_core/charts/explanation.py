@@ -56,7 +56,7 @@ def shuffles_chart(explanation: Explanation) -> alt.LayerChart:
     least = (np.ptp([low, high, *marks]) or 1) / 120  # thinner bars would vanish
     bins = int(np.clip((high - low) / least, 1, BINS))
     counts, edges = np.histogram(shuffled, bins, (low, max(high, low + least)))
-    x = alt.X("score:Q", title="Score", axis=alt.Axis(tickCount=5, format="~g", grid=False))
+    x = alt.X("score:Q", title="Score", axis=alt.Axis(tickCount=5, format=",.6~g", grid=False))
     layers = [
         alt.Chart(pd.DataFrame({"score": edges[:-1], "up_to": edges[1:], "shuffles": counts}))
         .mark_bar(color=NOISE)

@@ -102,7 +102,7 @@ def verdict_colours() -> dict[str, Any]:
 def bar_layers(one_line: bool, right_edge: str) -> list[alt.Chart]:
     """Bars, their notes and R_max, drawn from the left edge to `right_edge`, a Vega expression in pixels."""
     scale = alt.Scale(range=[0, alt.ExprRef(right_edge)], zero=True, nice=False)
-    axis = alt.Axis(title=None, tickCount=4, labelFontSize=FONT_SIZE - 2, labelFlush=False, format="~g")
+    axis = alt.Axis(title=None, tickCount=4, labelFontSize=FONT_SIZE - 2, labelFlush=False, format=",.6~g")
     names = alt.Axis(title=None, ticks=False, domain=False, labelLimit=NAME_WIDTH, labelPadding=6, labelOverlap=False)
     rows = alt.Chart().encode(
         y=alt.Y("feature:N", sort=alt.EncodingSortField("order", op="min"), axis=names),

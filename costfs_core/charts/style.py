@@ -25,6 +25,7 @@ _LINES = {"gridColor": NOISE, "gridOpacity": 0.2, "domainColor": NOISE, "tickCol
 _CONFIG = {
     "view": {"stroke": None, "continuousWidth": 480, "continuousHeight": 280},
     "axis": {**_TEXT, **_LINES, "titleFontWeight": "normal", "labelLimit": LABEL_WIDTH},
+    "axisBand": {"labelFlush": False},
     "legend": {**_TEXT, "titleFontWeight": "normal", "orient": "bottom", "labelLimit": 2 * LABEL_WIDTH},
     "header": _TEXT,
     "title": {"color": INK, "subtitleColor": INK, "anchor": "start", "fontSize": FONT_SIZE + 2},

@@ -70,33 +70,41 @@ def cost_grid(costs: Costs, classes: Sequence[str], name: str, commit: Callable[
         labelled_cells(pd.DataFrame(cells, index=list(classes), columns=list(classes)))  # names the cell at fault
 
 
+def grid_width(classes: Sequence[str]) -> int:
+    """The pixels in which the grid shows without scrolling."""
+    return sum(width for _, width in _headings(classes)) + 2 * len(classes)
+
+
 def _editor(draft: _Draft, key: str, on_change: Callable[[], None]) -> None:
-    rows = [f"Really {label}" for label in draft.classes]
-    heads = [f"We decide {label}" for label in draft.classes]
-    corner, first = "", min(max(map(_width, rows)), ROOM // 2 - 30)
-    if first + sum(ICON + _width(head) for head in heads) > ROOM:
-        corner, heads = "We decide →", list(draft.classes)
     # Columns go by position: Streamlit turns names into strings, and refuses two that are then alike.
-    table = pd.DataFrame(draft.start, columns=[str(index) for index in range(len(rows))], dtype="str")
-    table.insert(0, "really", rows)
+    table = pd.DataFrame(draft.start, columns=[str(index) for index in range(len(draft.classes))], dtype="str")
+    table.insert(0, "really", [f"Really {label}" for label in draft.classes])
     columns = {
-        str(index): st.column_config.TextColumn(head, width=min(ICON + _width(head), ROOM // 2))
-        for index, head in enumerate(heads)
+        name: st.column_config.TextColumn(heading, width=width, disabled=name == "really", pinned=name == "really")
+        for name, (heading, width) in zip(table.columns, _headings(draft.classes), strict=True)
     }
     st.data_editor(
         table,
         key=key,
         on_change=on_change,
         hide_index=True,
-        column_config={"really": st.column_config.TextColumn(corner, width=first, disabled=True, pinned=True)}
-        | columns,
+        column_config=columns,
         placeholder="",
         alt="The cost of each decision, for each true class",
     )
 
 
+def _headings(classes: Sequence[str]) -> list[tuple[str, int]]:
+    """Each column's heading and width. Where “We decide” does not fit into every heading, it stands in the corner."""
+    first = max(_width(f"Really {label}") for label in classes)
+    full = [(f"We decide {label}", ICON + _width(f"We decide {label}")) for label in classes]
+    if first + sum(width for _, width in full) <= ROOM:
+        return [("", first), *full]
+    return [("We decide →", max(first, 90)), *((label, ICON + _width(label)) for label in classes)]
+
+
 def _width(text: str) -> int:
-    return max(36, round(16 + 5.8 * len(text)))
+    return min(max(36, round(16 + 5.8 * len(text))), ROOM // 2)
 
 
 def _number(text: str) -> float:

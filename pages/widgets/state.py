@@ -145,9 +145,17 @@ def key(name: str) -> str:
 def bound(name: str, value: Any, commit: Callable[[Any], None]) -> dict[str, Any]:
     """Arguments for a widget that shows `value` and hands each edit to `commit` before the page is drawn again."""
     widget = key(name)
-    if widget not in st.session_state or st.session_state[widget] != value:
+
+    def take_edit() -> None:
+        st.session_state["just edited"] = widget
+        commit(st.session_state[widget])
+
+    # The value is sent on every run: a widget in a closed popover misses earlier ones, and would then report its
+    # default as an edit. Only the user's own edit is not echoed, as the hand may have moved on.
+    just_edited = st.session_state.get("just edited") == widget and st.session_state.pop("just edited")
+    if not (just_edited and st.session_state.get(widget) == value):
         st.session_state[widget] = value
-    return {"key": widget, "on_change": lambda: commit(st.session_state[widget])}
+    return {"key": widget, "on_change": take_edit}
 
 
 def viewed(name: str, default: Any) -> dict[str, Any]:

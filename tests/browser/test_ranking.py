@@ -81,6 +81,14 @@ def test_typed_and_pasted_costs_move_the_bars_and_r_max(user, tmp_path):
     assert "as much as 7 false alarms" in user.text
 
 
+def test_a_menu_opened_late_shows_the_settings_and_changes_none(user):
+    user.open().click("Why this bar?").click("Advanced")
+    expect(user.page.get_by_role("spinbutton", name="Shuffles")).to_have_value("199")
+    user.fill("Seed", 3)
+    expect(user.page.get_by_role("spinbutton", name="ReliefF neighbours")).to_have_value("70")
+    assert "in 199 shuffles" in user.text
+
+
 def test_names_and_labels_stay_text(user, tmp_path):
     rank_own_table(user, write_table(tmp_path / "patients.csv", first=MARKUP, case="*ill*"))
     user.click("Why this bar?").screenshot("ranking-markup")

@@ -24,8 +24,8 @@ class FeatureSelector(SelectorMixin, BaseEstimator):
     `n_features` is a count, a fraction of the columns (rounded, and at least one), or "above_noise" for all that beat
     R_max. Only the last runs shuffles. The other parameters are those of `Study`; an array's columns go by position.
 
-    X may hold text and blanks, which pass through unchanged. As in a `Study`, a DataFrame's record numbers, free text,
-    dates and patient column are never kept unless `include` names them. Every column of an array is ranked.
+    X may hold text and blanks, which pass through unchanged. As in a `Study`, a DataFrame's record numbers, free text
+    and dates are kept only if `include` names them, and its patient column never. Every column of an array is ranked.
 
     Fitting sets these, and keeps nothing of the rows. The arrays have an entry for each column of X:
 

@@ -195,3 +195,22 @@ def test_noise_that_is_blank_mostly_in_controls_is_seldom_marked_beside_signal()
 
     assert marked.filter(like="noise").any(axis=1).sum() <= 3
     assert marked.filter(like="flag").mean(axis=None) > 0.7
+
+
+@pytest.mark.parametrize("option", ["coalition_size", "fssh_neighbors"])
+def test_parameters_that_would_take_hours_are_refused(option):
+    with pytest.raises(cf.InputError, match=f"{option} is 250. Give at most"):
+        fssh(*labs(0, 300, 40), **{option: 250})
+
+
+def test_a_cancelled_run_leaves_the_answer_unchanged():
+    def cancel(share, step):
+        if step == "Shuffling each column":
+            raise KeyboardInterrupt
+
+    features, y = labs(0, 80, 4)
+    study = study_of(features, y)
+    with pytest.raises(KeyboardInterrupt):
+        study.rank(["fssh"], progress=cancel)
+
+    pd.testing.assert_frame_equal(study.rank(["fssh"]), study_of(features, y).rank(["fssh"]))

@@ -18,6 +18,7 @@ from costfs_core.seeding import stream
 from costfs_core.settings import Parameters
 
 MOST_ROWS = 10_000
+LARGEST_COALITION, MOST_NEIGHBORS = 32, 200
 SEARCHES = 8_000_000  # rows × coalitions: some seconds of work, and a count so that every machine samples alike
 CALL_COST = 100  # of starting a search, in rows
 SCAN_FROM = 100  # features; with fewer, tabling the distances does not pay
@@ -45,6 +46,10 @@ class Game:
         self.dataset = sample_rows(dataset, MOST_ROWS, stream(parameters.seed, "coalition rows"))
         self.parameters = parameters
         self.neighbors = int(min(parameters.fssh_neighbors, len(self.dataset.y) - 1))
+        if self.neighbors > MOST_NEIGHBORS:
+            raise InputError(f"fssh_neighbors is {parameters.fssh_neighbors:,}. Give at most {MOST_NEIGHBORS}.")
+        if min(parameters.coalition_size, len(dataset.features)) > LARGEST_COALITION:
+            raise InputError(f"coalition_size is {parameters.coalition_size:,}. Give at most {LARGEST_COALITION}.")
         self.labels = self.dataset.y.astype(np.uint8)[:, None]
         self.row_weights = 1 / (len(dataset.classes) * self.dataset.class_counts[self.dataset.y])
         self.cells = np.zeros((len(dataset.features), 2, len(self.labels)))  # scaled values, and their diffs to a blank
@@ -80,14 +85,10 @@ class Game:
     def scans(self) -> bool:
         """Whether the table is wide, short and seldom tied. Ties make a scan slow, and a tree small."""
         features, rows = self.dataset.values.shape
-        if (
-            features < SCAN_FROM
-            or rows > MOST_SCANNED_ROWS
-            or len(self._plan(scanning=True).pool) * rows**2 > SCAN_CELLS
-        ):
+        if features < SCAN_FROM or rows > MOST_SCANNED_ROWS:
             return False
         distinct = 1 + (np.diff(np.sort(self.dataset.values)) > 0).sum(axis=1).mean()
-        return distinct > rows / 8
+        return distinct > rows / 8 and len(self._plan(scanning=True).pool) * rows**2 <= SCAN_CELLS
 
     def _plan(self, scanning: bool) -> Plan:
         features, rows = self.dataset.values.shape

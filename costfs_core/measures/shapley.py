@@ -1,7 +1,7 @@
 """Paper 2's FSSH: each column's Shapley value in a game of nearest neighbours."""
 
-from collections.abc import Iterator
 from functools import cached_property, partial
+from itertools import product
 from typing import NamedTuple
 
 import numpy as np
@@ -13,10 +13,10 @@ from costfs_core.measures.coalition_game import Game, Searches
 from costfs_core.measures.family import Family, Scores
 from costfs_core.measures.kernels.shapley import balanced_mean, row_error
 from costfs_core.measures.kernels.shuffles import dealt
-from costfs_core.measures.shapley_chance import LOOKS, both_tests
+from costfs_core.measures.shapley_chance import both_tests
 from costfs_core.measures.shuffles import among_known, permutations
 from costfs_core.messages import Notice, Progress, part_of
-from costfs_core.parallel import in_parallel
+from costfs_core.parallel import in_parallel, spans
 
 BLOCK_SEARCHES = 200_000  # rows × coalitions in one piece of work
 
@@ -26,6 +26,7 @@ class Draws(NamedTuple):
 
     values: np.ndarray  # for the outcome as it is, then for each shuffle
     marginals: np.ndarray  # for each coalition joined
+    before: np.ndarray  # the weighted worth of those coalitions without the feature
     row_errors: np.ndarray  # of the value, judged by how the rows' own gains differ
 
 
@@ -52,8 +53,7 @@ class Shapley(Family):
         def compute() -> Chance:
             searches, features = Searches(self.game), np.flatnonzero(scores.scorable)
             draws = self._draws(searches, features, self.parameters.shuffles, part_of(progress, 0, 2))
-            order = permutations(len(self.game.labels), LOOKS[-1], self.parameters.seed)[1:]
-            copies = partial(_copies, searches, order)
+            copies = partial(_copies, searches, draws.before)
             return both_tests(scores.values, draws.row_errors, draws.values, copies, part_of(progress, 1, 2))
 
         return self.keep("chance", compute)
@@ -82,13 +82,14 @@ class Shapley(Family):
         order = permutations(len(dataset.y), shuffles, self.parameters.seed)
         without_blanks = dealt(game.labels[:, 0], order)
         width = len(dataset.features)
-        draws = Draws(np.zeros((width, len(order))), np.zeros((width, len(plan.weights))), np.zeros(width))
+        draws = Draws(np.zeros((width, len(order))), np.zeros((width, len(plan.weights))), *np.zeros((2, width)))
 
         def fill(block: list[int]) -> None:
             known = ~np.isnan(dataset.values[block[0]])
             labels = without_blanks if known.all() else dealt(game.labels[:, 0], among_known(order, known))
             joined = plan.joined_by(block[0])
             before = searches.without(joined, labels)
+            draws.before[block] = before.worth @ plan.weights
             for feature in block:
                 gains, worth = searches.including(feature, joined, labels)
                 gains -= before.combined
@@ -96,15 +97,29 @@ class Shapley(Family):
                 draws.marginals[feature] = worth - before.worth
                 draws.row_errors[feature] = row_error(gains, dataset.y, dataset.class_counts)
 
-        size = BLOCK_SEARCHES // (len(dataset.y) * len(plan.weights))
-        blocks = alike_blocks(dataset, features, size, plan.joined_by)
+        blocks = alike_blocks(dataset, features, _block_size(game), plan.joined_by)
         list(in_parallel(fill, blocks, progress, "Shuffling the outcome" if shuffles else "Trying coalitions"))
         return draws
 
 
-def _copies(searches: Searches, order: np.ndarray, feature: int) -> Iterator[float]:
-    """The Shapley value of each shuffled copy of a feature, put in its place. Blanks stay where they are."""
-    game, joined = searches.game, searches.plan.joined_by(feature)
-    cells, before = game.cells[feature], searches.without(joined, game.labels).worth
-    for rows in among_known(order, ~np.isnan(cells[0])):
-        yield (searches.with_guest(cells.take(rows, axis=1), joined, game.labels).worth - before) @ game.plan.weights
+def _copies(
+    searches: Searches, before: np.ndarray, features: np.ndarray, start: int, stop: int, progress: Progress | None
+) -> np.ndarray:
+    """The Shapley values of shuffled copies of each feature, put in its place. Blanks stay where they are."""
+    game, plan = searches.game, searches.plan
+    order = permutations(len(game.labels), stop, game.parameters.seed)[1 + start :]
+
+    def score(piece: tuple[int, tuple[int, int]]) -> np.ndarray:
+        feature, span = piece
+        cells, joined = game.cells[feature], plan.joined_by(feature)
+        copies = (cells.take(rows, axis=1) for rows in among_known(order[slice(*span)], ~np.isnan(cells[0])))
+        return np.array([searches.with_guest(copy, joined, game.labels).worth for copy in copies]) @ plan.weights
+
+    pieces = list(product(features.tolist(), spans(len(order), _block_size(game))))
+    after = np.concatenate(list(in_parallel(score, pieces, progress, "Shuffling each column")))
+    return after.reshape(len(features), -1) - before[features, None]
+
+
+def _block_size(game: Game) -> int:
+    """How many columns make one piece of work."""
+    return BLOCK_SEARCHES // (len(game.labels) * len(game.plan.weights))

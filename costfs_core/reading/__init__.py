@@ -1,9 +1,21 @@
 """Bytes → a grid of cells → a typed table. Everything happens in memory."""
 
-from costfs_core.reading.cells import parse_number
+from costfs_core.reading.cells import parse_number, parse_numbers
 from costfs_core.reading.cost_file import read_costs
 from costfs_core.reading.delimited import DELIMITERS, ENCODINGS
 from costfs_core.reading.limits import Limits
 from costfs_core.reading.source import Source, read_source, read_table
+from costfs_core.reading.table import typed_text
 
-__all__ = ["DELIMITERS", "ENCODINGS", "Limits", "Source", "parse_number", "read_costs", "read_source", "read_table"]
+__all__ = [
+    "DELIMITERS",
+    "ENCODINGS",
+    "Limits",
+    "Source",
+    "parse_number",
+    "parse_numbers",
+    "read_costs",
+    "read_source",
+    "read_table",
+    "typed_text",
+]

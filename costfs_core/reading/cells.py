@@ -1,5 +1,6 @@
 """What each cell could mean on its own. Its column settles the rest."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -70,6 +71,15 @@ def parse_number(text: str, decimal: str | None = None) -> float:
     return float(value)
 
 
+def parse_numbers(texts: Sequence[str]) -> np.ndarray:
+    """Each text's number, NaN for the rest. A limit counts as its value, and a unit is dropped."""
+    traits, values, _, _ = _meanings(tidied(pa.array(texts, TEXT)), np.full(len(texts), np.nan))
+    are_decimals = (traits & COMMA).any() and not (traits & POINT).any()
+    thousands = traits & (EITHER_POINT if are_decimals else EITHER_COMMA) > 0
+    values[thousands] = np.rint(values[thousands] * 1000)
+    return values
+
+
 def _meanings(texts: pa.Array, stored: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray, list[str]]:
     values = stored.copy()
     traits = np.where(np.isnan(stored), np.uint16(0), np.uint16(NUMBER))
@@ -83,14 +93,17 @@ def _meanings(texts: pa.Array, stored: np.ndarray) -> tuple[np.ndarray, np.ndarr
     others = texts.take(rest)
     traits[rest] = np.select([matches(others, DATE_PATTERN), matches(others, f"[{_MINUS}—]+")], [DATE, DASH], WORD)
 
-    rest = rest[(traits[rest] == WORD) & matches(others, _DRESSED)]
-    traits[rest], values[rest], unit = _dressed(texts.take(rest))
-    named = pa.concat_arrays([pa.array([""], TEXT), unit]).dictionary_encode()
-    units[rest] = named.indices.to_numpy()[1:]
+    rest = rest[(traits[rest] == WORD) & matches(others, r"[^a-zA-Z\d]*\d.*")]
+    rest = rest[matches(texts.take(rest), _DRESSED)]
+    unit_names = [""]
+    if len(rest):
+        traits[rest], values[rest], unit = _dressed(texts.take(rest))
+        named = pa.concat_arrays([pa.array(unit_names, TEXT), unit]).dictionary_encode()
+        units[rest], unit_names = named.indices.to_numpy()[1:], named.dictionary.to_pylist()
 
     infinite = np.isinf(values)
     traits[infinite], values[infinite] = WORD, np.nan
-    return traits, values, units, named.dictionary.to_pylist()
+    return traits, values, units, unit_names
 
 
 def _plain(texts: pa.Array) -> tuple[np.ndarray, np.ndarray]:

@@ -11,10 +11,12 @@ import pyarrow.compute as pc
 
 from costfs_core.reading.cells import CODE, DASH, DATE, LIMIT, NUMBER, PADDED, UNIT, Cells
 from costfs_core.reading.dates import parse_dates
-from costfs_core.reading.grid import TEXT, matches
+from costfs_core.reading.grid import TEXT
 from costfs_core.reading.remarks import Remark, Remarks
+from costfs_core.spellings import commonest_spellings
 
 CODE_NAME = re.compile(r"(?i)icd|code|diag|(?<![a-z])dx|version")
+DATE_NAME = re.compile(r"(?i:(?<![a-z])(date|dob|datum|fecha)(?![a-z]))|[a-z]Date")
 _MANY_VALUES = 10  # so many different numbers are a measurement, however many words stand between them
 _FEW_WORDS = 0.1
 
@@ -55,6 +57,11 @@ class Column:
         """A few of these cells, the commonest first."""
         found = np.flatnonzero(which)
         return self.texts.take(found[np.argsort(-self.counts[found], kind="stable")[:3]]).to_pylist()
+
+    def matching(self, which: np.ndarray, pattern: str) -> np.ndarray:
+        found = which.copy()
+        found[which] = [bool(re.fullmatch(pattern, text)) for text in self.texts.filter(which).to_pylist()]
+        return found
 
     def remark(self, remarks: Remarks, kind: Remark, which: np.ndarray) -> None:
         if which.any():
@@ -101,7 +108,7 @@ def _mostly_numbers(column: Column, numbers: np.ndarray, words: np.ndarray) -> b
         return False
     if different >= _MANY_VALUES and different > words.sum():
         return True
-    if words.any() and matches(column.texts.filter(words), "(?i)none").any():  # None, 1, 2
+    if column.matching(words, "(?i)none").any():  # None, 1, 2
         return False
     number_cells, word_cells = column.count(numbers), column.count(words)
     if word_cells <= _FEW_WORDS * (number_cells + word_cells):
@@ -117,12 +124,12 @@ def _codes(column: Column, numbers: np.ndarray, words: np.ndarray) -> np.ndarray
     if column.count(padded := numbers & column.has(PADDED)) > _FEW_WORDS * cells:
         return padded
     if words.any():
-        lettered = words & matches(column.texts, r"[A-Z]\d+(\.\d+)?|\d[A-Da-d]")
+        lettered = column.matching(words, r"[A-Z]\d+(\.\d+)?|\d[A-Da-d]")
         if lettered.any() and (CODE_NAME.search(column.name) or column.count(lettered) > max(1, cells / 200)):
             return lettered
     values = column.values[numbers]
     if CODE_NAME.search(column.name) or (len(values) <= 20 and values.min() >= 100 and values.max() < 1000):
-        decimals = numbers & matches(column.texts, r"\d+\.\d+")
+        decimals = column.matching(numbers, r"\d+\.\d+")
         return decimals & pd.Index(np.where(decimals, column.values, np.nan)).duplicated(keep=False)
     return np.zeros_like(numbers)
 
@@ -140,22 +147,34 @@ def as_dates(column: Column, remarks: Remarks) -> np.ndarray | None:
     return dates[column.positions]
 
 
-def as_labels(column: Column, remarks: Remarks) -> pd.Categorical:
-    """Labels that differ only in case or by a full stop take their commonest spelling."""
-    known = np.flatnonzero(column.traits)
-    texts = column.texts.take(known)
-    # Case is all that tells the genotypes AA, Aa and aa apart.
-    is_genotype = len(known) <= 4 and all(re.fullmatch(r"(?i)([a-z])\1", text) for text in texts.to_pylist())
-    keys = texts if is_genotype else pc.utf8_rtrim(pc.utf8_lower(pc.utf8_upper(texts)), ".")
-    group = keys.dictionary_encode().indices.to_numpy()
-    alphabetical = pc.rank(texts).to_numpy()
-    best_first = np.lexsort((alphabetical, -column.counts[known], group))
-    spellings = best_first[np.diff(group[best_first], prepend=-1) > 0]
-    order = np.argsort(alphabetical[spellings])
+def as_numbered_days(column: Column, remarks: Remarks) -> np.ndarray | None:
+    """A column named as a date that holds a spreadsheet's day numbers (45322), or 20240131."""
+    if not DATE_NAME.search(column.name) or not column.filled.any():
+        return None
+    values = column.values[column.filled]
+    if ((values > 7_000) & (values < 73_000)).all():  # 1919 to 2099
+        dates = pd.to_datetime(column.values, unit="D", origin="1899-12-30")
+    elif ((values > 1900_0000) & (values < 2100_0000)).all():
+        dates = pd.to_datetime([f"{value:.0f}" for value in column.values], format="%Y%m%d", errors="coerce")
+    else:
+        return None
+    column.remark(remarks, Remark.NUMBERED_DAYS, column.filled)
+    return dates.to_numpy("datetime64[us]")[column.positions]
 
-    respelled = np.zeros(len(column.traits), bool)
-    respelled[known] = spellings[group] != np.arange(len(known))
-    column.remark(remarks, Remark.SPELLINGS, respelled)
-    codes = np.full(len(column.traits), -1, np.int32)
-    codes[known] = np.argsort(order)[group]
-    return pd.Categorical.from_codes(codes[column.positions], pd.Index(texts.take(spellings[order]), dtype="str"))
+
+def as_labels(column: Column, remarks: Remarks, kinds: dict[tuple[str, ...], pd.CategoricalDtype]) -> pd.Categorical:
+    """Categories. `kinds` is shared by a table's columns, since thousands of them can have the same labels."""
+    known = column.traits > 0
+    texts = column.texts.filter(known).to_pylist()
+    labels = commonest_spellings(texts, column.counts[known].tolist())
+    if labels != texts:
+        respelled = known.copy()
+        respelled[known] = [label != text for label, text in zip(labels, texts, strict=True)]
+        column.remark(remarks, Remark.SPELLINGS, respelled)
+    ordered = tuple(sorted(dict.fromkeys(labels)))
+    if ordered not in kinds:
+        kinds[ordered] = pd.CategoricalDtype(pd.Index(pa.array(ordered, TEXT), dtype="str"))
+    code = dict(zip(ordered, range(len(ordered)), strict=True))
+    codes = np.full(len(known), -1, np.min_scalar_type(-len(known) - 1))
+    codes[known] = [code[label] for label in labels]
+    return pd.Categorical.from_codes(codes[column.positions], dtype=kinds[ordered], validate=False)

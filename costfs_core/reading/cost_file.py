@@ -21,6 +21,7 @@ from costfs_core.reading.limits import DEFAULT_LIMITS
 from costfs_core.reading.source import File, file_bytes
 from costfs_core.settings import Reading
 
+_SHAPE = "A cost file needs the classes as its header and its first column, and a cost in each cell."
 _LIMITS = replace(DEFAULT_LIMITS, megabytes=20, unpacked_megabytes=100, cells=1_000_000)
 
 
@@ -40,14 +41,16 @@ def read_costs(file: File, **choices: Any) -> pd.DataFrame:
     filled = texts != ""
     rows = np.flatnonzero(filled.sum(axis=1) >= 2)
     if len(rows) < 3:
-        raise InputError("A cost file needs the classes as its header and its first column, and a cost in each cell.")
-    columns = np.flatnonzero(filled[rows[-2:]].any(axis=0))
+        raise InputError(_SHAPE)
+    columns = np.flatnonzero(filled[rows[-3:]].sum(axis=0) >= 2)
     header = next((row for row in rows if filled[row, columns].sum() >= len(columns) - 1), rows[0])
     rows = rows[rows > header]
+    if len(columns) < 3 or len(rows) < 2:
+        raise InputError(_SHAPE)
+    if np.delete(filled[rows], columns, axis=1).any():
+        raise InputError("The rows of the cost file differ in length. Give each class one cost in each row.")
     is_cornerless = filled[header, columns[0]] and not filled[header, columns[-1]]
     decided = entries[header, columns[:-1] if is_cornerless else columns[1:]]
-    if filled[np.ix_(rows, np.setdiff1d(np.arange(filled.shape[1]), columns))].any():
-        raise InputError("The rows of the cost file differ in length. Give each class one cost in each row.")
 
     def labels(positions: np.ndarray) -> list[str]:
         """1.0 is the class 1, but 007 stays a code."""

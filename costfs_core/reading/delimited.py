@@ -4,6 +4,7 @@ import csv
 import re
 from collections.abc import Iterator
 from dataclasses import replace
+from typing import Any
 
 import chardet
 import numpy as np
@@ -11,7 +12,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from costfs_core.messages import InputError
-from costfs_core.reading.grid import BATCH_CELLS, TEXT, Entries, Grid
+from costfs_core.reading.grid import BATCH_CELLS, TEXT, Entries, Grid, matches
 from costfs_core.reading.limits import Limits
 from costfs_core.settings import Reading
 
@@ -36,14 +37,15 @@ ENCODINGS = {
 }
 # A table has too few words to tell the others from Windows-1252, which is far more common.
 _GUESSED = ("ascii", "utf-8", "utf-16", "utf-16-le", "utf-16-be", "utf-32", "cp1252", "cp1251", "cp932", "gb18030")
-_SAMPLE_LINES, _SAMPLE_CHARACTERS = 200, 30_000
+_SAMPLE_LINES, _SAMPLE_CHARACTERS = 200, 16_000
+_OUTER, _INNER = "\x1e", "\x1f"  # stand-ins for a separator between cells and inside one
 NOT_A_TABLE = "Open a table saved as CSV or other delimited text, Excel, ODS, SPSS, Stata, SAS, Parquet or ARFF."
 
 
 def decode(data: bytes, encoding: str | None) -> tuple[str, str]:
     """The text, with \\n for every kind of line end, and its encoding."""
     if encoding is None:
-        guess = chardet.detect(data, max_bytes=len(data), include_encodings=_GUESSED, compat_names=False)
+        guess = chardet.detect(data, max_bytes=len(data) + 1, include_encodings=_GUESSED, compat_names=False)
         encoding = (guess["encoding"] or "utf-8").replace("ascii", "utf-8")
     try:
         text = data.decode(encoding).removeprefix("\ufeff")
@@ -56,7 +58,9 @@ def decode(data: bytes, encoding: str | None) -> tuple[str, str]:
     start = text[:_SAMPLE_CHARACTERS]
     if len(re.findall("[\x01-\x08\x0e-\x19]", start)) > len(start) / 100:
         raise InputError(f"The file is not text, nor a kind of table that can be read. {NOT_A_TABLE}")
-    return text.replace("\r\r\n", "\n").replace("\r\n", "\n").replace("\r", "\n"), encoding
+    if "\r" in text:
+        text = text.replace("\r\r\n", "\n").replace("\r\n", "\n").replace("\r", "\n")
+    return text, encoding
 
 
 def read_delimited(text: str, reading: Reading, limits: Limits) -> tuple[Grid, str]:
@@ -67,17 +71,23 @@ def read_delimited(text: str, reading: Reading, limits: Limits) -> tuple[Grid, s
     lines = pc.split_pattern(pa.array([text], TEXT), "\n").flatten()
     if delimiter == " ":
         lines = pc.ascii_trim_whitespace(pc.replace_substring(lines, "\t", " "))
+    if is_quoted := quote in text:
+        lines = _unquoted(lines, delimiter, quote, escape)
     step = max(1, BATCH_CELLS * 4 * len(lines) // (len(text) + 1))
 
     entries, cells, lengths, width = Entries(), [], [], 0
-    for rows in _quoted(lines, step, delimiter, quote, escape) if quote in text else _bare(lines, step, delimiter):
+    for start in range(0, len(lines), step):
+        batch = lines[start : start + step]
+        rows = pc.ascii_split_whitespace(batch) if delimiter == " " else pc.split_pattern(batch, delimiter)
         lengths.append(pc.list_value_length(rows).to_numpy())
-        width = max(width, lengths[-1].max(initial=0))
-        limits.check_shape(breaks - 1, int(width))
-        cells.append(entries.texts(rows.flatten()))
+        width = max(width, int(lengths[-1].max()))
+        limits.check_shape(len(lines) - 2, width)
+        encoded = rows.flatten().dictionary_encode()
+        distinct = pc.replace_substring(encoded.dictionary, _INNER, delimiter) if is_quoted else encoded.dictionary
+        cells.append(entries.distinct_texts(distinct).take(encoded.indices.to_numpy()))
     length = np.concatenate(lengths)
     padded = np.zeros((len(length), width), np.int32)
-    padded[np.arange(width) < length[:, None]] = np.concatenate(cells)
+    padded[np.arange(width, dtype=np.int32) < length[:, None]] = np.concatenate(cells)
     return replace(entries.grid(padded), lengths=length), delimiter
 
 
@@ -89,7 +99,7 @@ def _dialect(text: str, delimiter: str | None) -> tuple[str, str, str | None]:
     lines = text[: 100 * _SAMPLE_CHARACTERS].split("\n", _SAMPLE_LINES)[:_SAMPLE_LINES]
     # Comments and padding say nothing about the separator, and their spaces would outvote it.
     sample = "\n".join(line.strip(" ") for line in lines if line.strip() and not line.startswith("#"))
-    sample = re.sub(" +", " ", sample[:_SAMPLE_CHARACTERS])
+    sample = re.sub(" +", " ", sample[:_SAMPLE_CHARACTERS].replace("\0", ""))
     sample = re.sub(" ?([,;\t|]) ?", r"\1", sample)
     dialect = Detector().detect(sample, delimiters=[delimiter] if delimiter else list(DELIMITERS))
     if dialect is None:
@@ -98,31 +108,42 @@ def _dialect(text: str, delimiter: str | None) -> tuple[str, str, str | None]:
     return delimiter or dialect.delimiter or ",", quote, "\\" if dialect.escapechar == "\\" else None
 
 
-def _bare(lines: pa.Array, step: int, delimiter: str) -> Iterator[pa.Array]:
-    for start in range(0, len(lines), step):
-        batch = lines[start : start + step]
-        yield pc.ascii_split_whitespace(batch) if delimiter == " " else pc.split_pattern(batch, delimiter)
+def _unquoted(lines: pa.Array, delimiter: str, quote: str, escape: str | None) -> pa.Array:
+    """One line a row, ready to be split: no quotes, and a stand-in for each separator inside a cell.
 
+    Most quotes wrap a plain cell and can simply go. The csv module, several times slower, parses the other lines.
+    """
+    separator, inside = (rf"\x{{{ord(delimiter):x}}}", re.escape(quote + (escape or "")))
+    cell = f"(?:[^{separator}{inside}]*|{quote}[^{separator}{inside}]{'+' if delimiter == ' ' else '*'}{quote})"
+    is_hard = ~matches(lines, f"{cell}(?:{separator}{cell})*")
+    hard = dict(zip(np.flatnonzero(is_hard).tolist(), lines.filter(is_hard).to_pylist(), strict=True))
+    options: dict[str, Any] = {"delimiter": delimiter, "quotechar": quote, "escapechar": escape}
+    kept, rewritten, position = np.ones(len(lines), bool), [], 0
 
-def _quoted(lines: pa.Array, step: int, delimiter: str, quote: str, escape: str | None) -> Iterator[pa.Array]:
-    def rows(texts: list[str], strict: bool) -> Iterator[list[str]]:
-        options = {"delimiter": delimiter, "quotechar": quote, "escapechar": escape}
-        return csv.reader(texts, skipinitialspace=True, strict=strict, **options)  # type: ignore[arg-type]
+    def following() -> Iterator[str]:
+        nonlocal position
+        while position <= len(lines):  # one more than there are, so that an open quote always spans lines
+            position += 1
+            yield (hard.get(position - 1) or "".join(lines[position - 1 : position].to_pylist())) + "\n"
 
-    texts = [line + "\n" for line in lines.to_pylist()] + ["\n"]
-    reader, batch, done = rows(texts, strict=False), [], 0
-    try:
-        for row in reader:
-            reached = reader.line_num  # type: ignore[attr-defined]
-            if reached > done + 1:  # a cell with line breaks, unless a stray quote is swallowing rows
-                next(rows(texts[done:reached], strict=True))
-            done = reached
-            batch.append(row)
-            if len(batch) == step or done == len(texts):
-                yield pa.array(batch[: -1 if done == len(texts) else None], pa.list_(TEXT))
-                batch = []
-    except csv.Error:
-        raise InputError(
-            f"A quotation mark ({quote}) opens on line {done + 1:,} and is not closed where its cell ends. "
-            "Close it or remove it. If that is the last line, the file may be cut short."
-        ) from None
+    reader = csv.reader(following(), skipinitialspace=True, **options)
+    for first in hard:
+        if first < position:
+            continue
+        position = first
+        try:
+            row = next(reader)
+            if position > first + 1:  # a cell with line breaks, unless a stray quote is swallowing rows
+                record = "\n".join(lines[first:position].to_pylist())
+                next(csv.reader([record], skipinitialspace=True, strict=True, **options))
+                kept[first + 1 : position] = False
+        except csv.Error:
+            raise InputError(
+                f"A quotation mark ({quote}) opens on line {first + 1:,} and is not closed where its cell ends. "
+                "Close it or remove it. If that is the last line, the file may be cut short."
+            ) from None
+        if delimiter == " ":
+            row = [cell or " " for cell in row]
+        rewritten.append(_OUTER.join(row).replace("\n", " ").replace(delimiter, _INNER).replace(_OUTER, delimiter))
+    bare = pc.replace_substring(lines.filter(kept), quote, "")
+    return pc.replace_with_mask(bare, is_hard[kept], pa.array(rewritten, TEXT))

@@ -8,8 +8,6 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
 
-from python_calamine import PasswordError
-
 from costfs_core.messages import InputError, listed
 from costfs_core.reading.delimited import NOT_A_TABLE, decode, read_delimited
 from costfs_core.reading.grid import Grid
@@ -50,7 +48,7 @@ def open_grid(data: bytes, reading: Reading, limits: Limits) -> Opened:
     data = _unpacked(data, limits)
     if data.startswith((_ZIP, _OLD_OFFICE)):
         is_ods = b"opendocument" in data[:200] or b"content.xml" in data[-10_000:]
-        with _refusing_damage("workbook"):
+        with _refusing_damage("workbook", "protected by a password, damaged or cut short"):
             grid, sheet, sheets = read_workbook(data, reading.sheet, limits, merges=not is_ods)
         return Opened(grid, "ODS" if is_ods else "Excel", Reading(sheet=sheet), sheets)
     if re.match(rb"PAR1[\x00-\x1f]", data) and data[4] not in b"\t\r\n":
@@ -59,6 +57,8 @@ def open_grid(data: bytes, reading: Reading, limits: Limits) -> Opened:
     for signature, name, reader in _STATISTICAL:
         if re.match(signature, data):
             with _refusing_damage(f"{name} file"):
+                if reader == "read_xport" and len(data) % 80:  # whole cards; nothing else tells how many rows to expect
+                    raise EOFError
                 grid = read_statistical(data, reader, reading.encoding, limits)
             return Opened(grid, name, Reading(encoding=reading.encoding))
     if data[8:17] == b"ENCRYPTED":  # SPSS
@@ -99,15 +99,13 @@ def _unpacked(data: bytes, limits: Limits) -> bytes:
 
 
 @contextmanager
-def _refusing_damage(kind: str) -> Iterator[None]:
+def _refusing_damage(kind: str, fault: str = "damaged or cut short") -> Iterator[None]:
     """Each library fails on a damaged file in its own ways, and a panic in Rust is not even an Exception."""
     try:
         yield
-    except PasswordError:
-        raise InputError(_PROTECTED) from None
     except BaseException as error:
         if isinstance(error, InputError) or not (isinstance(error, Exception) or "Panic" in type(error).__name__):
             raise
         if "Cell limit" in str(error):
             raise InputError("A sheet spans too many cells. Delete stray cells far from the table.") from None
-        raise InputError(f"The {kind} is damaged or cut short. Save it again, or save it as CSV.") from None
+        raise InputError(f"The {kind} is {fault}. Save a plain copy of it, or save it as CSV.") from None

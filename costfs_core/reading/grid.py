@@ -15,7 +15,7 @@ TEXT = pa.large_string()
 BATCH_CELLS = 2**18  # few enough for the table of distinct texts to stay in the processor's cache
 
 _INVISIBLE = re.compile("\x1b\\[[0-9;]*m|[\x00-\x08\x0e-\x1b\x7f\xad\u200b\u200e\u200f\u202a-\u202e\u2060\ufeff]")
-_FULL_WIDTH = {code + 0xFEE0: code for code in range(128) if chr(code).isalnum()}
+_FULL_WIDTH = re.compile("[！-～]*[０-９Ａ-Ｚａ-ｚ][！-～]*")
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
@@ -31,6 +31,8 @@ class Grid:
 
     def spell(self, entries: np.ndarray) -> list[str]:
         texts = self.texts.take(entries).to_pylist()
+        if None not in texts:
+            return texts
         return [label_text(self.stored[e]) if text is None else text for e, text in zip(entries, texts, strict=True)]
 
     def corner(self, rows: int, columns: int) -> tuple[tuple[str, ...], ...]:
@@ -48,12 +50,13 @@ class Entries:
     def texts(self, texts: pa.Array | Iterable[str]) -> np.ndarray:
         texts = texts.cast(TEXT) if isinstance(texts, pa.Array) else pa.array(texts, TEXT)
         encoded = texts.fill_null("").dictionary_encode()
-        first = self._add(tidied(encoded.dictionary), np.full(len(encoded.dictionary), np.nan))
-        return encoded.indices.to_numpy() + first
+        return self.distinct_texts(encoded.dictionary)[encoded.indices.to_numpy()]
+
+    def distinct_texts(self, texts: pa.Array) -> np.ndarray:
+        return self._add(tidied(texts), np.full(len(texts), np.nan))
 
     def numbers(self, numbers: np.ndarray) -> np.ndarray:
-        first = self._add(pa.nulls(len(numbers), TEXT), numbers)
-        return np.arange(first, self._count, dtype=np.int32)
+        return self._add(pa.nulls(len(numbers), TEXT), numbers)
 
     def grid(self, entries: np.ndarray) -> Grid:
         return Grid(entries=entries, texts=pa.concat_arrays(self._texts), stored=np.concatenate(self._stored))
@@ -62,11 +65,11 @@ class Entries:
         entries = np.vstack([self.texts(names), np.column_stack(columns)])
         return replace(self.grid(entries), has_names=True, categories=frozenset(categories))
 
-    def _add(self, texts: pa.Array, stored: np.ndarray) -> int:
+    def _add(self, texts: pa.Array, stored: np.ndarray) -> np.ndarray:
         self._texts.append(texts)
         self._stored.append(stored)
         self._count += len(texts)
-        return self._count - len(texts)
+        return np.arange(self._count - len(texts), self._count, dtype=np.int32)
 
 
 def tidied(texts: pa.Array) -> pa.Array:
@@ -82,10 +85,13 @@ def tidied(texts: pa.Array) -> pa.Array:
 def _tidy(text: str) -> str:
     if text.startswith('="') and text.endswith('"'):  # how exports keep Excel from eating leading zeros
         text = text[2:-1]
-    return label_text(unicodedata.normalize("NFC", _INVISIBLE.sub("", text)).translate(_FULL_WIDTH))
+    text = _FULL_WIDTH.sub(lambda run: unicodedata.normalize("NFKC", run[0]), _INVISIBLE.sub("", text))
+    return label_text(unicodedata.normalize("NFC", text))
 
 
 def matches(texts: pa.Array, pattern: str) -> np.ndarray:
     """Which texts are the pattern from end to end."""
+    if not len(texts):  # compiling the pattern is most of the time for a small table
+        return np.zeros(0, bool)
     found = pc.match_substring_regex(texts, f"^(?:{pattern})$")
     return found.fill_null(False).to_numpy(zero_copy_only=False, writable=True)

@@ -30,10 +30,9 @@ class Top:
         return int(self.rows[np.argmax(self.wide & ~self.comment)])
 
 
-def survey(cells: Cells, entries: np.ndarray, lengths: np.ndarray | None) -> Top:
-    rows = np.flatnonzero(cells.traits[entries].any(axis=1))[:_SAMPLE_ROWS]
-    entries = entries[rows]
-    filled = cells.traits[entries] > 0
+def survey(cells: Cells, filled: np.ndarray) -> Top:
+    rows = np.flatnonzero(filled.any(axis=1))[:_SAMPLE_ROWS]
+    entries, filled, lengths = cells.grid.entries[rows], filled[rows], cells.grid.lengths
     lower = slice(len(rows) // 2, None)
     used = np.flatnonzero(filled[lower].any(axis=0))
     counts = filled[:, used].sum(axis=1)
@@ -71,11 +70,7 @@ def guess_header(top: Top) -> int | None:
         # Of equally full rows, the first after the last empty row: export details stand apart, units follow.
         gaps = top.rows[above] - above
         score = [len(set(top.texts[row]) - {""}) - top.overhang[row] - top.fits[row] for row in above]
-        best = int(above[np.lexsort((above, -gaps, -np.array(score)))[0]])
-        if top.texts[best].astype(bool).sum() >= top.texts[first].astype(bool).sum() or not _has_numeric_names(
-            top, first
-        ):
-            return int(top.rows[best])
+        return int(top.rows[above[np.lexsort((above, -gaps, -np.array(score)))[0]]])
     if _has_numeric_names(top, first):
         return int(top.rows[first])
     if first and top.comment[first - 1] and top.texts[first - 1].all() and not top.overhang[first - 1]:
@@ -92,4 +87,6 @@ def _has_numeric_names(top: Top, row: int) -> bool:
 
 
 def _recurs(sample: np.ndarray) -> np.ndarray:
-    return np.column_stack([pd.Index(column).duplicated(keep=False) for column in sample.T])
+    """Which cells have their like in the same column."""
+    codes = pd.factorize(sample.ravel())[0].reshape(sample.shape) * sample.shape[1] + np.arange(sample.shape[1])
+    return np.bincount(codes.ravel())[codes] > 1

@@ -17,6 +17,7 @@ class Remark(Enum):
     CODES = "written as a code, so the column is read as categories", False
     SPELLINGS = "spelled differently, joined with the commonest spelling", False
     DAY_FIRST = "where day and month could be swapped, read as day first", False
+    NUMBERED_DAYS = "numbering a day, read as a date", False
     OTHER_MARK = "with the other decimal mark than the rest of the file, read as decimals", True
     THOUSANDS = "read as thousands, not decimals", False
     DECIMALS = "read as decimals, not thousands", True

@@ -11,8 +11,9 @@ from costfs_core.reading.grid import Grid, matches
 
 _FOOT_ROWS = 30
 _SUMMARY = re.compile(
-    r"(?i)((grand|sub|column) ?)?(totals?|totale|totaal|sum|summe|suma|somme|gesamt|insgesamt|итого|合计|合計|mean|average"
-    r"|avg|mittelwert|moyenne|promedio|median|sd|std|st\.? ?dev|min|minimum|max|maximum|count)[.:]?( ?\(.*\))?"
+    r"(?i)((grand|sub|column) ?)?(totals?|totale|totaal|sum|summe|suma|somme|gesamt|insgesamt|итого|合计|合計"
+    r"|mean|average|avg|mittelwert|moyenne|promedio|median"
+    r"|sd|std|st\.? ?dev|min|minimum|max|maximum|count)[.:]?( ?\(.*\))?"
 )
 
 
@@ -20,8 +21,6 @@ def data_rows(
     cells: Cells, filled: np.ndarray, rows: np.ndarray, heading: np.ndarray, notices: list[Notice]
 ) -> np.ndarray:
     """`rows` without repeats of the header, notes between the rows, and totals or notes at the foot."""
-    if not len(rows):
-        return rows
     counts = filled.sum(axis=1)
     usual = float(np.median(counts[rows]))
     aside = _repeats_header(cells, rows, heading) | _is_note(cells, rows, counts[rows], usual)
@@ -50,10 +49,13 @@ def _is_note(cells: Cells, rows: np.ndarray, counts: np.ndarray, usual: float) -
     first = grid.entries[rows, 0]
     alone = (counts == 1) & (cells.traits[first] == WORD) & (usual > 1)
     if grid.lengths is None:
-        return alone & matches(grid.texts.take(first), "#.*")
+        alone[alone] = matches(grid.texts.take(first[alone]), "#.*")
+        return alone
     lengths = grid.lengths[rows]
     odd = lengths != _commonest(lengths)
-    return (odd & alone & (lengths == 1)) | ((odd | alone) & matches(grid.texts.take(first), r"#($|\D.*)"))
+    comment = odd | alone
+    comment[comment] = matches(grid.texts.take(first[comment]), r"#($|\D.*)")
+    return comment | (odd & alone & (lengths == 1))
 
 
 def _foot(cells: Cells, filled: np.ndarray, rows: np.ndarray, counts: np.ndarray, usual: float) -> int:
@@ -81,6 +83,9 @@ def _is_summary(cells: Cells, above: np.ndarray, row: int, column: int) -> bool:
     (label,) = grid.spell(grid.entries[row, [column]])
     if not _SUMMARY.fullmatch(label) or (cells.traits[grid.entries[row]] == WORD).sum() > 1:
         return False
+    neighbours = grid.spell(grid.entries[row - 1 : row + 2, column])
+    if label.lower() in ("max", "min") and sum(bool(_SUMMARY.fullmatch(text)) for text in neighbours) < 2:
+        return False  # also first names
     return label not in grid.spell(np.unique(grid.entries[above[-10_000:], column]))
 
 

@@ -5,9 +5,10 @@ from typing import Any, Literal
 import numpy as np
 import pandas as pd
 
-from costfs_core.messages import InputError
-from costfs_core.reading.cells import COMMA, EITHER_COMMA, EITHER_POINT, NUMBER, POINT, Cells
-from costfs_core.reading.column import CODE_NAME, Column, as_dates, as_labels, as_numbers
+from costfs_core.messages import InputError, Notice
+from costfs_core.reading.cells import COMMA, EITHER_COMMA, EITHER_POINT, NUMBER, POINT, Cells, examine
+from costfs_core.reading.column import CODE_NAME, DATE_NAME, Column, as_dates, as_labels, as_numbered_days, as_numbers
+from costfs_core.reading.grid import Entries
 from costfs_core.reading.layout import Layout
 from costfs_core.reading.remarks import Remark, Remarks
 
@@ -20,24 +21,28 @@ def typed_table(
     cells: Cells, layout: Layout, decimal: Mark | None, delimiter: str | None, remarks: Remarks
 ) -> tuple[pd.DataFrame, Mark]:
     """The table, and the decimal mark that holds where a column does not show its own."""
-    values, traits = cells.values[layout.entries], cells.traits[layout.entries]
+    values, traits = cells.values.take(layout.entries), cells.traits.take(layout.entries)
+    kinds: dict[tuple[str, ...], pd.CategoricalDtype] = {}
     others: dict[int, Any] = {}
-    for index in np.flatnonzero(_need_a_closer_look(layout, values, traits)):
+    for index in np.flatnonzero(_need_a_closer_look(layout, values, traits)).tolist():
         column = Column.of(layout.names[index], layout.entries[index], cells)
         if layout.categories[index]:
-            others[index] = as_labels(column, remarks)
+            others[index] = as_labels(column, remarks, kinds)
+        elif (days := as_numbered_days(column, remarks)) is not None:
+            others[index] = days
         elif (numbers := as_numbers(column, cells.unit_names, remarks)) is not None:
             values[index] = numbers[column.positions]
             traits[index, np.isnan(values[index])] = 0
         elif column.filled.any():
             dates = as_dates(column, remarks)
-            others[index] = as_labels(column, remarks) if dates is None else dates
+            others[index] = as_labels(column, remarks, kinds) if dates is None else dates
     traits[list(others)] = 0
     mark = _apply_marks(cells, layout, values, traits, decimal, delimiter, remarks)
 
     numeric = np.ones(len(values), bool)
     numeric[list(others)] = False
-    whole = numeric & ((values == np.trunc(values)) & (np.abs(values) <= 2**53)).all(axis=1)
+    whole = numeric & (values[:, :100] % 1 == 0).all(axis=1)
+    whole[whole] = [(column == np.trunc(column)).all() and np.abs(column).max() <= 2**53 for column in values[whole]]
     parts = [
         pd.DataFrame(values[which].astype(kind, copy=False).T, columns=np.flatnonzero(which), copy=False)
         for which, kind in ((whole, np.int64), (numeric & ~whole, np.float64))
@@ -49,13 +54,29 @@ def typed_table(
     return table, mark
 
 
+def typed_text(texts: pd.DataFrame) -> tuple[pd.DataFrame, list[Notice]]:
+    """Columns of text, typed as they would be in a file whose decimal mark is a point."""
+    entries, remarks = Entries(), Remarks()
+    cells = texts.astype("str").to_numpy(object, na_value="").T
+    grid = entries.grid(entries.texts(cells.ravel()).reshape(cells.shape).T)
+    layout = Layout(
+        names=list(map(str, texts.columns)),
+        entries=grid.entries.T,
+        rows=np.arange(len(texts)) + 1,
+        categories=np.zeros(len(cells), bool),
+    )
+    table, _ = typed_table(examine(grid), layout, ".", None, remarks)
+    return table.set_axis(texts.index).set_axis(texts.columns, axis=1), remarks.notices()
+
+
 def _need_a_closer_look(layout: Layout, values: np.ndarray, traits: np.ndarray) -> np.ndarray:
     """Columns of ordinary numbers, which is nearly all of a wide table, are typed together."""
     found = np.bitwise_or.reduce(traits, axis=1)
     named_as_codes = np.array([bool(CODE_NAME.search(name)) for name in layout.names])
-    three_digits = (np.fmin.reduce(values, axis=1) >= 100) & (np.fmax.reduce(values, axis=1) < 1000)
+    named_as_dates = np.array([bool(DATE_NAME.search(name)) for name in layout.names])
+    three_digits = ((values[:, :100] < 100) | (values[:, :100] >= 1000)).sum(axis=1) == 0
     may_be_codes = (found & POINT > 0) & (named_as_codes | three_digits)
-    return (found | _ORDINARY != _ORDINARY) | may_be_codes | layout.categories
+    return (found | _ORDINARY != _ORDINARY) | may_be_codes | named_as_dates | layout.categories
 
 
 def _apply_marks(
@@ -77,9 +98,9 @@ def _apply_marks(
         if which.any():
             remarks.add(kind, layout.names[index], int(which.sum()), cells.grid.spell(layout.entries[index, which][:1]))
 
-    for index in np.flatnonzero(commas if usual == "." else points):
+    for index in np.flatnonzero(commas if usual == "." else points).tolist():
         remark(Remark.OTHER_MARK, index, traits[index] & (COMMA if usual == "." else POINT) > 0)
-    for index in np.flatnonzero(found & _EITHER):
+    for index in np.flatnonzero(found & _EITHER).tolist():
         mark = usual
         if points[index] != commas[index]:
             mark = "." if points[index] else ","

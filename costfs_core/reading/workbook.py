@@ -47,12 +47,12 @@ def _grid(sheet: CalamineSheet, limits: Limits, merges: bool) -> Grid:
     entries, positions = Entries(), np.zeros(len(cells), np.int32)
     positions[is_number] = entries.numbers(cells[is_number].astype(float))
     positions[is_text] = entries.texts([cell if type(cell) is str else _spelled(cell) for cell in cells[is_text]])
-    positions = positions.reshape(len(rows), last_column + 1)
+    table = positions.reshape(len(rows), last_column + 1)
     # A cell merged down several rows holds for each of them.
     for (top, left), (bottom, _) in sheet.merged_cell_ranges if merges else ():
         if top <= last_row and left <= last_column:
-            positions[top : bottom + 1, left] = positions[top, left]
-    return entries.grid(positions)
+            table[top : bottom + 1, left] = table[top, left]
+    return entries.grid(table)
 
 
 def _spelled(cell: object) -> str:

@@ -105,10 +105,9 @@ def largest_upload() -> bytes:
 def uploader(port: int, data: bytes) -> float:
     """Seconds to upload a table and see it ranked."""
     with new_tab(port) as tab:
-        seconds = tab.open("data") + tab.upload("large.csv", data) + tab.open("ranking")
-        if not any(
-            "x0" in chart.spec or b"x0" in chart.SerializeToString() for chart in tab.elements("vega_lite_chart")
-        ):
+        seconds = tab.open("data") + tab.upload("large.csv", data) + tab.choose("Outcome", "class")
+        seconds += tab.open("ranking")
+        if not any(b"x0" in chart.SerializeToString() for chart in tab.elements("vega_lite_chart")):
             raise RuntimeError(f"The upload was not ranked: {[alert.body for alert in tab.elements('alert')]}")
         return seconds
 

@@ -6,6 +6,7 @@ from typing import Any
 import requests
 from streamlit.proto.BackMsg_pb2 import BackMsg
 from streamlit.proto.ForwardMsg_pb2 import ForwardMsg
+from streamlit.proto.Selectbox_pb2 import Selectbox
 from streamlit.proto.WidgetStates_pb2 import WidgetState
 from websockets.sync.client import ClientConnection
 
@@ -29,8 +30,13 @@ class Tab:
         return self._run(query)
 
     def choose(self, label: str, option: object) -> float:
-        [widget] = [each for each in self.elements("slider") + self.elements("button_group") if each.label == label]
-        self._widgets[widget.id] = WidgetState(id=widget.id, string_array_value={"data": [str(option)]})
+        widgets = [each for kind in ("slider", "button_group", "selectbox") for each in self.elements(kind)]
+        [widget] = [each for each in widgets if each.label == label]
+        state = self._widgets[widget.id] = WidgetState(id=widget.id)
+        if isinstance(widget, Selectbox):
+            state.string_value = str(option)
+        else:
+            state.string_array_value.data.append(str(option))
         return self._run()
 
     def upload(self, name: str, data: bytes) -> float:

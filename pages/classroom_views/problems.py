@@ -10,6 +10,7 @@ from costfs_core.classroom.explorer import describe, explore
 from costfs_core.classroom.sample import study_of
 from costfs_core.costs import cost_frame
 from costfs_core.export import csv_bytes
+from costfs_core.launcher import APP
 from costfs_core.measures.registry import MEASURES
 from costfs_core.problems import OUTCOME, PAPER_ROWS, PROBLEMS, Problem, make_problem
 from costfs_core.reading import read_source
@@ -109,7 +110,7 @@ def _take_away(stem: str, table: pd.DataFrame, settings: Settings, problem: Prob
     with st.container(horizontal=True, gap="xsmall"):
         if st.button("Open in Ranking", icon=":material/sort:"):
             state.open_source(read_source(data, name=f"{stem}.csv"), data, settings)
-            st.switch_page("pages/ranking.py")
+            st.switch_page(APP.parent / "pages" / "ranking.py")
         download("Table", stem, "csv", data)
         matrix = cost_frame(settings.costs, problem.classes).reset_index(names="really")
         download("Costs", f"{stem}-costs", "csv", csv_bytes(matrix))

@@ -4,6 +4,7 @@ import asyncio
 import gc
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
+from typing import Any
 
 import streamlit as st
 from streamlit.runtime import get_instance
@@ -24,10 +25,20 @@ async def freeing_closed_tabs(app: st.App) -> AsyncIterator[None]:
 
 
 async def _sweep() -> None:
-    sessions_before = 0
+    manager: Any = get_instance()._session_mgr  # there is no public way to the sessions
+    known: set[Any] = set()
     while True:
         await asyncio.sleep(st.get_option("server.disconnectedSessionTTL") / 4)
-        sessions = get_instance()._session_mgr.num_sessions()  # counting them is what drops the expired ones
-        if sessions or sessions_before:
-            gc.collect()  # a session refers to itself, and gives up its uploads only when it is collected
-        sessions_before = sessions
+        manager._session_storage._cache.expire()
+        known = _empty_the_expired(known, {each.session for each in manager.list_sessions()})
+
+
+def _empty_the_expired(known: set[Any], alive: set[Any]) -> set[Any]:
+    """Dropping a session is not enough: Streamlit's main loop holds on to the last one that it served."""
+    for session in known - alive:
+        session.shutdown()  # gives up its uploads and downloads
+        session.session_state.clear()
+        session._client_state.Clear()  # what its widgets held, such as pasted cells
+    if known:
+        gc.collect()
+    return alive

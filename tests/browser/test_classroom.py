@@ -1,0 +1,102 @@
+"""A lecturer's link, every lesson, and a server shared by a class."""
+
+import sys
+import time
+from urllib.parse import parse_qs, urlsplit
+
+from playwright.sync_api import expect
+
+import costfs_core as cf
+from costfs_core.classroom.lessons import LESSONS
+from costfs_core.reading import read_costs
+from costfs_core.serving import CLASSROOM
+
+# The real command, which also logs when an opened table and an uploaded file are really gone.
+WATCHED_SERVER = """
+import sys, weakref
+from streamlit.runtime.memory_uploaded_file_manager import MemoryUploadedFileManager as Uploads
+import costfs_core.reading as reading
+from costfs_core.cli import main
+
+def read_source(*args, read=reading.read_source, **options):
+    source = read(*args, **options)
+    weakref.finalize(source.table, print, "freed table", source.name)
+    return source
+
+def add_file(self, session_id, file, add=Uploads.add_file):
+    weakref.finalize(self.file_storage.setdefault(session_id, type("Files", (dict,), {})()), print, "freed upload")
+    add(self, session_id, file)
+
+reading.read_source, Uploads.add_file = read_source, add_file
+main(sys.argv[1:])
+"""
+
+
+def assert_shows(user, name, seed, **choices):
+    lesson = LESSONS[name]
+    answer = lesson.answer(seed, {control.name: control.default for control in lesson.controls} | choices)
+    for sentence in answer.conclusion:
+        assert sentence in user.text
+    charts = user.page.get_by_test_id("stVegaLiteChart")
+    expect(charts).to_have_count(len(answer.panels))
+    for index, panel in enumerate(answer.panels):
+        if "score" in panel.data:
+            expect(charts.nth(index).locator(".mark-rect.role-mark path")).to_have_count(len(panel.data))
+            expect(charts.nth(index).locator(".role-axis-label").last.locator("text")).to_have_text(
+                list(panel.data.name)
+            )
+
+
+def test_every_lesson_and_its_link(user):
+    user.open("classroom?lesson=nonsense&seed=-3&noise=1e9&rows=%3Cb%3E&view=%F0%9F%92%A5&cost=")
+    for name in LESSONS:
+        user.click(name).screenshot(f"lesson-{name.lower()}")
+        assert_shows(user, name, seed=0)
+    user.click("New sample")
+    user.page.get_by_role("slider", name="Informative columns").press("ArrowRight")
+    user.wait()
+    link = user.page.get_by_test_id("stCode").inner_text().strip()
+    [seed] = parse_qs(urlsplit(link).query)["seed"]
+    assert link == f"{user.server.url}/classroom?lesson=Leakage&width=500&signal=1&seed={seed}"
+    user.page.reload()
+    assert_shows(user.wait(), "Leakage", int(seed), signal=1)
+
+
+def test_a_problem_follows_a_cost_edit_and_downloads(new_user):
+    user = new_user(width=800, height=1000, dark=True).open("classroom?view=Problems&name=C2i&n=500&seed=5")
+    shares = user.page.get_by_test_id("stVegaLiteChart").first
+    expect(shares).to_contain_text("69%")
+    user.type_cost(1, 0, "81").screenshot("problems")
+    expect(shares.get_by_text("90%")).to_have_count(2)
+    table = cf.read_table(user.download("Table"))
+    assert table.astype({"class": str}).equals(cf.make_problem("C2i", 500, 5)[0])
+    assert read_costs(user.download("Costs")).loc["c2", "c1"] == 81
+    user.type_cost(1, 0, "many")
+    assert "“many”" in user.text
+    expect(user.page.get_by_test_id("stVegaLiteChart")).to_have_count(0)
+    user.click("Back to the paper's costs")
+    expect(shares).to_contain_text("69%")
+
+
+def test_a_classroom_from_first_link_to_closed_tab(fresh_server, new_user, tmp_path, monkeypatch):
+    monkeypatch.setenv("STREAMLIT_SERVER_DISCONNECTED_SESSION_TTL", "1")
+    own, long = tmp_path / "mine.csv", tmp_path / "long.csv"
+    own.write_text("secret_lab,class\n" + "1,a\n2,b\n" * 20)
+    long.write_text("lab,class\n" + "1,a\n" * (CLASSROOM.limits.rows + 100))
+    with fresh_server("--classroom", "127.0.0.1", command=(sys.executable, "-c", WATCHED_SERVER)) as server:
+        student = new_user(server=server).open("classroom?lesson=Costs&cost=5&cases=20&seed=12")
+        assert_shows(student, "Costs", 12, cost=5, cases=20)
+
+        owner = new_user(server=server).open("data")
+        assert CLASSROOM.where_files_go in owner.text
+        assert "more than 20,000 rows" in owner.upload(long).text
+        assert "mine.csv: 40 rows" in owner.upload(own).text
+        assert "mine.csv" not in student.go("Data").text
+
+        assert "freed table mine.csv" not in server.log.read_text()
+        owner.page.close()
+        deadline = time.monotonic() + 30
+        while not all(line in server.log.read_text() for line in ("freed table mine.csv", "freed upload")):
+            assert time.monotonic() < deadline, server.log.read_text()
+            time.sleep(0.1)
+        assert_shows(student.go("Classroom"), "Costs", 12, cost=5, cases=20)

@@ -34,6 +34,15 @@ class Classes:
     notices: tuple[Notice, ...]
 
 
+def likely_outcomes(table: pd.DataFrame, most: int = 200) -> list[str]:
+    """All the columns of an ordinary table. Of a wide one, those at either end and those of its rarest dtypes."""
+    names, kinds = column_names(table), np.array([dtype.kind for dtype in table.dtypes.tolist()])
+    _, kind, sizes = np.unique(kinds, return_inverse=True, return_counts=True)
+    from_an_end = np.minimum(np.arange(len(names)), np.arange(len(names))[::-1])
+    kept = np.lexsort((from_an_end, sizes[kind] > most // 2))[:most]
+    return [names[index] for index in np.sort(kept)]
+
+
 def outcome_classes(table: pd.DataFrame, outcome: Outcome, columns: Columns) -> Classes:
     codes, found = outcome_labels(table, outcome, columns)
     column = str(outcome.column)

@@ -90,13 +90,12 @@ def _leaks(dataset: Dataset, survey: Survey, still_open: Sieve) -> Iterator[Ques
         )
     if names := tuple(leak.name for leak in found if leak not in alone):
         text = f"{listed(names, 3)} each nearly decide the outcome. Was this known when you had to decide?"
-        text += " Choose any that was not."
         yield Question(
             kind="leak",
             text=text,
             columns=names,
             doubtful=frozenset(names),
-            accept="Leave these out",
+            accept="No, leave these out",
             decline="Yes, keep them all",
             change=_leave_out,
             urgent=True,

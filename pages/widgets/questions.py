@@ -9,6 +9,7 @@ from pages.widgets import state
 from pages.widgets.text import safe
 
 MOST_SHOWN = 8
+MOST_TO_PICK_FROM = 200  # a longer menu stalls the browser, and the table of columns can change any subset
 
 
 def survey() -> Survey:
@@ -34,9 +35,9 @@ def ask_questions() -> None:
         st.subheader(counted(len(asked), "question") + " for you", anchor=False)
     for question in asked[:MOST_SHOWN]:
         _ask(question)
-    if declined := state.settings().declined:
+    if state.settings().declined:
         st.button(
-            f"Ask again about the {counted(len({name for _, name in declined}), 'column')} that you kept as they were",
+            "Ask the settled questions again",
             type="tertiary",
             icon=":material/undo:",
             on_click=lambda: state.change(declined=()),
@@ -48,7 +49,9 @@ def _ask(question: Question) -> None:
     with st.container(border=True, gap="xsmall"):
         st.markdown(f"{':orange[:material/warning:]' if question.urgent else ':material/help:'} {safe(question.text)}")
         chosen = question.proposed
-        if len(question.columns) > 1:
+        if len(question.columns) > MOST_TO_PICK_FROM:
+            chosen = list(question.columns)
+        elif len(question.columns) > 1:
             chosen = st.multiselect(
                 "Columns to change",
                 question.columns,

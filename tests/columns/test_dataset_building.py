@@ -9,7 +9,7 @@ import pytest
 
 from costfs_core import InputError, Study
 from costfs_core.columns import build_dataset
-from costfs_core.columns.outcome import ContinuousOutcomeError
+from costfs_core.columns.outcome import ContinuousOutcomeError, likely_outcomes
 from costfs_core.columns.regrouping import merged, unmerged, with_dropped
 from costfs_core.settings import Columns, Outcome
 
@@ -120,6 +120,13 @@ def test_a_lab_that_pandas_read_as_text_is_numbers():
 def test_default_class_order_and_case(labels, classes, case):
     dataset = build(with_outcome(labels))
     assert (dataset.classes, dataset.classes[dataset.case]) == (classes, case)
+
+
+def test_a_wide_table_offers_its_ends_and_its_odd_columns_as_outcomes():
+    table = pd.DataFrame(np.zeros((2, 1000)))
+    table.insert(500, "diagnosis", ["a", "b"])
+    assert likely_outcomes(table, 5) == ["0", "1", "diagnosis", "998", "999"]
+    assert likely_outcomes(table.iloc[:, 499:502]) == ["499", "diagnosis", "500"]
 
 
 def test_classes_merge_drop_and_order():

@@ -17,6 +17,7 @@ from pages.widgets.charts import show_chart
 from pages.widgets.check import kept_check, kept_measures, plan
 from pages.widgets.cost_panel import cost_panel
 from pages.widgets.downloads import figure_downloads, table_downloads
+from pages.widgets.heading import page_heading
 from pages.widgets.layout import choices_and_results
 from pages.widgets.prevalence import ask_prevalence
 from pages.widgets.progress import progress
@@ -127,8 +128,7 @@ def show_measures() -> None:
             table_downloads("measures", table)
 
 
-st.subheader("Does it help on patients it has not seen?", anchor=False)
-state.study()
+page_heading("Does it help on patients it has not seen?")
 choices, results = choices_and_results()
 tabs = results.tabs(["At your costs", "Compare measures"], key="check-tab", on_change="rerun")
 with choices:

@@ -73,6 +73,11 @@ def test_nothing_is_suggested_when_the_blanket_decision_wins():
     assert "do tell the classes apart" in wording.findings(check)[1]
 
 
+def test_a_tie_between_blanket_decisions_does_not_flatter_the_panel():
+    figures = cf.validate(cf.Study(labs(30, 15), "y"), "mdl", n_features=[1], model="svm")
+    assert figures.blanket_cost_per_100[0] == pytest.approx(50)
+
+
 def test_only_trees_gain_from_interacting_columns():
     table = labs(400, shift=0)
     study = cf.Study(table.assign(y=(table["lab 0"] > 0) ^ (table["lab 1"] > 0)), "y")

@@ -50,7 +50,7 @@ def cost_chart(check: Check) -> alt.LayerChart:
     if check.suggested:
         chosen = alt.Chart(top[top["n_features"] == check.size]).encode(x=x, y=y)
         layers.append(chosen.mark_point(size=260, color=INK, strokeWidth=2))
-        layers.append(chosen.mark_text(text="suggested", dy=22, fontWeight="bold"))
+        layers.append(chosen.mark_text(text="suggested", dy=-20, fontWeight="bold"))
     return styled(alt.LayerChart(layer=list(layers), height=_HEIGHT))
 
 
@@ -147,7 +147,8 @@ def _columns_axis(sizes: pd.Series) -> alt.X:
 
 def _looks(names: dict[str, str]) -> dict[str, Any]:
     colours, dashes = zip(*(_LOOKS[way] for way in names), strict=True)
-    legend, domain = alt.Legend(title=None, columns=3, symbolType="stroke", symbolSize=600), list(names.values())
+    domain = list(names.values())
+    legend = alt.Legend(title=None, columns=(len(domain) + 1) // 2, symbolType="stroke", symbolSize=600)
     return {
         "color": alt.Color("name:N", scale=alt.Scale(domain=domain, range=colours), legend=legend),
         "strokeDash": alt.StrokeDash("name:N", scale=alt.Scale(domain=domain, range=dashes), legend=legend),

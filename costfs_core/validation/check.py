@@ -8,7 +8,7 @@ import pandas as pd
 
 from costfs_core.costs import CostsLike, as_costs
 from costfs_core.measures.registry import measures_named
-from costfs_core.messages import InputError, Notice, Progress
+from costfs_core.messages import InputError, Progress
 from costfs_core.presets import miss_ratio
 from costfs_core.settings import CheckPlan, Settings
 from costfs_core.study import Study
@@ -79,11 +79,7 @@ def check_panel(
         threshold = 1 / (1 + miss_ratio(judge.costs, dataset.case))
         risks = {TOP: risk, RANDOM: held_out.risk(Panel(RANDOM, size)), ALL: held_out.risk(everything)}
         curve = _decision_curve(judge, risks, threshold)
-    labels, notices = list(dataset.classes), held_out.notices
-    if len(np.unique(blanket)) > 1:
-        notices.append(
-            Notice("Blanket decisions cost nearly the same here, and the folds did not all choose the same one.")
-        )
+    labels = list(dataset.classes)
     return Check(
         measure=measure,
         model=model,
@@ -91,7 +87,7 @@ def check_panel(
         seed=study.parameters.seed,
         classes=dataset.classes,
         case=dataset.classes[dataset.case],
-        blanket=dataset.classes[judge.costs.blanket_costs.argmin()],
+        blanket=dataset.classes[blanket[0]],
         own_prevalence=bool(as_costs(costs).prevalence),
         verdict=verdict,
         size=size,
@@ -108,7 +104,7 @@ def check_panel(
         calibration=_calibration(judge, risk),
         decision_curve=curve,
         threshold=threshold,
-        notices=tuple(notices),
+        notices=tuple(held_out.notices),
     )
 
 

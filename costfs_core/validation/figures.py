@@ -81,14 +81,15 @@ class Judge:
         Class shares count as given, and a patient's visits as one draw. Each class is lent half a patient at its
         cheapest decision and half at its dearest, so that three cases caught out of three are not taken as certain.
         """
-        matrix, sizes = self.costs.matrix, np.bincount(self.y)
+        unit = self.costs.matrix.max()
+        matrix, sizes = self.costs.matrix / unit, np.bincount(self.y)
         paid = np.zeros(len(self.y)) if against is None else matrix[self.y, against]
         loss = matrix[self.y, decided] - paid
         mean = np.bincount(self.y, loss) / sizes
         seen = np.bincount(self.patients, self.weights * (loss - mean[self.y]))
         own = mean + np.bincount(self.y, paid) / sizes
         lent = self.costs.practice_weights**2 * (own**2 + (matrix.max(axis=1) - own) ** 2) / 2
-        return float(100 * np.sqrt(seen @ seen + lent.sum()) / len(self.y))
+        return float(100 * unit * np.sqrt(seen @ seen + lent.sum()) / len(self.y))
 
     def independent_rows(self, rows: np.ndarray, *, weighted: bool = True) -> float:
         """Kish's effective size of these rows, if each patient's visits all said the same."""

@@ -7,7 +7,7 @@ from math import ceil
 import numpy as np
 import pandas as pd
 
-from costfs_core.costs import CostModel, CostsLike, as_costs, cost_model
+from costfs_core.costs import CostsLike, as_costs, cost_model
 from costfs_core.measures.registry import measures_named
 from costfs_core.messages import InputError, Notice, Progress, listed, part_of
 from costfs_core.parallel import in_parallel
@@ -88,9 +88,12 @@ class HeldOut:
         return self._pooled([each.risk for each in self.by_fold(panel)])
 
     def blanket(self) -> np.ndarray:
-        """For each row, the decision for everyone that was cheapest in its training fold."""
-        splits = self.folds.splits
-        return self._pooled([np.full(len(s.test), self._costs_in(s.train).blanket_costs.argmin()) for s in splits])
+        """The cheapest decision for everyone.
+
+        It is each training fold's own choice wherever they agree. Where they do not, a fold leans away from its test
+        rows and always does worse (67 per 100 on two classes of 15), which would flatter every panel.
+        """
+        return np.full(len(self.dataset.y), self.judge.costs.blanket_costs.argmin())
 
     def table(self) -> pd.DataFrame:
         """A row per panel. AUC is the mean over folds, whose scores share no scale; the rest is pooled."""
@@ -117,9 +120,6 @@ class HeldOut:
             pooled[split.test] = part
         return pooled
 
-    def _costs_in(self, rows: np.ndarray) -> CostModel:
-        return cost_model(self.costs, self.dataset.classes, np.bincount(self.dataset.y[rows]) / len(rows))
-
     def _fold(self, fold: int, progress: Progress) -> dict[Panel, Prediction]:
         split = self.folds.splits[fold]
         inner, rank_again = ([], False) if self.model == "svm" else self._calibration_plan(split)
@@ -133,7 +133,8 @@ class HeldOut:
             again = self._columns(self._ranked_without_test(each, next(steps)), fold) if rank_again else columns
             unseen.append(self._scores(each, again, next(steps)))
 
-        costs = self._costs_in(split.train)
+        shares = np.bincount(self.dataset.y[split.train]) / len(split.train)
+        costs = cost_model(self.costs, self.dataset.classes, shares)
         unseen_y = self.dataset.y[np.concatenate([split.test[:0], *(each.test for each in inner)])]
 
         def predict(panel: Panel) -> Prediction:
@@ -142,7 +143,7 @@ class HeldOut:
                 decided = chances.argmax(axis=1)
             else:
                 evidence = np.concatenate([scores[panel][:0], *(each[panel] for each in unseen)])
-                chances = models.calibration(evidence, unseen_y, costs.shares)(scores[panel]) * costs.practice_weights
+                chances = models.calibration(evidence, unseen_y, shares)(scores[panel]) * costs.practice_weights
                 chances /= chances.sum(axis=1, keepdims=True)
                 decided = (chances @ costs.matrix).argmin(axis=1)
             risk = chances[:, self.dataset.case].copy()

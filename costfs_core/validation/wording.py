@@ -79,9 +79,10 @@ def method(check: Check) -> str:
         f"{MEASURES[check.measure].paper_label}, blanks were filled with the mean, categories were encoded and "
         f"numbers standardised. On the top columns, {MODELS[check.model]} was fitted without class weights and "
         "calibrated by Platt scaling in an inner cross-validation. Each held-out row received the decision of least "
-        f"expected cost, and these decisions were pooled.{prevalence} The comparators were the blanket decision that "
-        "was cheapest in the training fold, as many randomly drawn columns, and all columns. The number of columns "
-        "was chosen by the one-standard-error rule."
+        f"expected cost, and these decisions were pooled.{prevalence} The comparators were the cheapest blanket "
+        "decision, as many randomly drawn columns, and all columns. The number of columns was chosen by the "
+        "one-standard-error rule. The saving's standard error was multiplied by √2 for overlapping training sets, and "
+        "its interval corrected (Bonferroni) for the numbers of columns tried."
     )
 
 
@@ -141,10 +142,12 @@ def _no_help(check: Check) -> list[str]:
         f"(standard error {figure(top['cost_se'])})."
     ]
     tops = check.table[check.table["way"] == TOP]
-    if (tops["auc"] - 3 * tops["auc_sd"] / check.folds**0.5 > 0.6).any():
+    if check.saving > top["cost_se"]:
+        sentences.append("That is cheaper, but among so few patients the best of several tries often is by chance.")
+    elif (tops["auc"] - 3 * tops["auc_sd"] / check.folds**0.5 > 0.6).any():
         sentences.append(
             f"The columns do tell the classes apart (AUC up to {tops['auc'].max():.2f}, where 0.5 is a coin toss), "
-            "but not sharply enough to change what is best to do at these costs."
+            "but not sharply enough to show a saving at these costs."
         )
     if check.model == "logistic":
         sentences.append("Logistic regression cannot use columns that matter only in combination; a random forest can.")

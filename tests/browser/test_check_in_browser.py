@@ -10,11 +10,11 @@ def test_a_clinician_reads_the_check_changes_costs_and_compares_measures(user):
     verdict = user.page.get_by_test_id("stAlert").first.inner_text()
     assert "for everyone" in verdict
 
+    user.type_cost(0, 1, "3")
+    assert user.page.get_by_test_id("stAlert").first.inner_text() != verdict
+
     user.click("Would it help at another threshold? (decision curve)")
     expect(charts.nth(1)).to_contain_text("your costs")
-
-    user.type_cost(0, 1, "3").type_cost(1, 0, "7")
-    assert user.page.get_by_test_id("stAlert").first.inner_text() != verdict
 
     user.click("Compare measures").choose("Measures to compare", "S2N")
     expect(charts).to_have_count(2)

@@ -88,5 +88,6 @@ else:
             safe(f"{baseline_sentence(settings.baseline, settings.parameters.shuffles)} Click a bar to see why.")
         )
         show_notices(notice for notice in study.notices if not (notice.caution and notice in study.dataset.notices))
-    choose_detail()
-    show_detail(rankings, top)
+    if rankings:
+        choose_detail()
+        show_detail(rankings, top)

@@ -1,7 +1,9 @@
 import io
 import os
+import re
 import subprocess
 import sys
+from pathlib import Path
 
 import numpy as np
 import pandas as pd
@@ -111,6 +113,15 @@ def test_bad_input_exits_2_and_names_the_cause(table, capsys, arguments, cause):
 def test_a_malformed_option_exits_2(arguments):
     with pytest.raises(SystemExit, match="2"):
         main(arguments)
+
+
+def test_the_manual_names_every_option(capsys):
+    for command in ([], ["rank"]):
+        with pytest.raises(SystemExit):
+            main([*command, "--help"])
+    manual = (Path(__file__).parent.parent / "docs" / "command-line.md").read_text(encoding="utf-8")
+    options = set(re.findall(r"^  (--[a-z-]+)", capsys.readouterr().out, re.MULTILINE))
+    assert options == set(re.findall(r"`(--[a-z-]+)", manual))
 
 
 def test_measures_lists_the_registry(capsys):

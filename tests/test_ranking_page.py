@@ -152,6 +152,13 @@ def test_choices_survive_another_page(app):
     assert "at least one measure" in said(app.info)
 
 
+def test_one_measures_refusal_leaves_the_others(open_app, table):
+    settings = replace(START, measures=("fssh", "gini"), parameters=Parameters(shuffles=19, fssh_neighbors=999))
+    app = open_app("ranking", table, settings)
+    assert "fssh_neighbors" in said(app.error)
+    assert charts(app) == 1
+
+
 def test_a_cost_edit_keeps_the_study_and_renews_what_was_ranked(app):
     def kept(kind):
         return app.session_state["analysis"].kept[kind].value

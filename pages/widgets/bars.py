@@ -8,11 +8,12 @@ import streamlit as st
 from costfs_core.charts.ranking import PICKED, bar_spec, bar_table
 from costfs_core.findings import finding, measure_notes
 from costfs_core.measures.registry import MEASURES
+from costfs_core.messages import InputError
 from pages.widgets import state
 from pages.widgets.picker import two_line_label
 from pages.widgets.progress import progress
 from pages.widgets.startup import wait_until_warm
-from pages.widgets.text import safe
+from pages.widgets.text import safe, show_error
 
 ACROSS = 2
 
@@ -34,10 +35,16 @@ def ranked_bars(top: int) -> dict[str, pd.DataFrame]:
 
     rankings = {}
     for name in sorted(names, key=lambda name: MEASURES[name].sees_interactions):
-        with progress(places[name]) as report:
-            wait_until_warm(name, report)
-            rank = partial(study.rank, [name], settings.costs, settings.baseline, progress=report)
-            ranking = rankings[name] = state.remember(f"rank {name}", rank, uses=("parameters", "costs", "baseline"))
+        try:
+            with progress(places[name]) as report:
+                wait_until_warm(name, report)
+                rank = partial(study.rank, [name], settings.costs, settings.baseline, progress=report)
+                ranking = state.remember(f"rank {name}", rank, uses=("parameters", "costs", "baseline"))
+        except InputError as error:  # one measure's refusal leaves the others
+            with places[name]:
+                show_error(error)
+            continue
+        rankings[name] = ranking
         said = finding(study, ranking, settings.costs)
         if name == names[0]:
             sentence.markdown(safe(said))
@@ -45,7 +52,7 @@ def ranked_bars(top: int) -> dict[str, pd.DataFrame]:
             _draw(name, bar_table(ranking, top, settings.parameters.shuffles), said)
         if remarks := measure_notes(study, ranking, settings.costs):
             notes[name].caption(safe(" ".join(remarks)))
-    return {name: rankings[name] for name in names}
+    return {name: rankings[name] for name in names if name in rankings}
 
 
 def _draw(measure: str, bars: pd.DataFrame, alt: str) -> None:

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from functools import partial
+from math import ceil
 
 import streamlit as st
 
@@ -77,17 +78,10 @@ def column_table(survey: Survey) -> None:
 
 
 def _page_of(names: list[str]) -> list[str]:
-    starts = range(0, len(names), PAGE)
-    if len(starts) < 2:
+    if len(names) <= PAGE:
         return names
-    start = st.selectbox(
-        "Columns in view",
-        starts,
-        format_func=lambda start: f"Columns {start + 1:,}–{min(start + PAGE, len(names)):,} of {len(names):,}",
-        label_visibility="collapsed",
-        width=270,
-        **state.viewed(f"page-{len(names)}", 0),
-    )
+    page = st.pagination(ceil(len(names) / PAGE), max_visible_pages=5, **state.viewed(f"page-{len(names)}", 1))
+    start = (page - 1) * PAGE
     return names[start : start + PAGE]
 
 

@@ -1,8 +1,11 @@
 """How often R_max marks a column that is unrelated to the outcome, and how much real signal it finds."""
 
 import argparse
+import json
 import sys
+from collections import defaultdict
 from collections.abc import Callable, Sequence
+from itertools import chain
 from pathlib import Path
 
 import numpy as np
@@ -30,7 +33,8 @@ def trial(name: str, scenario: Scenario, seed: int, measures: Sequence[str]) -> 
         ranking = study.rank([measure.removesuffix(PAPER)], draw.costs, "paper" if PAPER in measure else "matched")
         marked = ranking.set_index("feature").above_noise
         found = marked[draw.signal].mean() if draw.signal else np.nan
-        records.append({"scenario": name, "measure": measure, "false": marked[draw.noise].any(), "found": found})
+        false = bool(marked[draw.noise].any())
+        records.append({"scenario": name, "seed": seed, "measure": measure, "false": false, "found": float(found)})
     return records
 
 
@@ -78,20 +82,29 @@ def main() -> None:
     parser.add_argument("--scenario", action="append", help="only scenarios whose name holds one of these")
     parser.add_argument("--tables", type=int, help="for each cell; otherwise 200 for default measures, 60 for others")
     parser.add_argument("--first-seed", type=int, default=0)
+    parser.add_argument("--records", type=Path, help="a file that keeps finished trials, so that a run can resume")
     options = parser.parse_args()
     defaults = [*DEFAULT_MEASURES, *(name + PAPER for name in DEFAULT_MEASURES)]
     measures = options.measure or list(dict.fromkeys([*defaults, *cf.MEASURES]))
     tables = {measure: options.tables or (200 if measure in defaults else 60) for measure in measures}
-    records = []
+    saved = options.records.read_text().splitlines() if options.records and options.records.exists() else []
+    records = {(each["scenario"], each["seed"], each["measure"]): each for each in map(json.loads, saved)}
+    wanted = []
     for name, scenario in scenarios(options.data).items():
         if any(part in name for part in options.scenario or [""]):
             print(name, file=sys.stderr)
-            trials = Parallel(n_jobs=-1)(
-                delayed(trial)(name, scenario, options.first_seed + index, [m for m in tables if index < tables[m]])
-                for index in range(max(tables.values()))
-            )
-            records += [record for each in trials for record in each]
-    print(report(cells(records)))
+            keys = [(name, options.first_seed + index, each) for each in measures for index in range(tables[each])]
+            wanted += keys
+            missing = defaultdict(list)
+            for _, seed, measure in (key for key in keys if key not in records):
+                missing[seed].append(measure)
+            trials = Parallel(n_jobs=-1)(delayed(trial)(name, scenario, *each) for each in missing.items())
+            new = list(chain(*trials))
+            records |= {(name, each["seed"], each["measure"]): each for each in new}
+            if options.records:
+                with options.records.open("a") as file:
+                    file.writelines(json.dumps(each) + "\n" for each in new)
+    print(report(cells([records[key] for key in wanted])))
 
 
 if __name__ == "__main__":

@@ -185,7 +185,7 @@ def scenarios(data: Path | None = None) -> dict[str, Callable[[Generator], Draw]
     }
     if data is None:
         return made
-    for file in ("heart_cleveland.csv", "cervical_cancer.csv", "leukemia_golub.csv.gz"):
+    for file in ("heart_cleveland.csv", "cervical_cancer.csv", "sonar.csv", "leukemia_golub.csv.gz"):
         made[f"{file.split('.')[0]}, shuffled"] = partial(shuffled_real, file=data / "tables" / file)
     for file in ("heart_statlog.csv", "ionosphere.csv", "sonar.csv"):
         made[f"{file.split('.')[0]}, half shuffled"] = partial(shuffled_real, file=data / "tables" / file, partly=True)

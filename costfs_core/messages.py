@@ -17,9 +17,10 @@ class Notice:
 
     text: str
     caution: bool = False
+    examples: tuple[str, ...] = ()  # cells quoted from the table: for the screen, never for a report
 
     def __str__(self) -> str:
-        return self.text
+        return f"{self.text} For example: {listed(self.examples)}." if self.examples else self.text
 
 
 def part_of(progress: Progress | None, part: int, parts: int) -> Progress | None:

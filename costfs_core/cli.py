@@ -80,6 +80,8 @@ def _open_app(given: Namespace) -> None:
 
 
 def _rank(given: Namespace) -> None:
+    from costfs_core.columns.questions import questions
+    from costfs_core.columns.survey import Survey
     from costfs_core.export import csv_text
     from costfs_core.measures.registry import measures_named
     from costfs_core.reading import read_source
@@ -100,6 +102,10 @@ def _rank(given: Namespace) -> None:
     study = Study.from_settings(source.table, settings)
     ranking = study.rank(settings.measures, settings.costs, settings.baseline)
     _tell(study.notices)
+    survey = Survey.of(source.table, settings.columns, settings.outcome.column)
+    _tell(
+        Notice(each.text, caution=True) for each in questions(survey, study.dataset, settings.declined) if each.urgent
+    )
     classes = len(study.dataset.classes)
     _tell(Notice(f"{each.name}: {each.caution(classes)}", caution=True) for each in measures if each.caution(classes))
     if settings.costs.labels and (deaf := [each.name for each in measures if not each.responds_to_costs(classes)]):

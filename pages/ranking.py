@@ -1,24 +1,22 @@
 """What matters? The costs, the measures, and ranked bars beside R_max."""
 
-from pathlib import Path
 
 import streamlit as st
 
 from costfs_core.charts.ranking import TOP
 from costfs_core.examples import COST_NOTE
 from costfs_core.findings import baseline_sentence, outcome_sentence
-from costfs_core.messages import InputError, counted
+from costfs_core.messages import InputError
 from pages.widgets import state
 from pages.widgets.bars import ranked_bars
 from pages.widgets.cost_grid import ROOM, grid_width
 from pages.widgets.cost_panel import cost_panel
 from pages.widgets.details import choose_detail, show_detail
+from pages.widgets.heading import DATA_PAGE, warn_of_urgent_questions
 from pages.widgets.outcome import choose_outcome, show_outcome_error
 from pages.widgets.picker import measure_picker
-from pages.widgets.questions import open_questions
 from pages.widgets.text import safe, show_notices
 
-DATA_PAGE = Path(__file__).with_name("data.py")
 MOST_BARS = 200  # beyond that, the table of all the numbers serves better
 
 # The width below which each part wraps: on a narrow screen the bars go below the costs, and then they stack.
@@ -31,6 +29,8 @@ st.html(
     div:has(> .st-key-cautions) { flex: 1 1 100%; }
     .st-key-bars [data-testid=stColumn] { min-width: min(320px, 100%); }
     .st-key-finding p { font-size: 1.15rem; line-height: 1.35; }
+    /* While slow work runs, nothing computed from earlier costs stays in sight. */
+    :is(.st-key-results, [class*=st-key-detail-]) [data-stale=true] { opacity: 0; transition: opacity 0.2s 0.5s; }
     </style>"""
 )
 
@@ -64,9 +64,7 @@ with st.container(horizontal=True, gap="medium"):
     results = st.container(key="results", gap="xsmall")
 
 with cautions:
-    if urgent := [question for question in open_questions() if question.urgent]:
-        st.warning(safe(urgent[0].text), icon=":material/warning:")
-        st.page_link(DATA_PAGE, label=f"Answer {counted(len(urgent), 'question')} on the Data page →")
+    warn_of_urgent_questions()
     show_notices(notice for notice in (*state.source().notices, *study.dataset.notices) if notice.caution)
 
 settings = state.settings()

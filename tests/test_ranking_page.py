@@ -154,9 +154,18 @@ def test_choices_survive_another_page(app):
 
 def test_one_measures_refusal_leaves_the_others(open_app, table):
     settings = replace(START, measures=("fssh", "gini"), parameters=Parameters(shuffles=19, fssh_neighbors=999))
-    app = open_app("ranking", table, settings)
+    app = open_app("ranking", pd.concat([table] * 3), settings)
     assert "fssh_neighbors" in said(app.error)
     assert charts(app) == 1
+
+
+def test_a_wide_table_offers_short_menus_and_takes_any_name(open_app, table):
+    genes = pd.DataFrame(np.random.default_rng(0).normal(size=(100, 250))).add_prefix("gene ")
+    app = open_app("ranking", table.join(genes), START).pills[0].set_value("why").run()
+    assert max(len(menu.options) for menu in app.selectbox) <= 200
+    unlisted = min(set(genes) - set(app.selectbox(key=app.key("view-feature")).options))
+    app.session_state["analysis"].view["feature"] = unlisted
+    assert f"“{unlisted}”" in said(app.run().container(key="detail-why").markdown)
 
 
 def test_a_cost_edit_keeps_the_study_and_renews_what_was_ranked(app):

@@ -16,7 +16,7 @@ from costfs_core.settings import Parameters
 TOP = 20
 PICKED = "picked"  # the selection that a click on a bar makes
 ABOVE, BELOW = "Above noise", "Not told apart from chance"
-NAME_WIDTH = 150  # pixels; two of these charts share a laptop's screen
+NAME_WIDTH = alt.ExprRef("0.42 * (containerSize()[0] || 600)")  # pixels; an exported figure has no container
 _LETTER_WIDTH = 6.2
 
 

@@ -22,37 +22,39 @@ def ranked_bars(top: int) -> dict[str, pd.DataFrame]:
     """Rank by each chosen measure and draw it, the quick ones first. Returns the rankings in the order chosen."""
     study, settings = state.study(), state.settings()
     names = settings.measures
-    # Every place is claimed before any work, so that no bars of earlier costs stay up beside new ones.
-    sentence = st.container(key="finding").empty()
+    # Containers keep the last chart until its data are swapped, where st.empty would blink on every edit.
+    sentence = st.container(key="finding")
     with st.container(key="bars"):
         rows = [st.columns(min(ACROSS, len(names)), gap="medium") for _ in names[::ACROSS]]
-    places, notes = {}, {}
+    places = {}
     for name, column in zip(names, (column for row in rows for column in row), strict=False):
-        with column, st.container(gap="xxsmall"):
-            title = two_line_label(MEASURES[name], len(study.dataset.classes))
-            st.container(key=f"measure-title-{name}").markdown(title)
-            places[name], notes[name] = st.empty(), st.empty()
+        places[name] = column.container(gap="xxsmall")
+        title = two_line_label(MEASURES[name], len(study.dataset.classes))
+        places[name].container(key=f"measure-title-{name}").markdown(title)
 
     rankings = {}
     for name in sorted(names, key=lambda name: MEASURES[name].sees_interactions):
-        try:
-            with progress(places[name]) as report:
-                wait_until_warm(name, report)
-                rank = partial(study.rank, [name], settings.costs, settings.baseline, progress=report)
-                ranking = state.remember(f"rank {name}", rank, uses=("parameters", "costs", "baseline"))
-        except InputError as error:  # one measure's refusal leaves the others
-            with places[name]:
-                show_error(error)
-            continue
-        rankings[name] = ranking
-        said = finding(study, ranking, settings.costs)
-        if name == names[0]:
-            sentence.markdown(safe(said))
         with places[name]:
+            try:
+                ranking = rankings[name] = _rank(name)
+            except InputError as error:  # one measure's refusal leaves the others
+                show_error(error)
+                continue
+            said = finding(study, ranking, settings.costs)
+            if name == names[0]:
+                sentence.markdown(safe(said))
             _draw(name, bar_table(ranking, top, settings.parameters.shuffles), said)
-        if remarks := measure_notes(study, ranking, settings.costs):
-            notes[name].caption(safe(" ".join(remarks)))
+            if remarks := measure_notes(study, ranking, settings.costs):
+                st.caption(safe(" ".join(remarks)))
     return {name: rankings[name] for name in names if name in rankings}
+
+
+def _rank(measure: str) -> pd.DataFrame:
+    study, settings = state.study(), state.settings()
+    with progress() as report:
+        wait_until_warm(measure, report)
+        rank = partial(study.rank, [measure], settings.costs, settings.baseline, progress=report)
+        return state.remember(f"rank {measure}", rank, uses=("parameters", "costs", "baseline"))
 
 
 def _draw(measure: str, bars: pd.DataFrame, alt: str) -> None:

@@ -104,7 +104,7 @@ def _headings(classes: Sequence[str]) -> list[tuple[str, int]]:
 
 
 def _width(text: str) -> int:
-    return min(max(36, round(16 + 5.8 * len(text))), ROOM // 2)
+    return min(max(36, round(16 + 6.1 * len(text))), ROOM // 2)
 
 
 def _number(text: str) -> float:

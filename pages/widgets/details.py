@@ -26,6 +26,7 @@ from pages.widgets.progress import progress
 from pages.widgets.text import safe
 
 Rankings = Mapping[str, pd.DataFrame]
+MOST_OFFERED = 200  # a menu of thousands of names freezes the browser
 
 
 def choose_detail() -> None:
@@ -44,28 +45,27 @@ def show_detail(rankings: Rankings, top: int) -> None:
 def _why(rankings: Rankings, top: int) -> None:
     with st.container(horizontal=True):
         measure = _choose_measure(rankings)
-        feature = _choose("Column", "feature", rankings[measure].feature.tolist())
+        features = rankings[measure].feature
+        feature = _choose("Column", "feature", features.head(MOST_OFFERED).tolist(), more=len(features) > MOST_OFFERED)
     _explanation(measure, feature)
 
 
 def _explanation(measure: str, feature: str) -> None:
     study, settings = state.study(), state.settings()
-    place = st.empty()
-    with progress(place) as report:
+    with progress() as report:
         work = partial(explain, study, feature, measure, settings.costs, settings.baseline, progress=report)
         why = state.remember("explanation", work, (feature, measure), uses=("parameters", "costs", "baseline"))
-    with place.container():
-        if why.partner:
-            st.markdown(safe(why.partner_sentence))
-            with st.container(width=620):
-                show_chart(partner_chart(why), why.partner_sentence)
-        values, chance = st.columns([3, 2], gap="medium")
-        with values:
-            show_chart(distribution_chart(why), why.rule_sentence)
-            st.markdown(safe(f"{why.rule_sentence} {why.blanks_sentence}"))
-        with chance:
-            show_chart(shuffles_chart(why), why.shuffles_sentence)
-            st.markdown(safe(why.shuffles_sentence))
+    if why.partner:
+        st.markdown(safe(why.partner_sentence))
+        with st.container(width=620):
+            show_chart(partner_chart(why), why.partner_sentence)
+    values, chance = st.columns([3, 2], gap="medium")
+    with values:
+        show_chart(distribution_chart(why), why.rule_sentence)
+        st.markdown(safe(f"{why.rule_sentence} {why.blanks_sentence}"))
+    with chance:
+        show_chart(shuffles_chart(why), why.shuffles_sentence)
+        st.markdown(safe(why.shuffles_sentence))
 
 
 def kept_stability(report: Progress) -> Stability | None:
@@ -87,39 +87,35 @@ def _firmness(rankings: Rankings, top: int) -> None:
         usual = saved.top if saved else min(StabilityPlan.top, max(1, len(study.ranked.features) // 2))
         places = st.number_input("Top places", min_value=1, step=1, width=130, **state.viewed("places", usual))
     state.change(stability=StabilityPlan(measure=measure, top=places))
-    place = st.empty()
-    with progress(place) as report:
+    with progress() as report:
         result = kept_stability(report)
     if result is None:  # an edit has overtaken this run
         return
-    with place.container():
-        st.markdown(safe(result.sentence))
-        show_chart(stability_chart(rankings[measure], result, top, shuffles=study.parameters.shuffles), result.sentence)
-        st.caption(
-            "Each half keeps the class shares and is ranked by score alone. The dot is a column's middle rank, and "
-            "a long line means that other patients could easily have given another order. A firm rank does not put "
-            "a column above noise: some column has to fill each place."
-        )
+    st.markdown(safe(result.sentence))
+    show_chart(stability_chart(rankings[measure], result, top, shuffles=study.parameters.shuffles), result.sentence)
+    st.caption(
+        "Each half keeps the class shares and is ranked by score alone. The dot is a column's middle rank, and "
+        "a long line means that other patients could easily have given another order. A firm rank does not put "
+        "a column above noise: some column has to fill each place."
+    )
 
 
 def _duplicates(rankings: Rankings, top: int) -> None:
     study, measure = state.study(), _choose_measure(rankings)
     ranking = rankings[measure].head(top)
     shown = tuple(ranking.feature)
-    place = st.empty()
-    with progress(place) as report:
+    with progress() as report:
         work = partial(near_duplicates, study, shown, progress=report)
         groups = state.remember("near duplicates", work, shown, uses=("parameters",))
-    with place.container():
-        if not groups:
-            st.markdown(f"No two of these {len(shown)} columns say nearly the same.")
-        else:
-            st.markdown("These columns say nearly the same, so read each group as one finding.")
-            lines = (f"- **Group {number}:** {safe(listed(group, top))}" for number, group in enumerate(groups, 1))
-            st.markdown("\n".join(lines))
-            chart = ranking_chart(ranking, top, shuffles=study.parameters.shuffles, groups=groups)
-            show_chart(chart, "The bars again, with near-duplicates side by side")
-        st.caption(f"Nearly the same means a Spearman correlation or Cramér's V of {ALIKE} or more, of either sign.")
+    if not groups:
+        st.markdown(f"No two of these {len(shown)} columns say nearly the same.")
+    else:
+        st.markdown("These columns say nearly the same, so read each group as one finding.")
+        lines = (f"- **Group {number}:** {safe(listed(group, top))}" for number, group in enumerate(groups, 1))
+        st.markdown("\n".join(lines))
+        chart = ranking_chart(ranking, top, shuffles=study.parameters.shuffles, groups=groups)
+        show_chart(chart, "The bars again, with near-duplicates side by side")
+    st.caption(f"Nearly the same means a Spearman correlation or Cramér's V of {ALIKE} or more, of either sign.")
 
 
 def _agreement(rankings: Rankings, top: int) -> None:
@@ -150,11 +146,15 @@ def _choose_measure(rankings: Rankings) -> str:
     return _choose("Measure", "measure", list(rankings), lambda name: MEASURES[name].label)
 
 
-def _choose(label: str, name: str, options: Sequence[str], shown: Callable[[str], str] = str) -> str:
+def _choose(
+    label: str, name: str, options: Sequence[str], shown: Callable[[str], str] = str, more: bool = False
+) -> str:
+    """With `more`, a name that is not among the `options` can be typed."""
     view = state.current().view
-    if view.get(name) not in options:
+    if not more and view.get(name) not in options:
         view.pop(name, None)
-    return st.selectbox(label, options, format_func=shown, width=300, **state.viewed(name, options[0]))
+    chosen = state.viewed(name, options[0])
+    return st.selectbox(label, options, format_func=shown, accept_new_options=more, width=300, **chosen)
 
 
 _DETAILS = {

@@ -4,7 +4,7 @@ from dataclasses import replace
 
 import streamlit as st
 
-from costfs_core.columns.outcome import ContinuousOutcomeError, outcome_classes
+from costfs_core.columns.outcome import ContinuousOutcomeError, likely_outcomes, outcome_classes
 from costfs_core.labels import label_text
 from costfs_core.messages import InputError
 from costfs_core.reading import parse_number
@@ -18,14 +18,17 @@ WIDTH = 190
 def choose_outcome() -> None:
     """Draw the menus into the caller's container. If the outcome is unusable, `state.dataset` says why."""
     table, outcome, columns = state.source().table, state.settings().outcome, state.settings().columns
-    names = list(table.columns)
+    # A menu of thousands of names freezes the browser, so a wide table offers its likely outcomes and takes any name.
+    likely = state.remember("likely outcomes", lambda: likely_outcomes(table), uses=())
+    names = list(dict.fromkeys(filter(None, [*likely, outcome.column])))
     st.selectbox(
         "Outcome",
         names,
-        index=0 if outcome.column in names else None,
+        index=0 if outcome.column else None,
+        accept_new_options=len(likely) < table.shape[1],
         placeholder="Choose a column",
         width=WIDTH,
-        **state.bound("outcome", outcome.column if outcome.column in names else None, take_column),
+        **state.bound("outcome", outcome.column, take_column),
     )
     if outcome.split_at is not None:
         st.text_input("Split at", width=WIDTH // 2, **state.bound("split", label_text(outcome.split_at), _take_split))

@@ -37,7 +37,7 @@ ENCODINGS = {
 }
 # A table has too few words to tell the others from Windows-1252, which is far more common.
 _GUESSED = ("ascii", "utf-8", "utf-16", "utf-16-le", "utf-16-be", "utf-32", "cp1252", "cp1251", "cp932", "gb18030")
-_SAMPLE_LINES, _SAMPLE_CHARACTERS = 200, 16_000
+_SAMPLE_LINES, _SAMPLE_CHARACTERS = 200, 8_000
 _OUTER, _INNER = "\x1e", "\x1f"  # stand-ins for a separator between cells and inside one
 NOT_A_TABLE = "Open a table saved as CSV or other delimited text, Excel, ODS, SPSS, Stata, SAS, Parquet or ARFF."
 
@@ -66,35 +66,48 @@ def decode(data: bytes, encoding: str | None) -> tuple[str, str]:
 def read_delimited(text: str, reading: Reading, limits: Limits) -> tuple[Grid, str]:
     """The grid, and the separator of its cells."""
     delimiter, quote, escape = _dialect(text, reading.delimiter)
-    breaks = text.count("\n")
-    limits.check_shape(breaks - 1, 1 if delimiter == " " else text.count(delimiter) // (breaks + 1) + 1)
     lines = pc.split_pattern(pa.array([text], TEXT), "\n").flatten()
+    limits.check_shape(len(lines) - 2, 1)  # less the header, and what follows the last line end
     if delimiter == " ":
-        lines = pc.ascii_trim_whitespace(pc.replace_substring(lines, "\t", " "))
+        lines = pc.ascii_trim_whitespace(lines)
+        lines = pc.binary_join(pc.ascii_split_whitespace(lines), pa.scalar(" ", TEXT))
     if is_quoted := quote in text:
         lines = _unquoted(lines, delimiter, quote, escape)
     step = max(1, BATCH_CELLS * 4 * len(lines) // (len(text) + 1))
 
-    entries, cells, lengths, width = Entries(), [], [], 0
+    entries, cells, lengths, width, repeats = Entries(), [], [], 0, True
     for start in range(0, len(lines), step):
-        batch = lines[start : start + step]
-        rows = pc.ascii_split_whitespace(batch) if delimiter == " " else pc.split_pattern(batch, delimiter)
-        lengths.append(pc.list_value_length(rows).to_numpy())
-        width = max(width, int(lengths[-1].max()))
+        texts, counts = _split(lines[start : start + step], delimiter)
+        width = max(width, int(counts.max()))
         limits.check_shape(len(lines) - 2, width)
-        encoded = rows.flatten().dictionary_encode()
-        distinct = pc.replace_substring(encoded.dictionary, _INNER, delimiter) if is_quoted else encoded.dictionary
-        cells.append(entries.distinct_texts(distinct).take(encoded.indices.to_numpy()))
+        positions: np.ndarray | slice = slice(None)
+        if repeats:  # measurements to many digits do not, and looking for their repeats is costly
+            encoded = texts.dictionary_encode()
+            texts, positions = encoded.dictionary, encoded.indices.to_numpy()
+            repeats = len(texts) < 0.8 * len(encoded)
+        texts = pc.ascii_rtrim(texts, delimiter)
+        texts = pc.replace_substring(texts, _INNER, delimiter) if is_quoted else texts
+        cells.append(entries.add_texts(texts)[positions])
+        lengths.append(counts)
     length = np.concatenate(lengths)
     padded = np.zeros((len(length), width), np.int32)
     padded[np.arange(width, dtype=np.int32) < length[:, None]] = np.concatenate(cells)
     return replace(entries.grid(padded), lengths=length), delimiter
 
 
+def _split(lines: pa.Array, delimiter: str) -> tuple[pa.Array, np.ndarray]:
+    """Every cell, still ending in its separator so that nothing is copied, and the number of cells in each line."""
+    _, offsets, data = pc.binary_join_element_wise(lines, pa.scalar("", TEXT), pa.scalar(delimiter, TEXT)).buffers()
+    line_ends = np.frombuffer(offsets, np.int64, len(lines) + 1)
+    ends = np.flatnonzero(np.frombuffer(data, np.uint8, line_ends[-1]) == ord(delimiter)) + 1
+    cells = pa.LargeStringArray.from_buffers(len(ends), pa.py_buffer(np.concatenate([[0], ends])), data)
+    return cells, np.diff(np.searchsorted(ends, line_ends, side="right"))
+
+
 def _dialect(text: str, delimiter: str | None) -> tuple[str, str, str | None]:
     from clevercsv import Detector
 
-    if delimiter is not None and (len(delimiter) != 1 or delimiter in '"\r\n'):
+    if delimiter is not None and (len(delimiter) != 1 or not delimiter.isascii() or delimiter in '"\r\n'):
         raise InputError(f"The separator is {delimiter!r}. Give one character, such as a comma or a semicolon.")
     lines = text[: 100 * _SAMPLE_CHARACTERS].split("\n", _SAMPLE_LINES)[:_SAMPLE_LINES]
     # Comments and padding say nothing about the separator, and their spaces would outvote it.

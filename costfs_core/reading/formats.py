@@ -79,7 +79,10 @@ def _unpacked(data: bytes, limits: Limits) -> bytes:
     """What a gzip file or a zip of one file holds. A workbook, which is a zip too, stays as it is."""
     if data.startswith(b"\x1f\x8b"):
         with _refusing_damage("gzip file"), gzip.open(io.BytesIO(data)) as packed:
-            pieces = []
+            most, pieces = limits.unpacked_megabytes * MEGABYTE, []
+            if int.from_bytes(data[-4:], "little") > most:  # its stated size, unless cut short: count, keeping nothing
+                limits.check_unpacked_size(packed.seek(most + 1))
+                packed.seek(0)
             while piece := packed.read(MEGABYTE):
                 pieces.append(piece)
                 limits.check_unpacked_size(len(pieces) * MEGABYTE)

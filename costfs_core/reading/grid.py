@@ -50,9 +50,10 @@ class Entries:
     def texts(self, texts: pa.Array | Iterable[str]) -> np.ndarray:
         texts = texts.cast(TEXT) if isinstance(texts, pa.Array) else pa.array(texts, TEXT)
         encoded = texts.fill_null("").dictionary_encode()
-        return self.distinct_texts(encoded.dictionary)[encoded.indices.to_numpy()]
+        return self.add_texts(encoded.dictionary)[encoded.indices.to_numpy()]
 
-    def distinct_texts(self, texts: pa.Array) -> np.ndarray:
+    def add_texts(self, texts: pa.Array) -> np.ndarray:
+        """One entry for each text, repeated or not."""
         return self._add(tidied(texts), np.full(len(texts), np.nan))
 
     def numbers(self, numbers: np.ndarray) -> np.ndarray:

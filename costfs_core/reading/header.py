@@ -67,10 +67,11 @@ def guess_header(top: Top) -> int | None:
     first = int(is_data.argmax())
     above = np.flatnonzero((top.wide & ~top.comment)[:first])
     if len(above):
-        # Of equally full rows, the first after the last empty row: export details stand apart, units follow.
+        # Among equally full rows: export details stand apart, titles are wordy, and units come after the names.
         gaps = top.rows[above] - above
         score = [len(set(top.texts[row]) - {""}) - top.overhang[row] - top.fits[row] for row in above]
-        return int(top.rows[above[np.lexsort((above, -gaps, -np.array(score)))[0]]])
+        wordy = [sum(text.count(" ") > 1 for text in top.texts[row]) for row in above]
+        return int(top.rows[above[np.lexsort((above, wordy, -gaps, -np.array(score)))[0]]])
     if _has_numeric_names(top, first):
         return int(top.rows[first])
     if first and top.comment[first - 1] and top.texts[first - 1].all() and not top.overhang[first - 1]:

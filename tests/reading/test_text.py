@@ -76,6 +76,7 @@ SAVED = {
     "title": f"Admissions in 2020\n\n{CLEAN}",
     "title with separators": f"Admissions,,,\n,,,\n{CLEAN}",
     "title with commas": f"Admissions, wards A, B, C, and D\n{CLEAN}",
+    "title as wide as the table": f"Admissions to the wards, A, B, C\n{CLEAN}",
     "export details": f"Exported,2024-01-31\nRows,6\nBy,ward 3\n\n{CLEAN}",
     "comments": "# age, crp, site, and outcome\n" * 12 + CLEAN + "# the end, at last\n",
     "commented header": f"# made by a script\n# {CLEAN}",

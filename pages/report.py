@@ -18,6 +18,7 @@ from pages.widgets.details import kept_stability
 from pages.widgets.downloads import download, figure_downloads, table_downloads
 from pages.widgets.layout import choices_and_results
 from pages.widgets.progress import progress
+from pages.widgets.questions import open_questions
 from pages.widgets.reopen import reopen_settings
 from pages.widgets.text import safe, show_error
 from pages.widgets.whatif import kept_comparison, kept_sweep
@@ -34,6 +35,7 @@ def gather(report: Progress) -> Results:
         settings=settings,
         study=study,
         ranking=state.remember("ranking", rank, uses=("parameters", "costs", "baseline", "measures")),
+        questions=open_questions(),
         sweep=kept_sweep(report) if settings.sweep else None,
         scenarios=kept_comparison(report) if settings.scenarios else None,
         stability=kept_stability(report),

@@ -15,6 +15,7 @@ from costfs_core.whatif.sweeps import scores_move
 from pages.widgets import state
 from pages.widgets.charts import show_chart
 from pages.widgets.cost_panel import cost_panel
+from pages.widgets.heading import page_heading
 from pages.widgets.layout import choices_and_results
 from pages.widgets.prevalence import ask_prevalence
 from pages.widgets.progress import progress
@@ -109,8 +110,7 @@ def show_scenarios() -> None:
             st.markdown("\n".join(f"- {safe(finding)}" for finding in findings))
 
 
-st.subheader("Would other costs change this?", anchor=False)
-state.study()
+page_heading("Would other costs change this?")
 costs, results = choices_and_results()
 with costs:
     usable = cost_panel()

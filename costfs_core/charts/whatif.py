@@ -30,7 +30,7 @@ def sweep_chart(sweep: Sweep, measure: str, show: Literal["score", "rank"] = "sc
     # Below noise, the order of columns is chance.
     rows = rows.assign(value=rows.score if show == "score" else rows["rank"].where(rows.above_noise))
     x = _ratio_channel(sweep)
-    legend = alt.Legend(title=None, columns=2, symbolOpacity=1)
+    legend = alt.Legend(title=None, orient="right", labelLimit=LABEL_WIDTH, symbolOpacity=1)
     base = alt.Chart(rows[["feature", "ratio", "value", "score", "rank", "r_max", "verdict", "above_noise"]]).encode(
         x=x,
         y=_score_channel() if show == "score" else _rank_channel(int(rows.value.fillna(1).max())),
@@ -51,7 +51,7 @@ def sweep_chart(sweep: Sweep, measure: str, show: Literal["score", "rank"] = "sc
     if sweep.blanket:
         key.append("Grey: a blanket decision wins.")
     title = alt.Title(MEASURES[measure].label, subtitle=" ".join(key))
-    return styled(alt.LayerChart(layer=layers, title=title, width=600, height=280))
+    return styled(alt.LayerChart(layer=layers, title=title, width=500, height=340))
 
 
 def scenario_chart(comparison: pd.DataFrame) -> alt.LayerChart:

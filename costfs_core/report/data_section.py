@@ -29,7 +29,7 @@ def data_section(results: Results) -> Iterator[Block]:
         shares["In your practice"] = map(percent, results.study.cost_model(results.settings.costs).prevalence)
     yield Table(pd.DataFrame({heading: list(cells) for heading, cells in shares.items()}))
     yield Heading("Reading decisions and exclusions")
-    notices = [notice.text for notice in (*source.notices, *results.study.notices)]
+    notices = [notice.text for notice in (*source.notices, *results.study.notices)]  # `str` would quote cells
     yield Points([_reading(source), *_choices(results.settings), *notices])
 
 

@@ -1,9 +1,12 @@
 """All the results of one table under one `Settings`."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
 import pandas as pd
 
+from costfs_core.columns.questions import Question, questions
+from costfs_core.columns.survey import Survey
 from costfs_core.costs import cost_frame
 from costfs_core.diagnostics.stability import Stability, planned_stability
 from costfs_core.messages import Progress
@@ -23,6 +26,7 @@ class Results:
     settings: Settings
     study: Study
     ranking: pd.DataFrame
+    questions: Sequence[Question] = ()  # of the column check, still unanswered
     sweep: Sweep | None = None
     scenarios: pd.DataFrame | None = None  # from `compare_scenarios`
     stability: Stability | None = None
@@ -54,11 +58,13 @@ def analyse(
     settings if you have it, to reuse its statistics.
     """
     study = study or Study.from_settings(source.table, settings)
+    survey = Survey.of(source.table, settings.columns, settings.outcome.column)
     results = Results(
         source=source,
         settings=settings,
         study=study,
         ranking=study.rank(settings.measures, settings.costs, settings.baseline, progress=progress),
+        questions=questions(survey, study.dataset, settings.declined),
         sweep=planned_sweep(study, settings, progress) if settings.sweep else None,
         scenarios=planned_comparison(study, settings, progress) if settings.scenarios else None,
         stability=planned_stability(study, settings, progress),

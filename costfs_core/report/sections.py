@@ -54,6 +54,9 @@ def _findings(results: Results) -> Iterator[Block]:
     yield f"{findings.outcome_sentence(study.dataset)}. {findings.cost_sentence(study, costs)}"
     points = [findings.finding(study, rows, costs) for _, rows in _by_measure(results.ranking)]
     yield Points(points + (check_wording.findings(results.check)[:1] if results.check else []))
+    if urgent := [question.text for question in results.questions if question.urgent]:
+        yield Heading("Unanswered questions that could change these findings")
+        yield Points(urgent)
 
 
 def _costs(results: Results) -> Iterator[Block]:

@@ -20,7 +20,7 @@ from costfs_core.whatif.axis import CostAxis, cost_axis
 LEADING_PLACES = 3  # overtaking further down is not named
 MOST_LEADS = 5  # changes of leader named for a measure; the last ones, if there are more
 ENOUGH_CROSSINGS = 3  # lesser ones are named only to make up this number
-PRECISION = 1.03  # a turning point lies within this factor of the ratio given for it
+PRECISION = 1.01  # a turning point lies within this factor of the ratio given for it
 
 
 class Crossing(NamedTuple):

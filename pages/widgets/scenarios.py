@@ -13,7 +13,10 @@ from pages.widgets.text import safe, show_error
 def manage_scenarios() -> None:
     with st.form("scenario", border=False), st.container(horizontal=True, vertical_alignment="bottom"):
         st.text_input(
-            "Name the present costs", max_chars=LONGEST_NAME, placeholder="Screening", key=state.key("scenario-name")
+            "Name the present costs",
+            max_chars=LONGEST_NAME,
+            placeholder="such as Screening",
+            key=state.key("scenario-name"),
         )
         st.form_submit_button("Save scenario", on_click=_save)
     if error := st.session_state.pop("scenario-error", None):

@@ -1,0 +1,57 @@
+"""Names that look like formulas, markup or addresses show as that text on every page."""
+
+import html
+import re
+
+from names import CASE, HEALTHY, NAMES, OUTCOME, SCENARIO, names_table
+from playwright.sync_api import expect
+
+import costfs_core as cf
+from costfs_core.settings import Costs, Outcome, Scenario, Settings
+
+COSTS = Costs(labels=(HEALTHY, CASE), cells=((0, 1), (8, 0)), prevalence=((CASE, 0.2),))
+SETTINGS = Settings(outcome=Outcome(column=OUTCOME), costs=COSTS, scenarios=(Scenario(SCENARIO, COSTS),))
+# What the names would become if they were read as Markdown or HTML.
+RENDERED = "[src=y], [href=y], .katex, :is(em, strong, b):text-matches('^(b|dx|ward|_ward_)$')"
+
+
+def shows(user, name, said=(), drawn=(), in_grids=()):
+    page = user.screenshot(f"names-{name}").page
+    assert page.locator(RENDERED).evaluate_all("found => found.map(each => each.outerHTML)") == []
+    assert [text for text in said if text not in user.text] == []
+    assert not re.search(r"\\[*\[=<!@']", user.text), "an escape is showing"
+    for selector, texts in (("[data-testid=stVegaLiteChart] text", drawn), ("canvas :is(td, th)", in_grids)):
+        for text in texts:
+            expect(page.locator(selector).filter(has_text=text).first).to_be_attached()
+
+
+def test_names_stay_text_on_every_page(new_user, tmp_path):
+    data, settings = tmp_path / "a_b_c [1].csv", tmp_path / "settings.json"
+    names_table().to_csv(data, index=False)
+    settings.write_bytes(cf.settings_json(SETTINGS))
+    user, requests = new_user(height=1500), []
+    user.page.on("request", lambda request: requests.append(request.url))
+    user.open("data").upload(data).click("Saved settings").upload(settings, uploader=1)
+    assert "The settings are restored." in user.page.locator("body").inner_text()
+    user.page.keyboard.press("Escape")
+    shows(user.wait(), "data", said=[data.name, CASE, HEALTHY], in_grids=[*NAMES, OUTCOME])
+
+    shows(user.go("Ranking"), "ranking", said=[OUTCOME, CASE, "=1+1"], drawn=NAMES, in_grids=[CASE, HEALTHY])
+    user.click("Why this bar?").choose("Column", "Crohn's")
+    shows(user, "why", said=["Crohn's"], drawn=["@SUM(2)", CASE, HEALTHY])
+    for detail in ("How firm is the order?", "Do the measures agree?"):
+        shows(user.click(detail), detail.split()[0], said=["=1+1"], drawn=NAMES)
+    shows(user.click("All the numbers"), "numbers", in_grids=NAMES)
+
+    shows(user.go("What if"), "sweep", said=[*NAMES[:4], CASE], drawn=NAMES[:6])
+    shows(user.click("Compare scenarios"), "scenarios", said=[SCENARIO, CASE], drawn=[*NAMES, SCENARIO])
+
+    user.go("Check").click("The suggested columns").click("Right and wrong decisions")
+    shows(user, "check", said=[CASE, "=1+1"], drawn=[CASE], in_grids=["=1+1", f"Really {CASE}"])
+
+    shows(user.go("Report"), "report", said=[data.name], drawn=NAMES)
+    figure = html.unescape(user.download("SVG").read_text(encoding="utf-8"))
+    assert [name for name in NAMES if f">{name}</text>" not in figure] == []
+    shows(user.click("Tables"), "tables", in_grids=NAMES)
+    shows(user.click("Methods paragraph"), "methods", said=[OUTCOME])
+    assert [url for url in requests if url.endswith("/y")] == []

@@ -6,7 +6,7 @@ import socket
 import subprocess
 import sys
 from collections.abc import Iterator
-from concurrent.futures import ThreadPoolExecutor, wait
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from time import monotonic, sleep
@@ -123,8 +123,9 @@ def run_class(
             pool.submit(student, port, lessons[user % len(lessons)], first_seed + user, given.pause)
             for user in range(given.users)
         ]
-        while wait([*students, *large], timeout=0.05).not_done:
+        while not (all(each.done() for each in students) and all(each.done() for each in large)):
             peak = max(peak, server.memory_info().rss)
+            sleep(0.05)
     screens = [screen for each in students for screen in each.result()]
     busy = sum(server.cpu_times()[:2]) - busy
     sleep(2 * KEPT_SECONDS)

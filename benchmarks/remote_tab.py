@@ -49,7 +49,7 @@ class Tab:
         [urls] = reply.file_urls_response.file_urls
         with requests.Session() as http:
             http.trust_env = False  # no proxy for this computer
-            token = http.get(f"{self._url}/_stcore/health").cookies["_streamlit_xsrf"]
+            token = str(http.get(f"{self._url}/_stcore/health").cookies["_streamlit_xsrf"])
             sent = http.put(self._url + urls.upload_url, files={name: (name, data)}, headers={"X-Xsrftoken": token})
             sent.raise_for_status()
         state = WidgetState(id=self.elements("file_uploader")[0].id)

@@ -89,8 +89,8 @@ def test_a_classroom_from_first_link_to_closed_tab(fresh_server, new_user, tmp_p
 
         owner = new_user(server=server).open("data")
         assert CLASSROOM.where_files_go in owner.text
-        assert "more than 20,000 rows" in owner.upload(long).text
-        assert "mine.csv: 40 rows" in owner.upload(own).text
+        expect(owner.upload(long).page.get_by_text("more than 20,000 rows")).to_be_visible()
+        expect(owner.upload(own).page.get_by_text("mine.csv: 40 rows")).to_be_visible()
         assert "mine.csv" not in student.go("Data").text
 
         assert "freed table mine.csv" not in server.log.read_text()

@@ -32,7 +32,7 @@ def run(seed: int, width: int, signal: int) -> Answer:
     )
     curves = {"kept": KEPT * 2, "auc": leaky + honest, "protocol": [name for name in PROTOCOLS for _ in KEPT]}
     panels = (
-        bars_panel(*standings(study, [MEASURE]), "Information gain on all rows", r_max=float("nan")),
+        bars_panel(standings(study, [MEASURE])[0], "Information gain on all rows", r_max=float("nan")),
         Panel("What cross-validation reports", auc_lines(), pd.DataFrame(curves)),
     )
     return Answer(conclusion, panels)

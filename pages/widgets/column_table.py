@@ -80,7 +80,7 @@ def column_table(survey: Survey) -> None:
 def _page_of(names: list[str]) -> list[str]:
     if len(names) <= PAGE:
         return names
-    page = st.pagination(ceil(len(names) / PAGE), max_visible_pages=5, **state.viewed(f"page-{len(names)}", 1))
+    page = st.pagination(ceil(len(names) / PAGE), max_visible_pages=5, key=state.key(f"page-{len(names)}"))
     start = (page - 1) * PAGE
     return names[start : start + PAGE]
 

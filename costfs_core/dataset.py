@@ -71,17 +71,28 @@ class Dataset:
                 break
             group = np.empty_like(order)
             group[order] = np.concatenate([[0], differs.cumsum()])
-        return self._with_features(by_name)._with_rows(order)
+        # Both orders at once, a cacheful at a time: wide tables spend most of their preparation here.
+        values = np.empty(self.values.shape)
+        step = max(1, 30_000 // len(order))
+        for start in range(0, len(by_name), step):
+            self.values[by_name[start : start + step]].take(
+                order, axis=1, out=values[start : start + step], mode="clip"
+            )
+        return replace(self._with_rows(order, values), features=tuple(self.features[index] for index in by_name))
 
     def take(self, rows: np.ndarray) -> "Dataset":
         """The rows at these positions, still in canonical order."""
-        return self._with_rows(np.sort(rows))
+        rows = np.sort(rows)
+        return self._with_rows(rows, self.values.take(rows, axis=1))
 
     def select(self, features: Sequence[str]) -> "Dataset":
         """Only these features; the rows stay as they are."""
         wanted = set(features)
-        kept = self._with_features(sorted(self.position[name] for name in wanted))
-        return replace(kept, table_order=tuple(name for name in self.table_order if name in wanted))
+        names = tuple(sorted(wanted))
+        values = self.values[[self.position[name] for name in names]]
+        return replace(
+            self, values=values, features=names, table_order=tuple(filter(wanted.__contains__, self.table_order))
+        )
 
     def one_row_per_patient(self, random: np.random.Generator) -> "Dataset":
         if self.patients is None:
@@ -90,10 +101,6 @@ class Dataset:
         _, first = np.unique(self.patients[shuffled], return_index=True)
         return self.take(shuffled[first])
 
-    def _with_features(self, order: list[int]) -> "Dataset":
-        return replace(self, values=self.values[order], features=tuple(self.features[index] for index in order))
-
-    def _with_rows(self, order: np.ndarray) -> "Dataset":
+    def _with_rows(self, order: np.ndarray, values: np.ndarray) -> "Dataset":
         patients = None if self.patients is None else self.patients[order]
-        values = self.values.take(order, axis=1)
         return replace(self, values=values, y=self.y[order], rows=self.rows[order], patients=patients)

@@ -5,11 +5,20 @@ import numpy as np
 from costfs_core.dataset import Dataset
 
 
+def scaling(dataset: Dataset) -> tuple[np.ndarray, np.ndarray]:
+    """(low, spread) for (x / 2 − low) / spread: numbers then span 0 to 1, and categories stay whole numbers.
+
+    Halves, because the range of two finite numbers can overflow.
+    """
+    low, high = (each / 2 for each in dataset.extremes)
+    return low, np.where(dataset.nominal | ~(low < high), 0.5, high - low)
+
+
 def scaled_columns(dataset: Dataset) -> np.ndarray:
-    """(a, n): numbers over their range, categories as whole numbers, NaN for blank. A constant column is all 0."""
-    low, high = dataset.extremes
-    spread = np.where(dataset.nominal | ~dataset.varies, 1.0, high - low)
-    scaled = dataset.values - low[:, None]
+    """(a, n), with NaN for blank. A constant column is all 0."""
+    low, spread = scaling(dataset)
+    scaled = dataset.values / 2
+    scaled -= low[:, None]
     scaled /= spread[:, None]
     scaled[~dataset.varies] = 0
     return scaled

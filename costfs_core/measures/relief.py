@@ -1,7 +1,6 @@
 """The Relief family. One neighbour search gives T, which serves every variant and every cost matrix."""
 
 from collections.abc import Callable
-from functools import cached_property
 
 import numpy as np
 
@@ -14,12 +13,13 @@ from costfs_core.measures.relief_variants import Variant, balanced
 from costfs_core.measures.space import Space, rank_totals, sample_by_class
 from costfs_core.messages import Notice, Progress
 from costfs_core.parallel import in_parallel, spans
+from costfs_core.ranking import by_score
 from costfs_core.seeding import stream
 
 Formula = Callable[[CostModel], Variant]
 
 MOST_ROWS_QUERIED = 20_000
-TASK_CELLS = 30_000_000  # a few milliseconds of work
+TASK_CELLS = 60_000_000  # a few milliseconds of work
 KEPT_CELLS = 100_000_000  # beyond this, shuffled tensors are weighed at once, and found again for other costs
 LEAST_SPREAD = 1e-6  # shuffles are summed in single precision
 
@@ -74,8 +74,10 @@ class Relief(Family):
         per_query = (len(copies) + 8 * classes * len(by_rank)) * (len(dataset.features) + 32)
         tasks = []
         for label in range(classes):
-            queries = np.flatnonzero((space.y == label) & (times_queried > 0))
-            tasks += [queries[slice(*span)] for span in spans(len(queries), max(16, TASK_CELLS // per_query))]
+            queries = np.flatnonzero((space.y == label) & (times_queried > 0)).astype(np.uint32)
+            tasks += [
+                queries[slice(*span)] for span in spans(len(queries), 16 * max(1, TASK_CELLS // (16 * per_query)))
+            ]
         fixed = (space.coarse, space.exact, space.slack, copies, space.class_starts)
         found = in_parallel(
             lambda rows: neighbour_diffs(*fixed, rows, weights[rows], by_rank), tasks, progress, "Finding neighbours"
@@ -91,21 +93,17 @@ class Relief(Family):
         weights = variant.weights.reshape(cells, 1)
 
         def run(projection: np.ndarray) -> np.ndarray:
-            if shuffled == "outcome":
-                return self._tests.outcome_shuffled(variant.nearest_only, projection, progress)
             dataset = self.dataset
+            tests = ShuffleTests(dataset, self.parameters, variant.nearest_only, projection)
+            if shuffled == "outcome":
+                return tests.outcome_shuffled(progress)
             equal_costs = CostModel(1 - np.eye(len(dataset.classes)), dataset.shares, dataset.shares)
-            promise = self.scores(balanced, equal_costs, progress)
-            return self._tests.column_shuffled(promise, variant.nearest_only, projection, progress)
+            return tests.column_shuffled(by_score(self.scores(balanced, equal_costs, progress)), progress)
 
         if len(self.dataset.features) * (1 + self.parameters.shuffles) * cells > KEPT_CELLS:
             return run(weights)[..., 0].astype(float)
         tensors = self.keep((shuffled, variant.nearest_only), lambda: run(np.eye(cells)))
         return np.einsum("abk,k->ab", tensors, weights[:, 0])
-
-    @cached_property
-    def _tests(self) -> ShuffleTests:
-        return ShuffleTests(self.dataset, self.parameters)
 
 
 def _scale(variant: Variant) -> float:

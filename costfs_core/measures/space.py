@@ -1,50 +1,55 @@
 """Rows laid out for Relief's kernels."""
 
-from functools import cached_property
-
 import numpy as np
 
 from costfs_core.dataset import Dataset
-from costfs_core.measures.distance import diffs_to_blank, scaled_columns
-from costfs_core.measures.kernels.neighbours import BLANK, STEPS, Coarse, coarse_cells
+from costfs_core.measures.distance import diffs_to_blank, scaling
+from costfs_core.measures.kernels.neighbours import BLANK, STEPS, Coarse, lay_out
 from costfs_core.measures.kernels.relief import Exact
+from costfs_core.parallel import in_parallel, spans
+
+TASK_CELLS = 300_000
 
 
 class Space:
     """These `rows` of a dataset, still grouped by class. Ranges and blanks are judged on all its rows."""
 
     def __init__(self, dataset: Dataset, rows: np.ndarray) -> None:
-        low, high = dataset.extremes
-        categorical = dataset.nominal & (high - low > 1)  # two categories already differ like two numbers
-        kinds = np.where(dataset.has_blanks & dataset.varies, 2, categorical)
-        self.features = np.argsort(kinds, kind="stable")  # the dataset's feature in each column here
         self.y = dataset.y[rows]
         self.class_starts = np.searchsorted(self.y, np.arange(len(dataset.classes) + 1))
-        self.categorical = categorical[self.features]
-        self._plain = np.count_nonzero(kinds == 0)
-        scaled = scaled_columns(dataset)
-        to_blank = [diffs_to_blank(scaled[each], dataset.nominal[each])[rows] for each in np.flatnonzero(kinds == 2)]
-        self.to_blank = np.array(to_blank).reshape(-1, len(rows))
-        self.columns = _taken(_taken(scaled, self.features, axis=0), rows, axis=1)
+        low, high = dataset.extremes
+        categorical = dataset.nominal & (high > low + 1)  # two categories already differ like two numbers
+        with_blanks = dataset.has_blanks & dataset.varies
+        plain = ~(categorical | with_blanks)
+        self.features = np.argsort(~plain, kind="stable")  # the dataset's feature in each column here
         # Each coarse diff is off by a step at most, unless categories are so many that their codes collide.
-        self.slack = 2 * (len(kinds) + STEPS * np.count_nonzero(categorical & (high >= BLANK)))
+        self.slack = 2 * (len(plain) + STEPS * int(np.count_nonzero(categorical & (high >= BLANK))))
 
-    @cached_property
-    def coarse(self) -> Coarse:
-        to_blank = coarse_cells(self.to_blank, np.zeros(len(self.to_blank), dtype=bool))
-        return Coarse(coarse_cells(self.columns, self.categorical), to_blank, self.categorical, self._plain)
-
-    @cached_property
-    def exact(self) -> Exact:
-        return Exact(np.ascontiguousarray(self.columns.T), np.ascontiguousarray(self.to_blank.T))
+        low, spread = scaling(dataset)
+        scales = np.array([low, spread * dataset.varies, np.where(categorical, 1, STEPS)])
+        cells, steps = _laid_out(dataset.values, self.features, rows, scales.take(self.features, axis=1))
+        others = np.flatnonzero(~plain)
+        to_blank = np.zeros((len(others), len(dataset.y)))
+        for at in np.flatnonzero(with_blanks[others]):
+            each = others[at]
+            to_blank[at] = diffs_to_blank((dataset.values[each] / 2 - low[each]) / spread[each], dataset.nominal[each])
+        unscaled = np.array([[0], [0.5], [STEPS]]).repeat(len(others), axis=1)
+        to_blank, steps_to_blank = _laid_out(to_blank, np.arange(len(others)), rows, unscaled)
+        self.exact = Exact(cells, to_blank)
+        self.coarse = Coarse(steps, steps_to_blank, categorical[self.features], np.arange(len(plain), dtype=np.uint32))
 
     def by_feature(self, by_column: np.ndarray) -> np.ndarray:
         """Put the first axis back in the dataset's order."""
         return by_column[np.argsort(self.features)]
 
 
-def _taken(array: np.ndarray, positions: np.ndarray, axis: int) -> np.ndarray:
-    return array if np.array_equal(positions, np.arange(array.shape[axis])) else array.take(positions, axis)
+def _laid_out(values: np.ndarray, features: np.ndarray, rows: np.ndarray, scales: np.ndarray) -> tuple[np.ndarray, ...]:
+    exact = np.empty((len(rows), len(features)))
+    coarse = np.zeros((len(features), (len(rows) + 63) // 64 * 64), np.uint16)
+    positions = rows.astype(np.uint32)
+    tasks = spans(len(features), max(8, TASK_CELLS // len(rows) // 8 * 8))
+    list(in_parallel(lambda span: lay_out(values, features, positions, scales, *span, exact, coarse), tasks))
+    return exact, coarse
 
 
 def rank_totals(neighbors: int, sigma: float | None) -> np.ndarray:

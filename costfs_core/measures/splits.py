@@ -10,6 +10,7 @@ import numpy as np
 
 from costfs_core.costs import CostModel
 from costfs_core.measures.baseline import ROUNDING, Chance, common_line
+from costfs_core.measures.blocks import alike_blocks
 from costfs_core.measures.family import Family, Scores
 from costfs_core.measures.kernels.counting import MOST_CUTS, CountTables, count_tables, hull_counts, widen_envelope
 from costfs_core.measures.kernels.impurity import Criterion, best_splits, class_terms
@@ -94,14 +95,11 @@ class Splits(Family):
         rows = len(self.dataset.y)
         counts = min(rows, MOST_CUTS) * len(self.dataset.classes) * (self.parameters.shuffles if shuffled else 1)
         size = min(CHUNK_COUNTS // counts, CHUNK_CELLS // rows)
-        alike = [columns.tolist()]
         if shuffled:
-            by_blanks = defaultdict(list)
-            for column in alike[0]:
-                pattern = self.dataset.has_blanks[column] and np.isnan(self.dataset.values[column]).tobytes()
-                by_blanks[pattern].append(column)
-            alike = list(by_blanks.values())
-        return [_Chunk(tuple(group[slice(*span)]), shuffled) for group in alike for span in spans(len(group), size)]
+            blocks = alike_blocks(self.dataset, columns, size, kind=lambda _: None)
+        else:
+            blocks = [columns[slice(*span)].tolist() for span in spans(len(columns), size)]
+        return [_Chunk(tuple(block), shuffled) for block in blocks]
 
     def _count(self, chunk: _Chunk) -> CountTables:
         columns = list(chunk.columns)

@@ -5,6 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from costfs_core.measures.kernels import kernel
+from costfs_core.measures.kernels.distance import SAME_DISTANCE
 
 STEPS = 8191  # a diff of 1; eight of them add up within 16 bits
 BLANK = 65535
@@ -12,71 +13,106 @@ TILE = 512  # rows at a time, so that their cells stay in the first-level cache 
 
 
 class Coarse(NamedTuple):
-    """Columns in whole STEPS: first plain ones, then categories, then those with blanks."""
+    """Columns in whole STEPS. The plain ones come first: numbers or two values, and no blanks."""
 
     cells: np.ndarray  # (a, n padded to a multiple of 64) uint16
-    to_blank: np.ndarray  # like `cells`, for the columns with blanks only
+    to_blank: np.ndarray  # like `cells`, for the columns that are not plain
     categorical: np.ndarray  # (a,)
-    plain: int
+    columns: np.ndarray  # 0 … a − 1 as uint32, which numba indexes by without a check of the sign
 
 
 @kernel
-def coarse_cells(columns: np.ndarray, categorical: np.ndarray) -> np.ndarray:
-    cells = np.zeros((len(columns), (columns.shape[1] + 63) // 64 * 64), np.uint16)
-    for column in range(len(columns)):
-        steps = 1 if categorical[column] else STEPS
-        for row in range(columns.shape[1]):
-            value = columns[column, row]
-            # Rounding at just off a half keeps values such as 1/2 on the same step in any units.
-            cells[column, row] = BLANK if np.isnan(value) else min(np.int32(value * steps + 0.4999873), BLANK - 1)
-    return cells
+def lay_out(
+    values: np.ndarray,
+    features: np.ndarray,
+    rows: np.ndarray,
+    scaling: np.ndarray,
+    first: int,
+    last: int,
+    exact: np.ndarray,
+    coarse: np.ndarray,
+) -> None:
+    """Fill these columns of `exact` (n, a) and `coarse` (a, padded n). `scaling` is each one's low, range and steps."""
+    scaled = np.empty((8, len(rows)))
+    for start in range(first, last, 8):  # eight at a time, to write whole cache lines of `exact`
+        width = np.uint64(min(8, last - start))
+        for each in range(width):
+            column = np.uint64(start) + each
+            feature, low, spread, steps = features[column], scaling[0, column], scaling[1, column], scaling[2, column]
+            for row in range(len(rows)):
+                scaled[each, row] = values[feature, rows[row]]
+            for row in range(len(rows)):
+                value = (scaled[each, row] / 2 - low) / spread if spread else 0.0
+                scaled[each, row] = value
+                # Rounding just off a half keeps values such as 1/2 on the same step in any units.
+                step = value * steps + 0.4999873
+                coarse[column, row] = np.int32(step if step < BLANK - 1 else BLANK if np.isnan(value) else BLANK - 1)
+        for row in range(len(rows)):
+            for each in range(width):
+                exact[row, np.uint64(start) + each] = scaled[each, row]
+
+
+@kernel
+def add_distances(coarse: Coarse, columns: np.ndarray, queries: np.ndarray, sign: int, distances: np.ndarray) -> None:
+    """Add `sign` times the diffs in `columns` (ascending) to `distances` (queries, padded n) int32.
+
+    Each query's distances are shifted by some constant, since only their order and their gaps matter.
+    """
+    cells = coarse.cells
+    plain = len(cells) - len(coarse.to_blank)
+    count = 0
+    while count < len(columns) and columns[count] < plain:
+        count += 1
+    in_eights = count // 8 * 8
+    totals = np.empty(TILE, np.int32)
+    for start in range(0, cells.shape[1], TILE):
+        first = np.uint64(start)
+        rows = range(first, np.uint64(min(start + TILE, cells.shape[1])))
+        # |x − q| = x − 2·min(x, q) + q, which leaves two operations for each pair of cells.
+        for row in rows:
+            totals[row - first] = 0
+        for at in range(0, in_eights, 8):
+            a, b, c, d = columns[at], columns[at + 1], columns[at + 2], columns[at + 3]
+            e, f, g, h = columns[at + 4], columns[at + 5], columns[at + 6], columns[at + 7]
+            for column in (a, b, c, d, e, f, g, h):
+                for row in rows:
+                    totals[row - first] += cells[column, row]
+            for index in range(len(queries)):
+                query = queries[index]
+                qa, qb, qc, qd = cells[a, query], cells[b, query], cells[c, query], cells[d, query]
+                qe, qf, qg, qh = cells[e, query], cells[f, query], cells[g, query], cells[h, query]
+                for row in rows:
+                    four = min(cells[a, row], qa) + min(cells[b, row], qb) + min(cells[c, row], qc)
+                    four += min(cells[d, row], qd)
+                    more = min(cells[e, row], qe) + min(cells[f, row], qf) + min(cells[g, row], qg)
+                    more += min(cells[h, row], qh)
+                    distances[index, row] -= np.int32(2 * sign) * np.int32(np.uint16(four + more))
+        for index in range(len(queries)):
+            if in_eights:
+                for row in rows:
+                    distances[index, row] += np.int32(sign) * totals[row - first]
+            for at in range(in_eights, len(columns)):
+                column = columns[at]
+                own = cells[column, queries[index]]
+                if column < plain:
+                    for row in rows:
+                        distances[index, row] += np.int32(sign) * np.int32(_apart(cells[column, row], own))
+                elif own == BLANK:
+                    for row in rows:
+                        distances[index, row] += np.int32(sign) * np.int32(coarse.to_blank[column - plain, row])
+                else:
+                    to_blank = coarse.to_blank[column - plain, queries[index]]
+                    least = np.uint16(STEPS * coarse.categorical[column])
+                    for row in rows:
+                        cell = cells[column, row]
+                        apart = min(max(_apart(cell, own), least), np.uint16(STEPS))
+                        apart = to_blank if cell == BLANK else np.uint16(0) if cell == own else apart
+                        distances[index, row] += np.int32(sign) * np.int32(apart)
 
 
 @kernel
 def _apart(x: np.uint16, y: np.uint16) -> np.uint16:
     return np.uint16(max(x, y) - min(x, y))
-
-
-@kernel
-def add_distances(coarse: Coarse, columns: np.ndarray, queries: np.ndarray, distances: np.ndarray) -> None:
-    """Add the diffs in `columns` (ascending) to `distances` (queries, padded n) int32."""
-    cells = coarse.cells
-    first_with_blanks = len(cells) - len(coarse.to_blank)
-    in_eights = np.searchsorted(columns, coarse.plain) // 8 * 8
-    for start in range(0, cells.shape[1], TILE):
-        rows = range(np.uint64(start), np.uint64(min(start + TILE, cells.shape[1])))
-        for at in range(0, in_eights, 8):
-            a, b, c, d = cells[columns[at]], cells[columns[at + 1]], cells[columns[at + 2]], cells[columns[at + 3]]
-            e, f, g, h = cells[columns[at + 4]], cells[columns[at + 5]], cells[columns[at + 6]], cells[columns[at + 7]]
-            for index in range(len(queries)):
-                query = queries[index]
-                qa, qb, qc, qd = a[query], b[query], c[query], d[query]
-                qe, qf, qg, qh = e[query], f[query], g[query], h[query]
-                for row in rows:
-                    distances[index, row] += np.uint16(
-                        _apart(a[row], qa)
-                        + _apart(b[row], qb)
-                        + _apart(c[row], qc)
-                        + _apart(d[row], qd)
-                        + _apart(e[row], qe)
-                        + _apart(f[row], qf)
-                        + _apart(g[row], qg)
-                        + _apart(h[row], qh)
-                    )
-        for column in columns[in_eights:]:
-            blanks_at = column - first_with_blanks
-            least_diff = np.uint16(STEPS * coarse.categorical[column])
-            for index in range(len(queries)):
-                own = cells[column, queries[index]]
-                if own == BLANK:
-                    for row in rows:
-                        distances[index, row] += coarse.to_blank[blanks_at, row]
-                    continue
-                to_blank = coarse.to_blank[blanks_at, queries[index]] if blanks_at >= 0 else np.uint16(0)
-                for row in rows:
-                    cell = cells[column, row]
-                    apart = min(max(_apart(cell, own), least_diff), np.uint16(STEPS))
-                    distances[index, row] += to_blank if cell == BLANK else np.uint16(0) if cell == own else apart
 
 
 @kernel
@@ -100,13 +136,8 @@ def _bound(values: np.ndarray, wanted: int) -> np.int32:
 
 
 @kernel
-def candidates(
-    distances: np.ndarray, wanted: int, slack: int, most_ties: int, turn: int, scratch: np.ndarray, found: np.ndarray
-) -> int:
-    """Put in `found` every position within `slack` of the `wanted` nearest, and few others. Returns how many.
-
-    Of those at the very limit only `most_ties` are taken, from a start that `turn` chooses.
-    """
+def candidates(distances: np.ndarray, wanted: int, slack: int, scratch: np.ndarray, found: np.ndarray) -> int:
+    """Put in `found` every position within `slack` of the `wanted` nearest, and few others. Returns how many."""
     size = len(distances)
     # The rows are dealt into lanes. A bound on the lanes' minima also bounds the rows, and is quicker to find.
     lanes = min(size, (max(4 * wanted, size // 16) + 31) // 32 * 32)
@@ -114,26 +145,21 @@ def candidates(
     for lane in range(lanes):
         minima[lane] = distances[lane]
     for start in range(lanes, size, lanes):
-        stretch = distances[start : start + lanes]
-        for lane in range(len(stretch)):
-            minima[lane] = min(minima[lane], stretch[lane])
+        for lane in range(np.uint64(min(lanes, size - start))):
+            minima[lane] = min(minima[lane], distances[np.uint64(start) + lane])
     limit = _bound(minima, wanted) + slack
-    near = 0
+    near = count = np.uint64(0)
     for lane in range(lanes):
-        near_lanes[np.uint64(near)] = lane
-        near += minima[lane] <= limit
-    count = ties = 0
-    at = turn % near
-    for _ in range(near):
-        reach = limit - (ties >= most_ties)
-        position = np.uint64(near_lanes[at])
-        at = at + 1 if at + 1 < near else 0
-        while position < size:
-            found[np.uint64(count)] = position
-            count += distances[position] <= reach
-            ties += distances[position] == limit
-            position += np.uint64(lanes)
-    return count
+        near_lanes[near] = lane
+        near += np.uint64(minima[lane] <= limit)
+    for start in range(0, size, lanes):
+        for at in range(near):
+            position = np.uint64(start + near_lanes[at])
+            if position >= size:
+                break
+            found[count] = position
+            count += np.uint64(distances[position] <= limit)
+    return np.int64(count)
 
 
 @kernel
@@ -169,10 +195,12 @@ def sort_by_distance(distances: np.ndarray, rows: np.ndarray, count: int, bucket
 
 
 @kernel
-def share_ranks(distances: np.ndarray, weights: np.ndarray, count: int, by_rank: np.ndarray, same: float) -> int:
+def share_ranks(
+    distances: np.ndarray, weights: np.ndarray, count: int, by_rank: np.ndarray, same: float, total: float
+) -> int:
     """Turn `weights` from each sorted row's number of copies into its weight. Returns how many rows have any.
 
-    `by_rank[r]` is the total weight of the first r ranks. Tied rows share the ranks they span; weights sum to 1.
+    `by_rank[r]` is the total weight of the first r ranks. Tied rows share the ranks they span; weights sum to `total`.
     """
     last_rank = len(by_rank) - 1
     start = rank = 0
@@ -182,10 +210,30 @@ def share_ranks(distances: np.ndarray, weights: np.ndarray, count: int, by_rank:
             copies += weights[stop]
             stop += 1
         next_rank = min(rank + int(copies), last_rank)
-        each = (by_rank[next_rank] - by_rank[rank]) / copies
-        for index in range(start, stop):
-            weights[index] *= each
+        spanned = by_rank[next_rank] - by_rank[rank]
+        if stop == start + 1:
+            weights[start] = spanned
+        else:
+            for index in range(start, stop):
+                weights[index] *= spanned / copies
         start, rank = stop, next_rank
     for index in range(start):
-        weights[index] /= by_rank[rank]
+        weights[index] *= total / by_rank[rank]
     return start
+
+
+@kernel
+def nearest_miss_shares(nearest: np.ndarray, ties: np.ndarray, own: int, shares: np.ndarray) -> None:
+    """Relief's one miss: each other class's part in the nearest rows of them all. The own class gets 1.
+
+    Class j has `ties[j]` rows at its least distance `nearest[j]`.
+    """
+    least, tied = np.inf, 0
+    for label in range(len(nearest)):
+        if label != own and ties[label] and nearest[label] < least:
+            least = nearest[label]
+    for label in range(len(nearest)):
+        shares[label] = ties[label] if label != own and nearest[label] <= least + SAME_DISTANCE else 0
+        tied += int(shares[label])
+    for label in range(len(nearest)):
+        shares[label] = 1 if label == own else shares[label] / max(tied, 1)

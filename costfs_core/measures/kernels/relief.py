@@ -5,38 +5,69 @@ from typing import NamedTuple
 import numpy as np
 
 from costfs_core.measures.kernels import kernel
-from costfs_core.measures.kernels.distance import SAME_DISTANCE, diff, known_diff
-from costfs_core.measures.kernels.neighbours import Coarse, add_distances, candidates, share_ranks, sort_by_distance
+from costfs_core.measures.kernels.distance import SAME_DISTANCE, diff
+from costfs_core.measures.kernels.neighbours import (
+    Coarse,
+    add_distances,
+    candidates,
+    nearest_miss_shares,
+    share_ranks,
+    sort_by_distance,
+)
 
-QUERIES_AT_ONCE = 8
+QUERIES_AT_ONCE = 16
 
 
 class Exact(NamedTuple):
     """Scaled rows, with the columns in the order of `Coarse`."""
 
     cells: np.ndarray  # (n, a)
-    to_blank: np.ndarray  # (n, columns with blanks)
+    to_blank: np.ndarray  # (n, columns that are not plain)
 
 
 @kernel
-def _distance(cells: np.ndarray, to_blank: np.ndarray, query: int, row: int) -> float:
-    complete = np.uint64(cells.shape[1] - to_blank.shape[1])
-    total = 0.0
-    for column in range(complete):
-        total += known_diff(cells[query, column], cells[row, column])
-    for at in range(np.uint64(to_blank.shape[1])):
-        total += diff(cells[query, complete + at], cells[row, complete + at], to_blank[query, at], to_blank[row, at])
-    return total
+def _measure(exact: Exact, query: int, rows: np.ndarray, count: int, distances: np.ndarray) -> None:
+    """The distances to the first `count` of `rows`. Both arrays have three places to spare."""
+    cells, to_blank = exact
+    plain = np.uint64(cells.shape[1] - to_blank.shape[1])
+    for at in range(0, count, 4):  # four at a time, to share the query's cells
+        a, b, c, d = rows[at], rows[min(at + 1, count - 1)], rows[min(at + 2, count - 1)], rows[min(at + 3, count - 1)]
+        to_a = to_b = to_c = to_d = 0.0
+        for column in range(plain):
+            own = cells[query, column]
+            to_a, to_b = to_a + abs(own - cells[a, column]), to_b + abs(own - cells[b, column])
+            to_c, to_d = to_c + abs(own - cells[c, column]), to_d + abs(own - cells[d, column])
+        distances[at], distances[at + 1], distances[at + 2], distances[at + 3] = to_a, to_b, to_c, to_d
+    for at in range(count if to_blank.shape[1] else 0):
+        row, total = rows[at], 0.0
+        for each in range(np.uint64(to_blank.shape[1])):
+            total += diff(
+                cells[query, plain + each], cells[row, plain + each], to_blank[query, each], to_blank[row, each]
+            )
+        distances[at] += total
 
 
 @kernel
-def add_diffs(cells: np.ndarray, to_blank: np.ndarray, query: int, row: int, weight: float, sums: np.ndarray) -> None:
-    complete = np.uint64(cells.shape[1] - to_blank.shape[1])
-    for column in range(complete):
-        sums[column] += weight * known_diff(cells[query, column], cells[row, column])
-    for at in range(np.uint64(to_blank.shape[1])):
-        column = complete + at
-        sums[column] += weight * diff(cells[query, column], cells[row, column], to_blank[query, at], to_blank[row, at])
+def add_diffs(exact: Exact, query: int, rows: np.ndarray, weights: np.ndarray, count: int, sums: np.ndarray) -> None:
+    """Add each column's weighted diffs to the first `count` of `rows`."""
+    cells, to_blank = exact
+    plain = np.uint64(cells.shape[1] - to_blank.shape[1])
+    in_fours = count // 4 * 4
+    for at in range(0, in_fours, 4):
+        a, b, c, d = rows[at], rows[at + 1], rows[at + 2], rows[at + 3]
+        wa, wb, wc, wd = weights[at], weights[at + 1], weights[at + 2], weights[at + 3]
+        for column in range(plain):
+            own = cells[query, column]
+            two = wa * abs(own - cells[a, column]) + wb * abs(own - cells[b, column])
+            sums[column] += two + wc * abs(own - cells[c, column]) + wd * abs(own - cells[d, column])
+    for at in range(count):
+        row, weight = rows[at], weights[at]
+        if at >= in_fours:
+            for column in range(plain):
+                sums[column] += weight * abs(cells[query, column] - cells[row, column])
+        for each in range(np.uint64(to_blank.shape[1])):
+            own, other = cells[query, plain + each], cells[row, plain + each]
+            sums[plain + each] += weight * diff(own, other, to_blank[query, each], to_blank[row, each])
 
 
 @kernel
@@ -55,51 +86,48 @@ def neighbour_diffs(
     The first plane is ReliefF's. The second is Relief's: the nearest hit, and the nearest miss of whichever class.
     Rows are distinct and stand for `copies` each. A coarse distance is within `slack` / 2 of the exact one.
     """
-    cells, to_blank = exact
-    size, width = cells.shape
+    size, width = exact.cells.shape
     classes = len(class_starts) - 1
     sums = np.zeros((2, classes, width))
     coarse_distances = np.empty((QUERIES_AT_ONCE, coarse.cells.shape[1]), np.int32)
     scratch, found = np.empty((2, size + 1), np.int32), np.empty(2 * size + 2, np.int32)
-    distances, rows, weights = np.empty((2, size)), np.empty((2, size), np.int32), np.empty(size)
-    miss_rows, miss_classes = np.empty(size, np.int32), np.empty(size, np.int32)
-    all_columns = np.arange(width)
-    for index, query in enumerate(queries):
+    distances, rows, weights = np.empty((2, size + 3)), np.empty((2, size), np.uint32), np.empty(size)
+    tied_rows, tied_weights = np.empty(size, np.uint32), np.empty(size)
+    nearest, ties, shares = np.empty(classes), np.empty(classes, np.int64), np.empty(classes)
+    tied_counts = np.empty(classes, np.int64)
+    own = 0
+    for index in range(len(queries)):
+        query = queries[index]
         if index % QUERIES_AT_ONCE == 0:
             coarse_distances.fill(0)
-            add_distances(coarse, all_columns, queries[index : index + QUERIES_AT_ONCE], coarse_distances)
-        nearest_miss, misses, miss_copies = np.inf, 0, 0
+            add_distances(coarse, coarse.columns, queries[index : index + QUERIES_AT_ONCE], 1, coarse_distances)
         for label in range(classes):
             start, stop = class_starts[label], class_starts[label + 1]
-            own_class = start <= query < stop
+            own = label if start <= query < stop else own
             within_class = coarse_distances[index % QUERIES_AT_ONCE, start:stop]
             count = 0
-            for at in range(candidates(within_class, len(by_rank) - 1 + own_class, slack, size, 0, scratch, found)):
+            for at in range(
+                candidates(within_class, len(by_rank) - (not start <= query < stop), slack, scratch, found)
+            ):
                 row = start + found[at]
-                distances[0, count], rows[0, count] = _distance(cells, to_blank, query, row), row
+                rows[0, count] = row
                 count += copies[row] > (row == query)
+            _measure(exact, query, rows[0], count, distances[0])
             sort_by_distance(distances, rows, count, found)
-            nearest = nearest_copies = 0
+            nearest[label], ties[label], tied_counts[label] = distances[1, 0], 0, 0
             for at in range(count):
                 weights[at] = copies[rows[1, at]] - (rows[1, at] == query)
                 if distances[1, at] - distances[1, 0] <= SAME_DISTANCE:
-                    nearest, nearest_copies = at + 1, nearest_copies + int(weights[at])
-            if own_class:
-                for at in range(nearest):
-                    weight = query_weights[index] * weights[at] / nearest_copies
-                    add_diffs(cells, to_blank, query, rows[1, at], weight, sums[1, label])
-            elif distances[1, 0] <= nearest_miss + SAME_DISTANCE:
-                if distances[1, 0] < nearest_miss - SAME_DISTANCE:
-                    nearest_miss, misses, miss_copies = distances[1, 0], 0, 0
-                for at in range(nearest):
-                    miss_rows[misses + at], miss_classes[misses + at] = rows[1, at], label
-                misses, miss_copies = misses + nearest, miss_copies + nearest_copies
-            class_sums = sums[0, label]
-            for at in range(share_ranks(distances[1], weights, count, by_rank, SAME_DISTANCE)):
-                add_diffs(cells, to_blank, query, rows[1, at], query_weights[index] * weights[at], class_sums)
-        for at in range(misses):
-            weight = query_weights[index] * copies[miss_rows[at]] / miss_copies
-            add_diffs(cells, to_blank, query, miss_rows[at], weight, sums[1, miss_classes[at]])
+                    tied_rows[start + at], tied_weights[start + at] = rows[1, at], weights[at]
+                    ties[label], tied_counts[label] = ties[label] + int(weights[at]), at + 1
+            count = share_ranks(distances[1], weights, count, by_rank, SAME_DISTANCE, query_weights[index])
+            add_diffs(exact, query, rows[1], weights, count, sums[0, label])
+        nearest_miss_shares(nearest, ties, own, shares)
+        for label in range(classes):
+            start, count = class_starts[label], tied_counts[label] if shares[label] else 0
+            for at in range(count):
+                weights[at] = query_weights[index] * shares[label] * tied_weights[start + at] / ties[label]
+            add_diffs(exact, query, tied_rows[start:], weights, count, sums[1, label])
     return sums
 
 

@@ -6,11 +6,26 @@ import numpy as np
 
 from costfs_core.measures.kernels import kernel
 from costfs_core.measures.kernels.distance import known_diff
-from costfs_core.measures.kernels.neighbours import Coarse, add_distances, candidates, share_ranks, sort_by_distance
+from costfs_core.measures.kernels.neighbours import (
+    Coarse,
+    add_distances,
+    candidates,
+    nearest_miss_shares,
+    share_ranks,
+    sort_by_distance,
+)
 from costfs_core.measures.kernels.relief import QUERIES_AT_ONCE, Exact, add_diffs
 
 MOST_TIES = 64  # at the last rank, this many tied rows stand in for all of them
 FAR = 2**30
+
+
+class Changes(NamedTuple):
+    """Sets of columns, each as those to add up (sign 1) or those to take off the full distance (sign −1)."""
+
+    columns: np.ndarray  # (sets, a) uint32, of which the first `sizes` count
+    sizes: np.ndarray
+    signs: np.ndarray
 
 
 class Graphs(NamedTuple):
@@ -22,22 +37,35 @@ class Graphs(NamedTuple):
 
 
 @kernel
-def _nearest_miss_shares(nearest: np.ndarray, ties: np.ndarray, own: int, shares: np.ndarray) -> None:
-    """Relief's one miss: each other class's part in the nearest rows of them all. The own class gets 1."""
-    least, tied = np.inf, 0
-    for label in range(len(nearest)):
-        if label != own and ties[label] and nearest[label] <= least:
-            tied = ties[label] + (tied if nearest[label] == least else 0)
-            least = nearest[label]
-    for label in range(len(nearest)):
-        shares[label] = 1 if label == own else ties[label] / tied if ties[label] and nearest[label] == least else 0
+def _nearest(
+    all_distances: np.ndarray, start: int, stop: int, query: int, wanted: int, most: int, work: tuple[np.ndarray, ...]
+) -> int:
+    """Sort the nearest of the rows `start` to `stop` into `work`. Returns how many: `wanted` or more, to `most`."""
+    scratch, found, distances, rows = work
+    all_distances[query] = FAR
+    size = candidates(all_distances[start:stop], wanted, 0, scratch, found)
+    # Each query begins somewhere else among the rows, so that no row wins every tie.
+    count, at = 0, (np.int64(query) * 2654435761 >> 8) % size
+    for _ in range(size):
+        row = start + found[at]
+        distances[0, count], rows[0, count] = all_distances[row], row
+        count += row != query
+        at = at + 1 if at + 1 < size else 0
+    sort_by_distance(distances, rows, count, found)
+    return min(count, most)
+
+
+@kernel
+def _workspace(size: int) -> tuple[np.ndarray, ...]:
+    scratch, found = np.empty((2, size + 1), np.int32), np.empty(2 * size + 2, np.int32)
+    return scratch, found, np.empty((2, size)), np.empty((2, size), np.uint32)
 
 
 @kernel
 def find_graphs(
     coarse: Coarse,
     class_starts: np.ndarray,
-    left_out: np.ndarray,
+    changes: Changes,
     queries: np.ndarray,
     first: int,
     last: int,
@@ -45,52 +73,40 @@ def find_graphs(
     nearest_only: bool,
     graphs: Graphs,
 ) -> None:
-    """Fill `graphs` for `queries[first:last]`, once for each row of the mask `left_out` (sets, a)."""
-    width, padded = coarse.cells.shape
-    classes, room = graphs.rows.shape[2:]
-    # The distance without some columns is the full one less theirs, unless adding up the others is less work.
-    subtracts = [2 * np.count_nonzero(mask) < width for mask in left_out]
-    to_add = [np.flatnonzero(left_out[each] == subtracts[each]) for each in range(len(left_out))]
-    full, part = np.empty((QUERIES_AT_ONCE, padded), np.int32), np.empty((QUERIES_AT_ONCE, padded), np.int32)
-    scratch, found = np.empty((2, padded + 1), np.int32), np.empty(2 * padded + 2, np.int32)
-    distances, rows, weights = np.empty((2, padded)), np.empty((2, padded), np.int32), np.empty(padded)
-    nearest, shares = np.empty(classes), np.empty(classes)
-    for block in range(first, last, QUERIES_AT_ONCE):
-        together = queries[block : min(block + QUERIES_AT_ONCE, last)]
-        full.fill(0)
-        if True in subtracts:
-            add_distances(coarse, np.arange(width), together, full)
-        for graph in range(len(left_out)):
-            part.fill(0)
-            add_distances(coarse, to_add[graph], together, part)
-            for index, query in enumerate(together):
-                if subtracts[graph]:
-                    for row in range(padded):
-                        part[index, row] = full[index, row] - part[index, row]
-                part[index, query] = FAR
-                at, own = block + index, 0
+    """Fill `graphs` for `queries[first:last]`, once for each set of columns."""
+    padded = coarse.cells.shape[1]
+    sets, _, classes, room = graphs.rows.shape
+    full, part = np.empty((QUERIES_AT_ONCE, padded), np.int32), np.empty((1, padded), np.int32)
+    work = _workspace(padded)
+    _, _, distances, rows = work
+    weights, nearest, shares = np.empty(room), np.empty(classes), np.empty(classes)
+    own = 0
+    for at in range(first, last):
+        query, index = queries[at], (at - first) % QUERIES_AT_ONCE
+        if index == 0:
+            full.fill(0)
+            add_distances(coarse, coarse.columns, queries[at : min(at + QUERIES_AT_ONCE, last)], 1, full)
+        for graph in range(sets):
+            sign = changes.signs[graph]
+            for row in range(padded):
+                part[0, row] = full[index, row] if sign < 0 else 0
+            add_distances(coarse, changes.columns[graph, : changes.sizes[graph]], queries[at : at + 1], sign, part)
+            for label in range(classes):
+                start, stop = class_starts[label], class_starts[label + 1]
+                own = label if start <= query < stop else own
+                count = _nearest(part[0], start, stop, query, len(by_rank) - 1, room, work)
+                for each in range(count):
+                    weights[each] = 1
+                size = share_ranks(distances[1], weights, count, by_rank, 0.0, 1.0)
+                graphs.sizes[graph, at, label], nearest[label] = size, distances[1, 0]
+                for each in range(size):
+                    graphs.rows[graph, at, label, each] = rows[1, each]
+                    graphs.weights[graph, at, label, each] = weights[each]
+            if nearest_only:
+                nearest_miss_shares(nearest, graphs.sizes[graph, at], own, shares)
                 for label in range(classes):
-                    start, stop = class_starts[label], class_starts[label + 1]
-                    own = label if start <= query < stop else own
-                    turn = (at * 2654435761) >> 8
-                    count = 0
-                    for each in range(
-                        candidates(part[index, start:stop], len(by_rank) - 1, 0, MOST_TIES, turn, scratch, found)
-                    ):
-                        row = start + found[each]
-                        distances[0, count], rows[0, count], weights[count] = part[index, row], row, 1
-                        count += row != query
-                    sort_by_distance(distances, rows, count, found)
-                    size = share_ranks(distances[1], weights, min(count, room), by_rank, 0.0)
-                    graphs.sizes[graph, at, label], nearest[label] = size, distances[1, 0]
-                    for each in range(size):
-                        graphs.rows[graph, at, label, each] = rows[1, each]
-                        graphs.weights[graph, at, label, each] = weights[each]
-                if nearest_only:
-                    _nearest_miss_shares(nearest, graphs.sizes[graph, at], own, shares)
-                    for label in range(classes):
-                        for each in range(graphs.sizes[graph, at, label]):
-                            graphs.weights[graph, at, label, each] *= shares[label]
+                    for each in range(graphs.sizes[graph, at, label]):
+                        graphs.weights[graph, at, label, each] *= shares[label]
 
 
 @kernel
@@ -152,20 +168,13 @@ def shuffled_column_diffs(
 @kernel
 def nearest_pools(coarse: Coarse, size: int, queries: np.ndarray, depth: int) -> tuple[np.ndarray, np.ndarray]:
     """(queries, depth): each query's nearest rows whatever their class, in order, and their coarse distances."""
-    width, padded = coarse.cells.shape
-    pools, pool_distances = np.empty((len(queries), depth), np.int32), np.empty((len(queries), depth))
-    full = np.zeros((len(queries), padded), np.int32)
-    add_distances(coarse, np.arange(width), queries, full)
-    scratch, found = np.empty((2, size + 1), np.int32), np.empty(2 * size + 2, np.int32)
-    distances, rows = np.empty((2, size)), np.empty((2, size), np.int32)
+    pools, pool_distances = np.empty((len(queries), depth), np.uint32), np.empty((len(queries), depth))
+    full = np.zeros((len(queries), coarse.cells.shape[1]), np.int32)
+    add_distances(coarse, coarse.columns, queries, 1, full)
+    work = _workspace(size)
+    _, _, distances, rows = work
     for index, query in enumerate(queries):
-        full[index, query] = FAR
-        count = candidates(full[index, :size], depth, 0, depth, (query * 2654435761) >> 8, scratch, found)
-        for each in range(count):
-            rows[0, each] = found[(each + query) % count]  # so that ties do not come in the same order for all
-            distances[0, each] = full[index, rows[0, each]]
-        sort_by_distance(distances, rows, count, found)
-        for each in range(depth):
+        for each in range(_nearest(full[index], 0, size, query, depth, depth, work)):
             pools[index, each], pool_distances[index, each] = rows[1, each], distances[1, each]
     return pools, pool_distances
 
@@ -173,16 +182,15 @@ def nearest_pools(coarse: Coarse, size: int, queries: np.ndarray, depth: int) ->
 @kernel
 def add_shuffled_outcome_diffs(
     exact: Exact,
-    labels: np.ndarray,
+    by_rank: np.ndarray,
+    nearest_only: bool,
     queries: np.ndarray,
     pools: np.ndarray,
     pool_distances: np.ndarray,
-    by_rank: np.ndarray,
-    nearest_only: bool,
+    labels: np.ndarray,
     sums: np.ndarray,
 ) -> None:
     """Add to `sums` (draws, c, c, a) each query's weighted diffs, with the classes of each row of `labels`."""
-    cells, to_blank = exact
     draws, classes, _, width = sums.shape
     wanted = len(by_rank) - 1
     room = wanted + MOST_TIES
@@ -190,6 +198,7 @@ def add_shuffled_outcome_diffs(
     picked, distances, weights = np.empty((classes, room), np.uint32), np.empty((classes, room)), np.empty(room)
     counts, reach = np.empty(classes, np.int64), np.empty(classes)
     nearest, shares = np.empty(classes), np.ones(classes)
+    one_row, whole = np.empty(width), np.ones(1)
     for index, query in enumerate(queries):
         has_diffs.fill(False)
         for draw in range(draws):
@@ -210,15 +219,18 @@ def add_shuffled_outcome_diffs(
             if nearest_only:
                 for label in range(classes):
                     nearest[label] = distances[label, 0]
-                _nearest_miss_shares(nearest, counts, own, shares)
+                nearest_miss_shares(nearest, counts, own, shares)
             for label in range(classes):
-                weights[: counts[label]] = 1
+                for each in range(counts[label]):
+                    weights[each] = 1
                 cell = sums[draw, own, label]
-                for each in range(share_ranks(distances[label], weights, counts[label], by_rank, 0.0)):
-                    place, weight = picked[label, each], np.float32(weights[each] * shares[label])
+                for each in range(share_ranks(distances[label], weights, counts[label], by_rank, 0.0, shares[label])):
+                    place, weight = picked[label, each], np.float32(weights[each])
                     if not has_diffs[place]:
                         has_diffs[place] = True
-                        diffs[place].fill(0)
-                        add_diffs(cells, to_blank, query, pools[index, place], 1.0, diffs[place])
+                        one_row.fill(0)
+                        add_diffs(exact, query, pools[index, place:], whole, 1, one_row)
+                        for column in range(width):
+                            diffs[place, column] = one_row[column]
                     for column in range(width):
                         cell[column] += weight * diffs[place, column]

@@ -1,5 +1,6 @@
 """Guess which row names the columns: the fullest row above the first row that looks like the rest."""
 
+import re
 from dataclasses import dataclass
 
 import numpy as np
@@ -9,6 +10,7 @@ from costfs_core.reading.cells import DASH, DATE, NUMBER, UNIT, Cells
 
 _SAMPLE_ROWS = 500
 _SAMPLE_COLUMNS = 60
+_COMMENT = re.compile(r"#(?!\d|N/A)|```|sep=")
 
 
 @dataclass(frozen=True, eq=False)
@@ -38,7 +40,7 @@ def survey(cells: Cells, filled: np.ndarray) -> Top:
     counts = filled[:, used].sum(axis=1)
     if len(used) > 1:
         counts += ~filled[:, used[0]] & filled[:, used[1]]  # the corner above row names is often blank
-    comment = np.array([text.startswith(("#", "```", "sep=")) for text in cells.grid.spell(entries[:, 0])])
+    comment = np.array([bool(_COMMENT.match(text)) for text in cells.grid.spell(entries[:, 0])])
     overhang = np.zeros(len(rows)) if lengths is None else (lengths[rows] - lengths[rows[lower]].max()).clip(0)
 
     if len(used) > _SAMPLE_COLUMNS:
@@ -70,7 +72,7 @@ def guess_header(top: Top) -> int | None:
         # Among equally full rows: export details stand apart, titles are wordy, and units come after the names.
         gaps = top.rows[above] - above
         score = [len(set(top.texts[row]) - {""}) - top.overhang[row] - top.fits[row] for row in above]
-        wordy = [sum(text.count(" ") > 1 for text in top.texts[row]) for row in above]
+        wordy = np.array([sum(text.count(" ") > 1 for text in top.texts[row]) for row in above])
         return int(top.rows[above[np.lexsort((above, wordy, -gaps, -np.array(score)))[0]]])
     if _has_numeric_names(top, first):
         return int(top.rows[first])

@@ -29,6 +29,7 @@ class Remark(Enum):
     SPELLINGS = "spelled differently, joined with the commonest spelling", False
     DAY_FIRST = "where day and month could be swapped, read as day first", False
     NUMBERED_DAYS = "numbering a day, read as a date", False
+    MAYBE_DAYS = "read as numbers, though they could be a spreadsheet's day numbers for dates", True
     OTHER_MARK = "with the other decimal mark than the rest of the file, read as decimals", True
     THOUSANDS = "read as thousands, not decimals", False
     DECIMALS = "read as decimals, not thousands", True
@@ -42,7 +43,7 @@ class Remarks:
         self._found[kind].append((column, count, examples))
 
     def notices(self) -> list[Notice]:
-        notices = []
+        notices: list[Notice] = []
         for kind, found in self._found.items():
             what, caution = kind.value
             for group in [found] if len(found) > _NOTICES_OF_A_KIND else [[each] for each in found]:

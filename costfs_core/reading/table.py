@@ -15,6 +15,7 @@ from costfs_core.reading.remarks import Remark, Remarks
 Mark = Literal[".", ","]
 _EITHER = EITHER_POINT | EITHER_COMMA
 _ORDINARY = NUMBER | POINT | COMMA | _EITHER
+_RECENT_DAYS = 36_500, 50_000  # 2000 to 2036, as a spreadsheet numbers them
 
 
 def typed_table(
@@ -43,6 +44,9 @@ def typed_table(
     numeric[list(others)] = False
     whole = numeric & (values[:, :100] % 1 == 0).all(axis=1)
     whole[whole] = [(column == np.trunc(column)).all() and np.abs(column).max() <= 2**53 for column in values[whole]]
+    for index in np.flatnonzero(whole & (values[:, 0] > _RECENT_DAYS[0])).tolist():
+        if len(days := values[index]) >= 10 and _RECENT_DAYS[0] < days.min() < days.max() < _RECENT_DAYS[1]:
+            remarks.add(Remark.MAYBE_DAYS, layout.names[index], len(days), [f"{days[0]:.0f}"])
     parts = [
         pd.DataFrame(values[which].astype(kind, copy=False).T, columns=np.flatnonzero(which), copy=False)
         for which, kind in ((whole, np.int64), (numeric & ~whole, np.float64))

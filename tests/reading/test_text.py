@@ -120,6 +120,7 @@ def test_no_header(above):
         ("id,k,outcome\np1,hemolyzed,yes\np2,4.1,no\np3,4.2,no", ["id", "k", "outcome"], 3),
         ("na,k,outcome\nlost,lost,yes\n140,4.1,no\n135,4.2,yes\n133,4,no", ["na", "k", "outcome"], 4),
         ("#,age\n1,50\n2,60\n3,55", ["#", "age"], 3),
+        ("#1,50\n#2,60\n#3,55", ["Column 1", "Column 2"], 3),
         (",age\n0,50\n1,60\n2,55", ["Column 1", "age"], 3),
         ("a,a,,a (2),a\n1,2,3,4,5\n1,2,3,4,6", ["a", "a (3)", "Column 3", "a (2)", "a (4)"], 2),
         ("a,empty,b\n1,,2\n3,,4", ["a", "empty", "b"], 2),

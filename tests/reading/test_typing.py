@@ -110,6 +110,11 @@ def test_numbered_days_are_dates_only_under_such_a_name(day):
     assert column([day, day], "candidates")[0].tolist() == [int(day)] * 2
 
 
+def test_numbers_that_look_like_days_get_a_caution():
+    assert "day numbers" in column(range(45300, 45320))[1]
+    assert not column(range(30_000, 90_000, 3000))[1]
+
+
 def test_doubtful_dates_are_reported():
     values, said = column(["01/02/2024 1:30 pm", "03/04/2024", "05/06/2024", "unknown"])
     assert values[0] == pd.Timestamp(2024, 2, 1, 13, 30)

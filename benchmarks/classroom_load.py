@@ -9,6 +9,7 @@ from collections.abc import Iterator
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass
+from itertools import count
 from time import monotonic, sleep
 
 import numpy as np
@@ -26,6 +27,7 @@ from pages.widgets.text import safe
 
 MOVES = 5
 KEPT_SECONDS = 4  # for a closed tab, in place of the usual two minutes
+_SEEDS = count(1)  # none comes twice, so no user is served another's cached answer
 
 
 @dataclass(frozen=True)
@@ -116,11 +118,11 @@ def run_class(
     server: psutil.Process, port: int, lessons: list[Lesson], given: argparse.Namespace, upload: bool
 ) -> dict[str, str]:
     data = largest_upload() if upload else b""
-    first_seed, peak, busy = int(np.random.default_rng().integers(10**5)), 0, sum(server.cpu_times()[:2])
+    peak, busy = 0, sum(server.cpu_times()[:2])
     with ThreadPoolExecutor(given.users + 1) as pool:
         large = [pool.submit(uploader, port, data)] if upload else []
         students = [
-            pool.submit(student, port, lessons[user % len(lessons)], first_seed + user, given.pause)
+            pool.submit(student, port, lessons[user % len(lessons)], next(_SEEDS), given.pause)
             for user in range(given.users)
         ]
         while not (all(each.done() for each in students) and all(each.done() for each in large)):

@@ -149,9 +149,9 @@ def test_the_arrows_average_to_the_shapley_value(largest):
 def test_choosing_first_flatters_noise_and_choosing_inside_does_not():
     reported = []
     for seed in range(8):
-        text, (bars, curves) = answered("Leakage", seed)
-        reported.append(curves.auc[curves.kept == 15].tolist())
-        assert list(map(float, re.findall(NUMBER, text)[:2])) == pytest.approx(reported[-1], abs=0.0051)
+        text, (aucs, bars) = answered("Leakage", seed)
+        reported.append(aucs.auc.tolist())
+        assert list(map(float, re.findall(NUMBER, text)[:2])) == reported[-1]
         assert not bars.informative.any()
     leaky, honest = np.mean(reported, axis=0)
     assert leaky > 0.75

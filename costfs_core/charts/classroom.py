@@ -8,7 +8,7 @@ from typing import Any
 
 import altair as alt
 
-from costfs_core.charts.style import ACCENT, DASH, INK, NOISE, ROW_HEIGHT, SERIES, styled
+from costfs_core.charts.style import ACCENT, DASH, INK, ROW_HEIGHT, SERIES, SIGNAL, styled
 
 Template = dict[str, Any]
 
@@ -37,9 +37,7 @@ def truth_bars() -> Template:
         ],
     )
     level = base.transform_aggregate(level="max(r_max)").transform_filter("isValid(datum.level)").encode(x="level:Q")
-    line = level.mark_rule(color=ACCENT, strokeDash=DASH, strokeWidth=2)
-    label = level.mark_text(color=ACCENT, text="R_max", baseline="bottom", y=-2, fontWeight="bold")
-    return _template(alt.layer(bars, line, label, height=_ROWS))
+    return _template(alt.layer(bars, *_marker(level, "R_max"), height=_ROWS))
 
 
 @cache
@@ -84,27 +82,22 @@ def coalition_steps() -> Template:
 
 
 @cache
-def auc_lines() -> Template:
-    """Fields: kept (a number of columns), auc, protocol. The first protocol is the suspect one."""
-    base = alt.Chart().encode(
-        alt.X("kept:O", title="Columns kept", axis=alt.Axis(labelAngle=0)),
-        alt.Y("auc:Q", title="AUC on held-out rows", scale=alt.Scale(domain=[0, 1]), axis=alt.Axis(tickCount=4)),
-        alt.Color(
-            "protocol:N",
-            sort=None,
-            title=None,
-            scale=alt.Scale(range=[ACCENT, SERIES[0]]),
-            legend=alt.Legend(columns=1),
-        ),
+def auc_bars() -> Template:
+    """Fields: name (when the columns were chosen), auc."""
+    scale = alt.X("auc:Q", title="AUC on held-out rows", scale=alt.Scale(domain=[0, 1]), axis=alt.Axis(tickCount=4))
+    base = alt.Chart().encode(scale, _NAMES)
+    bars = base.mark_bar(color=SIGNAL, height=2 * ROW_HEIGHT)
+    figures = base.mark_text(align="left", color="white", fontWeight="bold").encode(
+        x=alt.value(8), text=alt.Text("auc:Q", format=".2f")
     )
-    points = base.mark_point(filled=True, size=90, opacity=1).encode(
-        alt.Shape("protocol:N", sort=None, title=None, scale=alt.Scale(range=["square", "circle"])),
-        tooltip=[alt.Tooltip("protocol:N", title="Protocol"), alt.Tooltip("auc:Q", title="AUC", format=".2f")],
-    )
-    guessing = alt.Chart().transform_aggregate(rows="count()").encode(y=alt.datum(0.5))
-    line = guessing.mark_rule(color=NOISE, strokeDash=DASH, strokeWidth=2)
-    label = guessing.mark_text(text="guessing", align="left", baseline="top", x=2, dy=3)
-    return _template(alt.layer(line, label, base.mark_line(), points, height=18 * ROW_HEIGHT))
+    guessing = alt.Chart().transform_aggregate(rows="count()").encode(x=alt.datum(0.5))
+    return _template(alt.layer(bars, figures, *_marker(guessing, "guessing"), height=alt.Step(3 * ROW_HEIGHT)))
+
+
+def _marker(level: alt.Chart, text: str) -> tuple[alt.Chart, alt.Chart]:
+    """A dashed line across the bars, with its name above."""
+    line = level.mark_rule(color=ACCENT, strokeDash=DASH, strokeWidth=2)
+    return line, level.mark_text(color=ACCENT, text=text, baseline="bottom", y=-2, fontWeight="bold")
 
 
 def _template(chart: Any) -> Template:

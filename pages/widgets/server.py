@@ -39,6 +39,6 @@ def _empty_the_expired(known: set[Any], alive: set[Any]) -> set[Any]:
         session.shutdown()  # gives up its uploads and downloads
         session.session_state.clear()
         session._client_state.Clear()  # what its widgets held, such as pasted cells
-    if known:
+    if known - alive:
         gc.collect()
     return alive

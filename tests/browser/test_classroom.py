@@ -2,8 +2,12 @@
 
 import sys
 import time
+from concurrent.futures import ThreadPoolExecutor
+from dataclasses import replace
+from functools import partial
 from urllib.parse import parse_qs, urlsplit
 
+import pytest
 from playwright.sync_api import expect
 
 import costfs_core as cf
@@ -76,6 +80,24 @@ def test_a_problem_follows_a_cost_edit_and_downloads(new_user):
     expect(user.page.get_by_test_id("stVegaLiteChart")).to_have_count(0)
     user.click("Back to the paper's costs")
     expect(shares).to_contain_text("69%")
+    user.click("Open in Ranking")
+    expect(user.page.get_by_test_id("stVegaLiteChart").first).to_contain_text("A-c2-90")
+    assert urlsplit(user.page.url).query == ""
+
+
+def test_every_formula_in_the_guide_is_typeset(user):
+    user.open("classroom?view=Measures").screenshot("measures")
+    expect(user.page.locator(".katex-display")).to_have_count(len(cf.MEASURES))
+    expect(user.page.locator(".katex-error")).to_have_count(0)
+
+
+def test_simultaneous_students_each_get_their_own_sample(server):
+    load = pytest.importorskip("benchmarks.classroom_load")  # it needs psutil
+    visit = partial(load.student, urlsplit(server.url).port, LESSONS["Costs"], pause=0, moves=2)
+    with ThreadPoolExecutor(4) as pool:
+        screens = [screen for student in pool.map(visit, range(4)) for screen in student]
+    assert [screen.is_right() for screen in screens] == [True] * 12
+    assert not replace(screens[0], charts=screens[3].charts).is_right()
 
 
 def test_a_classroom_from_first_link_to_closed_tab(fresh_server, new_user, tmp_path, monkeypatch):

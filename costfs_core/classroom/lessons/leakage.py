@@ -2,8 +2,7 @@
 
 import pandas as pd
 
-import costfs_core
-from costfs_core.charts.classroom import auc_lines
+from costfs_core.charts.classroom import auc_bars
 from costfs_core.classroom.lesson import Answer, Control, Lesson
 from costfs_core.classroom.panels import Panel, bars_panel
 from costfs_core.classroom.sample import standings, study_of, with_coin_flips
@@ -11,29 +10,31 @@ from costfs_core.problems import OUTCOME, make_problem
 from costfs_core.settings import Parameters
 
 MEASURE, ROWS, FOLDS = "info_gain", 100, 5
-KEPT = (1, 5, 15)
+KEPT = 15
 NEAR = 0.05  # AUCs of 100 rows that are closer than this say the same
-PROTOCOLS = {"Chosen once, from all rows": True, "Chosen in each fold, from its training rows": False}
+CHOSEN = {"Chosen before the folds": True, "Chosen inside each fold": False}
 
 
 def run(seed: int, width: int, signal: int) -> Answer:
+    from costfs_core.validation.held_out import validate  # the other lessons need not wait for scikit-learn
+
     table, _ = make_problem("C2u", ROWS, seed)
     table = with_coin_flips(table[[OUTCOME, *table.columns[:signal]]], width, seed)
     study = study_of(table, Parameters(seed=seed))
     leaky, honest = (
-        # Looked up now, so that the other lessons do not wait for scikit-learn.
-        costfs_core.validate(study, MEASURE, None, KEPT, FOLDS, model="svm", select_before_folds=before).auc.tolist()
-        for before in PROTOCOLS.values()
+        round(validate(study, MEASURE, None, KEPT, FOLDS, model="svm", select_before_folds=before).auc.item(), 2)
+        for before in CHOSEN.values()
     )
     conclusion = (
-        f"With {KEPT[-1]} columns kept, choosing them before cross-validation reports an AUC of {leaky[-1]:.2f}. "
-        f"Choosing them inside each fold reports {honest[-1]:.2f}.",
-        _judgement(round(leaky[-1], 2), round(honest[-1], 2), signal),
+        f"Choosing the best {KEPT} columns before cross-validation reports an AUC of {leaky:.2f}. Choosing them inside "
+        f"each fold reports {honest:.2f}.",
+        _judgement(leaky, honest, signal),
     )
-    curves = {"kept": KEPT * 2, "auc": leaky + honest, "protocol": [name for name in PROTOCOLS for _ in KEPT]}
+    [standing] = standings(study, [MEASURE])
+    reported = pd.DataFrame({"name": list(CHOSEN), "auc": [leaky, honest]})
     panels = (
-        bars_panel(standings(study, [MEASURE])[0], "Information gain on all rows", r_max=float("nan")),
-        Panel("What cross-validation reports", auc_lines(), pd.DataFrame(curves)),
+        Panel("What cross-validation reports", auc_bars(), reported),
+        bars_panel(standing, "Information gain on all rows", r_max=float("nan")),
     )
     return Answer(conclusion, panels)
 
@@ -52,8 +53,8 @@ def _judgement(leaky: float, honest: float, signal: int) -> str:
 LESSON = Lesson(
     name="Leakage",
     question="Can pure noise pass cross-validation?",
-    setup=f"{ROWS} rows in two equal classes. The best columns by information gain go to a linear support vector "
-    f"machine, which is tested by {FOLDS}-fold cross-validation.",
+    setup=f"{ROWS} rows in two equal classes. The best {KEPT} columns by information gain go to a linear support "
+    f"vector machine, which is tested by {FOLDS}-fold cross-validation.",
     why="Among many random columns, some match the classes of these rows by luck. If they are chosen with every row in "
     "view, they match the test rows too, and the test is no test. Choosing is part of learning, so it belongs inside "
     "each training fold. The Check page does it that way.",

@@ -66,12 +66,21 @@ def figure_bytes(chart: Chart, format: FigureFormat) -> bytes:
     """The chart as a PNG for print, or as an SVG or PDF. Nothing is fetched."""
     import vl_convert
 
-    spec = chart.to_dict()
+    spec = chart_spec(chart)
     if format == "png":
         return vl_convert.vegalite_to_png(spec, ppi=PRINT_PPI, allowed_base_urls=[])
     if format == "pdf":
         return vl_convert.vegalite_to_pdf(spec, allowed_base_urls=[])
     return vl_convert.vegalite_to_svg(spec, allowed_base_urls=[]).encode()
+
+
+def chart_spec(chart: Chart) -> dict[str, Any]:
+    """The chart as Vega-Lite with its data inside, safe to call while the app is drawing for anyone else.
+
+    Altair's own `to_dict` hands DataFrames to a global transformer. Streamlit swaps that while it draws a chart, and
+    would send these data to whichever user it is drawing for.
+    """
+    return _with_plain_data(chart).to_dict(validate=False)
 
 
 def file_name(stem: str, extension: str, content: bytes | str) -> str:
@@ -81,6 +90,18 @@ def file_name(stem: str, extension: str, content: bytes | str) -> str:
     """
     digest = sha256(content.encode() if isinstance(content, str) else content).hexdigest()
     return f"costfs-{stem}-{digest[:10]}.{extension}"
+
+
+def _with_plain_data(chart: Any) -> Any:
+    from altair import to_values
+
+    chart = chart.copy(deep=False)
+    if isinstance(chart.data, pd.DataFrame):
+        chart.data = to_values(chart.data)
+    for parts in ("layer", "hconcat", "vconcat"):
+        if hasattr(chart, parts):
+            chart[parts] = [_with_plain_data(part) for part in chart[parts]]
+    return chart
 
 
 def _guarded(value: object) -> object:

@@ -3,6 +3,7 @@
 from functools import partial
 
 import streamlit as st
+from altair import Undefined
 
 from costfs_core.export import xlsx_bytes
 from costfs_core.messages import InputError, Progress
@@ -68,6 +69,8 @@ def show_figures(results: Results) -> None:
     with st.container(horizontal=True, vertical_alignment="bottom"):
         figure = by_title[st.selectbox("Figure", list(by_title))]
         chart = figure.draw()
+        if chart.title is Undefined:  # on its own it has no heading above it
+            chart = chart.properties(title=figure.title)
         figure_downloads(figure.name, chart)
     show_chart(chart, alt=figure.title)
 

@@ -6,12 +6,13 @@ from typing import Any, Literal
 
 import streamlit as st
 
-from costfs_core.charts.whatif import scenario_chart, sweep_chart
+from costfs_core.charts.whatif import present_mark, scenario_chart, sweep_chart
+from costfs_core.export import chart_spec
 from costfs_core.findings import SEPARATE_RISKS
 from costfs_core.measures.registry import MEASURES
 from costfs_core.messages import Notice
 from costfs_core.whatif import wording
-from costfs_core.whatif.sweeps import scores_move
+from costfs_core.whatif.sweeps import Sweep, scores_move
 from pages.widgets import state
 from pages.widgets.charts import show_chart
 from pages.widgets.cost_panel import cost_panel
@@ -21,7 +22,7 @@ from pages.widgets.prevalence import ask_prevalence
 from pages.widgets.progress import progress
 from pages.widgets.scenarios import manage_scenarios
 from pages.widgets.text import safe, show_notices
-from pages.widgets.whatif import kept_comparison, kept_sweep, plan, planned_axis
+from pages.widgets.whatif import kept_along_axis, kept_comparison, kept_sweep, plan, planned_axis
 
 TABS = ("Sweep one cost", "Compare scenarios")
 RANGE_STOPS = (0.001, 0.01, 0.02, 0.05, 0.1, 0.2, 0.5, 1, 2, 5, 10, 20, 50, 100, 200, 500, 1000, 10_000)
@@ -73,8 +74,9 @@ def choose_end(label: str, end: str, ratio: float, stops: list[float], **other_e
     st.selectbox(label, sorted(ratios, key=ratios.__getitem__), width=110, **shown)
 
 
-def show_sentences(sentences: list[str]) -> None:
-    st.markdown(" ".join(map(safe, sentences)))
+def draw(sweep: Sweep, measure: str, show: Literal["score", "rank"]) -> tuple[dict[str, Any] | None, str]:
+    spec = chart_spec(sweep_chart(sweep, measure, show)) if sweep.moves(measure) else None
+    return spec, " ".join(wording.sweep_findings(sweep, measure))
 
 
 def show_sweep() -> None:
@@ -84,14 +86,13 @@ def show_sweep() -> None:
         sweep = kept_sweep(report)
     change_plan()  # from now on it belongs to the report and the settings file
     with place.container():
-        show_sentences([wording.range_sentence(sweep), *wording.blanket_findings(sweep)])
-        for measure in sweep.measures:
-            findings = wording.sweep_findings(sweep, measure)
-            if sweep.moves(measure):
-                show_chart(sweep_chart(sweep, measure, show), alt=" ".join(findings))
-                show_sentences(findings)
-            else:
-                st.info(safe(" ".join(findings)))
+        st.markdown(safe(" ".join([wording.range_sentence(sweep), *wording.blanket_findings(sweep)])))
+        drawn = kept_along_axis("sweep lines", lambda: [draw(sweep, name, show) for name in sweep.measures], show)
+        for spec, findings in drawn:
+            if spec:
+                datasets = spec["datasets"] | present_mark(sweep)
+                st.vega_lite_chart(spec | {"datasets": datasets}, width="stretch", alt=findings)
+            (st.markdown if spec else st.info)(safe(findings))
 
 
 def show_scenarios() -> None:

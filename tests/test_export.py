@@ -2,12 +2,13 @@ import csv
 import io
 import tempfile
 
+import altair as alt
 import numpy as np
 import openpyxl
 import pandas as pd
 import pytest
 
-from costfs_core.export import csv_bytes, csv_text, file_name, xlsx_bytes
+from costfs_core.export import csv_bytes, csv_text, figure_bytes, file_name, xlsx_bytes
 
 FORMULAS = ["=1+1", "@SUM(1)", "-log p", "+ve", " =1", "-1+1", "＝1+1"]
 PLAIN = ["</script>", "![x](y)", "a*b*c", "dose [mg]", "Crohn's", "血糖", "{=1+1}", "mailto:x", "-1", "+", 'a,"b"\nc']
@@ -43,6 +44,14 @@ def test_xlsx_cells_keep_their_types_and_stay_off_the_disk(monkeypatch):
         (name, "s", None) for name in FORMULAS + PLAIN
     ]
     assert {(row[1].value, row[2].data_type, row[3].value) for row in rows} == {(-0.25, "b", None)}
+
+
+def test_a_figure_keeps_its_data_from_whoever_else_is_drawing():
+    layers = [alt.Chart(scores_of([name])).mark_text().encode(text="feature:N") for name in ("mine", "also mine")]
+    alt.data_transformers.register("another user", lambda data: pytest.fail("the data went to another user"))
+    with alt.data_transformers.enable("another user"):
+        svg = figure_bytes(alt.vconcat(alt.layer(*layers)), "svg")
+    assert b">mine<" in svg and b">also mine<" in svg
 
 
 def test_file_names_follow_their_content():

@@ -42,8 +42,8 @@ def sweep_chart(sweep: Sweep, measure: str, show: Literal["score", "rank"] = "sc
         tooltip=[alt.Tooltip("ratio:Q", title="Ratio"), *_tooltips()],
     )
     layers = [*_blanket_bands(sweep, x), base.mark_line(strokeWidth=2, clip=show == "rank"), points]
-    layers += _present_line(sweep, x)
-    key = ["Marks: above noise." if show == "score" else "Drawn where above noise."]
+    layers += _present_line(x)
+    key = ["Dots: above noise." if show == "score" else "Drawn where above noise."]
     if show == "score" and (rows.groupby("ratio").r_max.nunique() == 1).all():
         level = alt.Chart(rows.drop_duplicates("ratio")[["ratio", "r_max"]])
         layers.append(level.mark_line(color=INK, strokeDash=DASH, strokeWidth=1.5).encode(x=x, y="r_max:Q"))
@@ -51,7 +51,15 @@ def sweep_chart(sweep: Sweep, measure: str, show: Literal["score", "rank"] = "sc
     if sweep.blanket:
         key.append("Grey: a blanket decision wins.")
     title = alt.Title(MEASURES[measure].label, subtitle=" ".join(key))
-    return styled(alt.LayerChart(layer=layers, title=title, width=500, height=340))
+    return styled(alt.LayerChart(layer=layers, title=title, width=500, height=340, datasets=present_mark(sweep)))
+
+
+def present_mark(sweep: Sweep) -> dict[str, list[dict[str, object]]]:
+    """The one dataset of a `sweep_chart` that changes with the present costs. It is empty if they are out of range."""
+    present, low, high = sweep.axis.present, sweep.ratios[0], sweep.ratios[-1]
+    align = "left" if present**2 < low * high else "right"
+    mark = {"ratio": present, "label": f"Your costs, {ratio_text(present, 3)}", "align": align}
+    return {"present": [mark] if low <= present <= high else []}
 
 
 def scenario_chart(comparison: pd.DataFrame) -> alt.LayerChart:
@@ -65,7 +73,9 @@ def scenario_chart(comparison: pd.DataFrame) -> alt.LayerChart:
     ends = rows.groupby("feature")["rank"]
     rows = rows.assign(trend=(ends.transform("first") - ends.transform("last")).clip(-1, 1))
     shown = ["scenario", "feature", "place", "rank", "score", "r_max", "verdict", "above_noise", "trend"]
-    heading = alt.Axis(orient="top", title=None, labelAngle=0, ticks=False, domain=False, labelLimit=130)
+    heading = alt.Axis(
+        orient="top", title=None, labelAngle=0, ticks=False, domain=False, labelPadding=8, labelLimit=130
+    )
     base = alt.Chart(rows[shown]).encode(
         x=alt.X("scenario:N", scale=alt.Scale(type="point", domain=scenarios, padding=0.05), axis=heading),
         y=alt.Y("place:O", axis=None),
@@ -136,12 +146,7 @@ def _blanket_bands(sweep: Sweep, x: alt.X) -> list[alt.Chart]:
     return [bands.mark_rect(color=NOISE, opacity=0.18).encode(x=x, x2="high:Q", tooltip=[decision])]
 
 
-def _present_line(sweep: Sweep, x: alt.X) -> list[alt.Chart]:
-    present, low, high = sweep.axis.present, sweep.ratios[0], sweep.ratios[-1]
-    if not low <= present <= high:
-        return []
-    here = alt.Chart(pd.DataFrame({"ratio": [present], "label": [f"Your costs, {ratio_text(present, 3)}"]}))
-    label = here.mark_text(
-        align="left" if present**2 < low * high else "right", baseline="bottom", dy=-3, fontWeight="bold"
-    )
+def _present_line(x: alt.X) -> list[alt.Chart]:
+    here = alt.Chart(alt.NamedData("present"))
+    label = here.mark_text(align=alt.ExprRef("datum.align"), baseline="bottom", dy=-3, fontWeight="bold")
     return [here.mark_rule(color=INK).encode(x=x), label.encode(x=x, y=alt.value(0), text="label:N")]

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 import pandas as pd
 
-from costfs_core.findings import outcome_sentence, percent
+from costfs_core.findings import percent
 from costfs_core.messages import counted, listed
 from costfs_core.reading import DELIMITERS, Source
 from costfs_core.report.blocks import Block, Heading, Points, Table
@@ -19,11 +19,11 @@ def data_section(results: Results) -> Iterator[Block]:
     rows, columns = source.table.shape
     nominal, blank = int(dataset.nominal.sum()), pd.isna(dataset.values).mean()
     yield (
-        f"“{source.name}” has {counted(rows, 'row')} and {counted(columns, 'column')}. {outcome_sentence(dataset)}. "
-        f"Ranked: {counted(len(dataset.features), 'column')}, {len(dataset.features) - nominal:,} of numbers and "
-        f"{nominal:,} of categories, with {percent(blank) if blank else 'none'} of their cells blank."
+        f"“{source.name}” has {counted(rows, 'row')} and {counted(columns, 'column')}. "
+        f"The ranking covers {counted(len(dataset.features), 'column')} ({len(dataset.features) - nominal:,} numeric, "
+        f"{nominal:,} categorical), in which {percent(blank) if blank else 'none'} of the cells are blank."
     )
-    shares = {"Class": dataset.classes, "Rows": map("{:,}".format, dataset.class_counts)}
+    shares = {"Outcome": dataset.classes, "Rows": map("{:,}".format, dataset.class_counts)}
     shares["Share"] = map(percent, dataset.shares)
     if results.settings.costs.prevalence:
         shares["In your practice"] = map(percent, results.study.cost_model(results.settings.costs).prevalence)

@@ -7,7 +7,7 @@ from typing import Any, get_args
 import pandas as pd
 import streamlit as st
 
-from costfs_core.export import MEDIA_TYPES, FigureFormat, csv_bytes, figure_bytes, file_name, xlsx_bytes
+from costfs_core.export import MEDIA_TYPES, FigureFormat, chart_spec, csv_bytes, figure_bytes, file_name, xlsx_bytes
 
 
 def download(
@@ -34,7 +34,7 @@ def table_downloads(stem: str, table: pd.DataFrame) -> None:
 
 
 def figure_downloads(stem: str, chart: Any) -> None:
-    spec = chart.to_json(validate=False, indent=None).encode()
+    spec = repr(chart_spec(chart)).encode()
     with st.container(horizontal=True, width="content"):
         for extension in get_args(FigureFormat):
             download(extension.upper(), stem, extension, spec, partial(figure_bytes, chart, extension))

@@ -75,8 +75,8 @@ def _apply(opening: _Opening) -> None:
 
 def _show_misfits(opening: _Opening) -> None:
     heading = f"These settings do not fit “{opening.source.name}”, so nothing was changed."
-    if opening.saved.data:
-        heading += f" They were saved with “{opening.saved.data.name}”."
+    if (data := opening.saved.data) and data.sha256 != opening.source.digest:
+        heading += f" They were saved with “{data.name}”: to repeat that analysis, open it on the Data page first."
     points = "".join(f"\n- {safe(misfit)}" for misfit in opening.fit.misfits)
     st.warning(f"{safe(heading)}\n{points}", icon=":material/warning:")
     st.button("Use the parts that fit", on_click=_apply, args=(opening,))

@@ -1,5 +1,6 @@
 """The sweep and the scenario comparison that the settings call for, kept for both What if and Report."""
 
+from collections.abc import Callable, Hashable
 from dataclasses import replace
 
 import pandas as pd
@@ -21,14 +22,16 @@ def planned_axis() -> CostAxis:
     return cost_axis(state.settings().costs, dataset.classes, dataset.case, plan().true, plan().decided)
 
 
+def kept_along_axis(kind: str, compute: Callable[[], state.Result], options: Hashable = ()) -> state.Result:
+    """Keep a result of the sweep. An edit of the swept cost itself only moves the mark, so it computes nothing."""
+    axis = planned_axis()
+    basis = (axis, axis.ratios(plan().low, plan().high), plan().measures, options)
+    return state.remember(kind, compute, basis, uses=("parameters", "baseline"))
+
+
 def kept_sweep(progress: Progress) -> Sweep:
-    """An edit of the swept cost itself only moves the mark, so it computes nothing."""
     study, settings, axis = state.study(), state.settings(), planned_axis()
-    options = (axis, axis.ratios(plan().low, plan().high), plan().measures)
-    kept = state.remember(
-        "sweep", lambda: planned_sweep(study, settings, progress), options, uses=("parameters", "baseline")
-    )
-    return replace(kept, axis=axis)
+    return replace(kept_along_axis("sweep", lambda: planned_sweep(study, settings, progress)), axis=axis)
 
 
 def kept_comparison(progress: Progress) -> pd.DataFrame:

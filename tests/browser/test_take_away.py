@@ -31,6 +31,8 @@ def test_reopening_data_and_settings_gives_identical_tables(new_user, browser, t
     assert "Confirming: “rule-in” leads" in user.text and "Screening: “rule-out” leads" in user.text
     user.screenshot("scenarios").click("Sweep one cost")
     assert re.search(r"From about 7\.[234]:1, “rule-out” overtakes “rule-in”", user.text)  # 351 / 48
+    user.type_cost(0, 1, "12")
+    expect(user.page.locator("svg text", has_text="Your costs, 12:1")).to_have_count(2)
     user.screenshot("sweep").click("How common is it in your practice?")
     user.fill("Of 100 people, how many are “ill”?", "5")
     assert re.search(r"From about 1[56]:1, “rule-out” overtakes “rule-in”", user.text)  # times 19 / 9
@@ -41,7 +43,7 @@ def test_reopening_data_and_settings_gives_identical_tables(new_user, browser, t
     tables, ranking = workbook(user), user.click("Tables").download("CSV").read_text(encoding="utf-8-sig")
     assert list(tables) == ["ranking", "costs", "sweep", "scenarios"]
 
-    afresh = new_user(width=800, dark=True).open("report").upload(settings)
+    afresh = new_user(width=800, height=1400, dark=True).open("report").upload(settings)
     assert "no column “diagnosis”" in afresh.text and "nothing was changed" in afresh.text
     afresh.screenshot("misfit").go("Data").upload(data).go("Report").upload(settings)
     assert "The settings are restored." in afresh.text and "may differ" not in afresh.text

@@ -6,10 +6,10 @@ import pandas as pd
 
 from costfs_core.findings import percent
 from costfs_core.messages import counted, listed
-from costfs_core.reading import DELIMITERS, Source
 from costfs_core.report.blocks import Block, Heading, Points, Table
 from costfs_core.report.results import Results
 from costfs_core.settings import Settings
+from costfs_core.source_summary import reading_summary
 
 _NAMED = 50  # columns in a sentence; the settings file has them all
 
@@ -30,22 +30,7 @@ def data_section(results: Results) -> Iterator[Block]:
     yield Table(pd.DataFrame({heading: list(cells) for heading, cells in shares.items()}))
     yield Heading("Reading decisions and exclusions")
     notices = [notice.text for notice in (*source.notices, *results.study.notices)]  # `str` would quote cells
-    yield Points([_reading(source), *_choices(results.settings), *notices])
-
-
-def _reading(source: Source) -> str:
-    reading = source.reading
-    parts = [
-        f"Format: {source.format}",
-        reading.sheet and f"sheet “{reading.sheet}”",
-        reading.encoding and f"encoding {reading.encoding}",
-        reading.delimiter and f"separator {DELIMITERS.get(reading.delimiter, reading.delimiter)}",
-        reading.decimal and f"decimal {'point' if reading.decimal == '.' else 'comma'}",
-        f"column names from row {reading.header_row}" if reading.header_row else "",
-        "no header" if reading.header_row == 0 else "",
-        "turned, as the variables are in rows" if reading.transpose else "",
-    ]
-    return "; ".join(filter(None, parts)) + "."
+    yield Points([f"How it was read: {reading_summary(source)}.", *_choices(results.settings), *notices])
 
 
 def _choices(settings: Settings) -> Iterator[str]:

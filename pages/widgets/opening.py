@@ -11,6 +11,7 @@ from costfs_core.messages import InputError, Notice
 from costfs_core.reading import DELIMITERS, ENCODINGS, Source, read_source
 from costfs_core.settings import Reading, Settings
 from costfs_core.settings_fit import fit_settings
+from costfs_core.source_summary import reading_summary
 from pages.widgets import state
 from pages.widgets.reopen import reopen_settings
 from pages.widgets.server import current_mode
@@ -78,7 +79,7 @@ def reading_choices() -> None:
     source = analysis.source
     if "attempt" in analysis.view:
         return
-    with st.expander(safe(f"How it was read: {_summary(source)}"), **state.viewed("reading", False)):
+    with st.expander(safe(f"How it was read: {reading_summary(source)}"), **state.viewed("reading", False)):
         _controls(_Attempt(source.name, analysis.data, analysis.settings.reading, source.sheets), source.reading)
         if source.reading.header_row is not None:
             st.caption("The start of the file, with its row numbers:")
@@ -91,19 +92,6 @@ def _paste_box() -> None:
     with box, st.form(state.key("pasting"), border=False):
         st.text_area("Cells copied from a spreadsheet, with their headings", key=state.key("pasted"), height=200)
         st.form_submit_button("Open these cells", type="primary", on_click=_take_pasted)
-
-
-def _summary(source: Source) -> str:
-    reading = source.reading
-    parts = [
-        source.format,
-        reading.sheet and f"sheet “{reading.sheet}”",
-        reading.delimiter and f"separated by {DELIMITERS.get(reading.delimiter, reading.delimiter)}",
-        reading.decimal == "," and "decimal commas",
-        reading.header_row is not None and (f"names in row {reading.header_row}" if reading.header_row else "no names"),
-        reading.transpose and "turned",
-    ]
-    return ", ".join(part for part in parts if part)
 
 
 def _controls(attempt: _Attempt, decided: Reading | None) -> None:

@@ -72,7 +72,7 @@ def settings_from(given: Namespace, start: Settings) -> Settings:
     if "cost_file" in options:
         from costfs_core.reading import read_costs
 
-        matrix = Costs.of(read_costs(options["cost_file"]))
+        matrix = Costs.of(read_costs(given.cost_file))
         options |= {"labels": matrix.labels, "cells": matrix.cells}
 
     def changed(part: Any) -> Any:

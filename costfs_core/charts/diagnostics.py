@@ -1,5 +1,7 @@
 """Charts of how firm a ranking is, and of how measures agree."""
 
+from typing import Any
+
 import altair as alt
 import pandas as pd
 
@@ -30,7 +32,7 @@ def stability_chart(
         ],
     )
     heading = alt.Chart().transform_filter("datum.order == 0").encode(y=alt.value(-9))
-    small = {"color": INK, "fontSize": FONT_SIZE - 1}
+    small: dict[str, Any] = {"color": INK, "fontSize": FONT_SIZE - 1}
     intervals = alt.layer(
         rows.mark_rule(color=SIGNAL, strokeWidth=3, strokeCap="round", opacity=0.6).encode(
             x=alt.X("rank_low:Q", scale=scale, axis=axis), x2="rank_high:Q"
@@ -67,7 +69,7 @@ def agreement_chart(agreement: pd.DataFrame) -> alt.LayerChart:
         grid.mark_rect(cornerRadius=3, strokeWidth=1).encode(**verdict_colours()),
         grid.mark_text(fontWeight="bold").encode(text="rank:Q", color=ink),
     )
-    return styled(alt.layer(*layers, data=cells, width=560, height=alt.Step(ROW_HEIGHT + 3)))
+    return styled(alt.LayerChart(layer=list(layers), data=cells, width=560, height=alt.Step(ROW_HEIGHT + 3)))
 
 
 _AGREEMENT_TIPS = {"feature": "Column", "label": "Measure", "rank": "Rank", "verdict": "Verdict"}

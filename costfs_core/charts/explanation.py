@@ -1,5 +1,7 @@
 """Charts of one column: its distribution, its own shuffles, and the outcome over it and its partner."""
 
+from typing import Any
+
 import altair as alt
 import numpy as np
 import pandas as pd
@@ -46,7 +48,7 @@ def distribution_chart(explanation: Explanation) -> alt.LayerChart:
             edge.mark_rule(color=INK, strokeDash=DASH, strokeWidth=1.5, xOffset=-4),
             edge.mark_text(text=label, color=INK, y=-9, fontSize=FONT_SIZE - 1),
         ]
-    return styled(alt.layer(*layers, height=HEIGHT))
+    return styled(alt.LayerChart(layer=list(layers), height=HEIGHT))
 
 
 def shuffles_chart(explanation: Explanation) -> alt.LayerChart:
@@ -62,18 +64,18 @@ def shuffles_chart(explanation: Explanation) -> alt.LayerChart:
         .mark_bar(color=NOISE)
         .encode(x=x, x2="up_to:Q", y=alt.Y("shuffles:Q", title="Shuffles").axis(tickCount=4), y2=alt.datum(0))
     ]
-    for score, other, label, colour, dash in (
-        (*marks, "Its score", SIGNAL, (1, 0)),
-        (*marks[::-1], "R_max", ACCENT, DASH),
+    passes = explanation.score > explanation.r_max
+    for score, on_right, label, colour, dash in (
+        (explanation.score, passes, "Its score", SIGNAL, (1, 0)),
+        (explanation.r_max, not passes, "R_max", ACCENT, DASH),
     ):
         line = alt.Chart(pd.DataFrame({"score": [score]})).encode(x=x)
-        on_right = score > other or (score == other and colour == ACCENT)
-        align = "left" if on_right else "right"
+        align: Any = "left" if on_right else "right"
         layers += [
             line.mark_rule(color=colour, strokeWidth=2, strokeDash=dash),
             line.mark_text(text=label, color=colour, fontWeight="bold", y=-9, align=align, dx=2 if on_right else -2),
         ]
-    return styled(alt.layer(*layers, height=HEIGHT))
+    return styled(alt.LayerChart(layer=list(layers), height=HEIGHT))
 
 
 def partner_chart(explanation: Explanation) -> alt.LayerChart:
@@ -85,7 +87,7 @@ def partner_chart(explanation: Explanation) -> alt.LayerChart:
         share=counts.cases / counts.rows,
         label=[f"{cases:,} of {rows:,}" for cases, rows in zip(counts.cases, counts.rows, strict=True)],
     )
-    plain = {"ticks": False, "domain": False, "labelAngle": 0}
+    plain: dict[str, Any] = {"ticks": False, "domain": False, "labelAngle": 0}
     grid = alt.Chart().encode(
         x=alt.X("own:N", sort=list(counts.own.cat.categories), title=explanation.feature, axis=alt.Axis(**plain)),
         y=alt.Y("partner:N", sort=list(counts.partner.cat.categories[::-1]), title=partner.feature).axis(**plain),
@@ -96,4 +98,4 @@ def partner_chart(explanation: Explanation) -> alt.LayerChart:
         grid.mark_rect(stroke=NOISE, strokeWidth=0.5).encode(color=alt.Color("share:Q", scale=shades, legend=legend)),
         grid.mark_text(color="#1d232b").encode(text="label:N"),  # the cells are light on either theme
     )
-    return styled(alt.layer(*layers, data=cells, height=alt.Step(44)))
+    return styled(alt.LayerChart(layer=list(layers), data=cells, height=alt.Step(44)))

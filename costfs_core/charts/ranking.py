@@ -146,4 +146,4 @@ def _template_json(one_line: bool, margin: int) -> str:
 def _template(one_line: bool, margin: int) -> alt.LayerChart:
     whole_rows, *rest = bar_layers(one_line, f"max(width - {margin}, width / 3)")
     clickable = whole_rows.add_params(alt.selection_point(PICKED, fields=["feature"], toggle=False))
-    return styled(alt.layer(clickable, *rest, data=alt.NamedData("bars"), height=alt.Step(ROW_HEIGHT)))
+    return styled(alt.LayerChart(layer=[clickable, *rest], data=alt.NamedData("bars"), height=alt.Step(ROW_HEIGHT)))

@@ -36,6 +36,6 @@ _CONFIG = {
 
 def styled(chart: Chart) -> Chart:
     """The finished, outermost chart in the shared style."""
-    chart = chart.copy(deep=False)  # type: ignore[attr-defined]
-    chart.config = _CONFIG  # type: ignore[attr-defined]
+    chart = chart.copy(deep=False)
+    chart.config = _CONFIG
     return chart

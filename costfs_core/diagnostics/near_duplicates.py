@@ -25,7 +25,7 @@ def near_duplicates(study: Study, features: Sequence[str], *, progress: Progress
     """
     dataset = study.ranked
     require_columns(features, dataset.features)
-    positions = [dataset.position[name] for name in features]
+    positions = np.array([dataset.position[name] for name in features], dtype=int)
     rows = stream(study.parameters.seed, "near duplicates").permutation(len(dataset.y))[:MOST_ROWS]
     values, nominal = dataset.values[np.ix_(positions, rows)], dataset.nominal[positions]
     ranks = pd.DataFrame(values.T).rank().to_numpy().T
@@ -50,7 +50,7 @@ def near_duplicates(study: Study, features: Sequence[str], *, progress: Progress
         if np.ptp(one) and np.ptp(other) and measure(one, other) >= ALIKE - 1e-9:
             kept, joined = sorted(group[[first, second]])
             group[group == joined] = kept
-    groups = ([features[index] for index in np.flatnonzero(group == leader)] for leader in np.unique(group))
+    groups = ([features[index] for index in np.flatnonzero(group == leader).tolist()] for leader in np.unique(group))
     return [members for members in groups if len(members) > 1]
 
 

@@ -32,7 +32,7 @@ def likeliest_partner(study: Study, feature: str, *, progress: Progress | None =
         return np.bincount(cells[known], minlength=np.prod(shape)).reshape(shape)
 
     gains = np.zeros(len(dataset.features))
-    for index in np.flatnonzero(dataset.varies):
+    for index in np.flatnonzero(dataset.varies).tolist():
         if progress:
             progress(index / len(gains), "Looking for a partner")
         if index != position:
@@ -59,5 +59,5 @@ def _bits(counts: np.ndarray) -> float:
     values, classes = np.nonzero(counts)
     cells = counts[values, classes]
     nats = cells @ np.log(cells * by_class.sum() / by_value[values] / by_class[classes])
-    freedom = max(0, np.count_nonzero(by_value) - 1) * max(0, np.count_nonzero(by_class) - 1)
+    freedom = np.prod([max(0, int(np.count_nonzero(margin)) - 1) for margin in (by_value, by_class)])
     return (nats - freedom / 2) / np.log(2)

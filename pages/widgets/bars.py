@@ -40,10 +40,9 @@ def ranked_bars(top: int) -> dict[str, pd.DataFrame]:
             except InputError as error:  # one measure's refusal leaves the others
                 show_error(error)
                 continue
-            said = finding(study, ranking, settings.costs)
             if name == names[0]:
-                sentence.markdown(safe(said))
-            _draw(name, bar_table(ranking, top, settings.parameters.shuffles), said)
+                sentence.markdown(safe(finding(study, ranking, settings.costs)))
+            _draw(name, bar_table(ranking, top, settings.parameters.shuffles))
             if remarks := measure_notes(study, ranking, settings.costs):
                 st.caption(safe(" ".join(remarks)))
     return {name: rankings[name] for name in names if name in rankings}
@@ -57,7 +56,7 @@ def _rank(measure: str) -> pd.DataFrame:
         return state.remember(f"rank {measure}", rank, uses=("parameters", "costs", "baseline"))
 
 
-def _draw(measure: str, bars: pd.DataFrame, alt: str) -> None:
+def _draw(measure: str, bars: pd.DataFrame) -> None:
     view = state.current().view
     clicks = f"clicks on {measure}"
     key = state.key(f"bars-{measure}-{view.get(clicks, 0)}")
@@ -67,4 +66,7 @@ def _draw(measure: str, bars: pd.DataFrame, alt: str) -> None:
             view["clicked"] = measure, points[0]["feature"]
             view[clicks] = view.get(clicks, 0) + 1  # a new chart forgets its selection, so the bar can be clicked again
 
+    alt = (
+        f"Ranked bars beside R_max: {MEASURES[measure].label}"  # if it changed with the costs, so would the whole chart
+    )
     st.vega_lite_chart(bars, bar_spec(bars), width="stretch", alt=alt, key=key, on_select=take_click)

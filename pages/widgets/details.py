@@ -154,7 +154,7 @@ def _choose(
     if not more and view.get(name) not in options:
         view.pop(name, None)
     chosen = state.viewed(name, options[0])
-    return st.selectbox(label, options, format_func=shown, accept_new_options=more, width=300, **chosen)
+    return st.selectbox(label, options, format_func=shown, accept_new_options=more, width=300, **chosen) or options[0]
 
 
 _DETAILS = {

@@ -30,7 +30,7 @@ class _Compiler(event.Listener):
 
     @property
     def at_work(self) -> bool:
-        return self.running > 0 or monotonic() - self.last_seen < QUIET_SECONDS
+        return self.running > 0 or monotonic() - self.last_seen < 2  # seconds; kernels come one after another
 
 
 _compiler = _Compiler()

@@ -81,6 +81,19 @@ def test_typed_and_pasted_costs_move_the_bars_and_r_max(user, tmp_path):
     assert "as much as 7 false alarms" in user.text
 
 
+def test_the_slider_turns_the_order_over(user):
+    def first_name():
+        names = chart(user).locator(".role-axis-label text").filter(has_text="Rule-").all()
+        return min(names, key=lambda name: name.bounding_box()["y"]).text_content()
+
+    user.open("data").choose("Or open an example", EXAMPLES["screening"].title).go("Ranking")
+    assert first_name() == "Rule-in test"
+    for _ in range(8):
+        user.page.get_by_role("slider").press("ArrowRight")
+    assert "as much as 15 false alarms" in user.wait().screenshot("ranking-turned").text
+    assert first_name() == "Rule-out test"
+
+
 def test_a_menu_opened_late_shows_the_settings_and_changes_none(user):
     user.open().click("Why this bar?").click("Advanced")
     expect(user.page.get_by_role("spinbutton", name="Shuffles")).to_have_value("199")

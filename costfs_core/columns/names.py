@@ -21,6 +21,12 @@ def column_names(table: pd.DataFrame) -> tuple[str, ...]:
     return names
 
 
+def as_in_table(name: str, names: Collection[str]) -> str:
+    """The table's spelling of a name typed in another case, if only one column could be meant."""
+    alike = [] if name in names else [each for each in names if label_key(each) == label_key(name)]
+    return alike[0] if len(alike) == 1 else name
+
+
 def require_columns(wanted: Iterable[str], names: Collection[str]) -> None:
     if missing := set(wanted).difference(names):
         name = min(missing)

@@ -9,7 +9,7 @@ import pandas as pd
 from costfs_core.columns.categories import categories
 from costfs_core.columns.encoding import encode
 from costfs_core.columns.hints import names_the_well
-from costfs_core.columns.names import column_names, require_columns
+from costfs_core.columns.names import as_in_table, column_names, require_columns
 from costfs_core.labels import label_key, label_text
 from costfs_core.messages import InputError, Notice, counted, listed
 from costfs_core.settings import Columns, Outcome
@@ -45,7 +45,7 @@ def likely_outcomes(table: pd.DataFrame, most: int = 200) -> list[str]:
 
 def outcome_classes(table: pd.DataFrame, outcome: Outcome, columns: Columns) -> Classes:
     codes, found = outcome_labels(table, outcome, columns)
-    column = str(outcome.column)
+    column = as_in_table(str(outcome.column), column_names(table))
     counts = np.bincount(codes + 1, minlength=len(found) + 1)
     notices = []
     if blank := int(counts[0]):
@@ -73,7 +73,7 @@ def outcome_labels(table: pd.DataFrame, outcome: Outcome, columns: Columns) -> t
     names = column_names(table)
     if outcome.column is None:
         raise InputError("No outcome is chosen. Choose the column that you want to explain.")
-    column = str(outcome.column)
+    column = as_in_table(str(outcome.column), names)
     require_columns([column], names)
     if not len(table):
         raise InputError("The table has no rows.")

@@ -194,3 +194,11 @@ def test_row_order_column_order_and_units_change_nothing(seed):
         assert getattr(one, field) == getattr(two, field)
     np.testing.assert_array_equal(one.values * [[1 / 8], [1]] + [[3], [0]], two.values)
     np.testing.assert_array_equal([one.y, one.patients], [two.y, two.patients])
+
+
+def test_the_outcome_is_found_in_another_case_unless_two_columns_could_be_meant():
+    table = pd.DataFrame({"x": [1.5, 2, 3, 9] * 3, "STATUS": list("aabb") * 3})
+    dataset = build_dataset(table, Outcome(column="status"), Columns())
+    assert (dataset.outcome, dataset.features) == ("STATUS", ("x",))
+    with pytest.raises(InputError, match="no column"):
+        build_dataset(table.assign(Status=1), Outcome(column="status"), Columns())

@@ -41,14 +41,12 @@ def show(bar: DeltaGenerator) -> None:
     with right:
         costs = _costs(problem)
     table, study = _drawn(problem.name, rows, seed, shares)
-    place = st.empty()
-    with progress(place) as report:
+    with progress() as report:
         answer = explore(study, measures, costs, report)
     settings = Settings(outcome=Outcome(column=OUTCOME), costs=costs, measures=tuple(measures))
     with right:
         _take_away(f"{problem.name}-seed-{seed}", table, settings, problem)
-    with place.container():
-        show_answer(answer, abreast=3)
+    show_answer(answer, abreast=3)
     st.caption(
         "Here R\\_max is the paper's: the best of the five random attributes. Ranking shuffles the data instead."
     )

@@ -20,7 +20,7 @@ class Notice:
     examples: tuple[str, ...] = ()  # cells quoted from the table: for the screen, never for a report
 
     def __str__(self) -> str:
-        return f"{self.text} For example: {listed(self.examples)}." if self.examples else self.text
+        return f"{self.text.removesuffix('.')} ({listed(self.examples)})." if self.examples else self.text
 
 
 def part_of(progress: Progress | None, part: int, parts: int) -> Progress | None:

@@ -1,21 +1,10 @@
 """What typing did to cells, gathered so that 15,000 columns do not make 15,000 notices."""
 
-from dataclasses import dataclass
 from enum import Enum
 
 from costfs_core.messages import Notice, counted, listed
 
 _NOTICES_OF_A_KIND = 8
-
-
-@dataclass(frozen=True)
-class _Quoting(Notice):
-    """Shows a few cells on screen. They stay out of `text`, which goes into reports that are passed around."""
-
-    examples: tuple[str, ...] = ()
-
-    def __str__(self) -> str:
-        return f"{self.text.removesuffix('.')} ({listed(self.examples)})."
 
 
 class Remark(Enum):
@@ -50,5 +39,5 @@ class Remarks:
                 columns, counts, examples = zip(*group, strict=True)
                 shown = list(dict.fromkeys(text[:40] for texts in examples for text in texts))[:3]
                 text = f"{listed(columns)}: {counted(sum(counts), 'cell')} {what}."
-                notices.append(_Quoting(text, caution, tuple(shown)))
+                notices.append(Notice(text, caution, tuple(shown)))
         return notices

@@ -55,6 +55,8 @@ def browser() -> Iterator[dict[str, str]]:
 
 def _edit_to_chart(user: User) -> float:
     """The median, in seconds, over edits of the first mistake in the grid's second row."""
+    user.page.locator(".st-key-cost_grid").hover()
+    user.wait()
     waits = []
     for cost in EDITS:
         user.type_cost(1, 0, cost).page.wait_for_function("window.drawn")

@@ -27,7 +27,6 @@ _NO_COSTS: dict[str, Any] = {"costs": Costs(), "scenarios": (), "sweep": None}  
 class Kept:
     value: Any
     options: Hashable
-    uses: tuple[str, ...]
     basis: tuple[Any, ...]
 
 
@@ -124,17 +123,8 @@ def remember(
     analysis.kept.pop(kind, None)
     value = compute()
     if analysis.basis(uses) == basis:  # an edit may have overtaken this run
-        analysis.kept[kind] = Kept(value, options, uses, basis)
+        analysis.kept[kind] = Kept(value, options, basis)
     return value
-
-
-def recall(kind: str, options: Hashable | None = None) -> Any:
-    """The kept result of this kind, or None if there is none that is still true. Without `options`, any will do."""
-    analysis = current()
-    kept = analysis.kept.get(kind)
-    if kept and kept.basis == analysis.basis(kept.uses) and options in (None, kept.options):
-        return kept.value
-    return None
 
 
 def key(name: str) -> str:

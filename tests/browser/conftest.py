@@ -157,12 +157,16 @@ class User:
         """Rows and columns count from 0, over the cells that hold costs."""
         grid = self.page.locator(".st-key-cost_grid canvas[data-testid=data-grid-canvas]")
         expect(grid.locator("td").first).to_be_attached()
+        grid.scroll_into_view_if_needed()
         box = grid.bounding_box()
-        self.page.mouse.click(box["x"] + 20, box["y"] + GRID_ROW * (row + 1.5))
-        for _ in range(column + 1):
-            self.page.wait_for_timeout(60)
-            self.page.keyboard.press("ArrowRight")
-        self.page.wait_for_timeout(60)
+        point = box["x"] + 20, box["y"] + GRID_ROW * (row + 1.5)
+        self.page.mouse.move(*point, steps=5)  # the grid ignores a click that no hover came before
+        self.page.wait_for_timeout(100)
+        self.page.mouse.click(*point, delay=80)
+        for reached in range(column + 2):
+            if reached:
+                self.page.keyboard.press("ArrowRight")
+            expect(grid.locator(f"td[id$='cell-{reached}-{row}']")).to_have_attribute("aria-selected", "true")
 
     def type_cost(self, row, column, text):
         self.select_cost(row, column)

@@ -182,7 +182,7 @@ def test_a_pair_that_matters_only_together_is_above_noise():
 
 
 def test_noise_that_is_blank_mostly_in_controls_is_seldom_marked_beside_signal():
-    """Shuffling the outcome alone marks it in most of these tables."""
+    """Shuffling the outcome alone marks it in about half of these tables."""
     marked = []
     for seed in range(20):
         random = np.random.default_rng(seed)

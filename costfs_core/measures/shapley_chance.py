@@ -6,6 +6,7 @@ show by how much. Each copy needs new searches, so copies are made only until th
 """
 
 from collections.abc import Callable
+from statistics import NormalDist
 
 import numpy as np
 
@@ -26,6 +27,8 @@ def both_tests(
     first = own_lines(scores, draws, ROUNDING)
     mean, spread = draws[:, 1:].mean(axis=1), np.maximum(draws[:, 1:].std(axis=1, ddof=1), ROUNDING)
     level, tail = (first.r_max - mean) / spread, ALPHA / len(scores)
+    # Where the first test is fooled the second stands alone, so its level is at least Bonferroni's for half the error.
+    margin = np.maximum(1, -NormalDist().inv_cdf(tail / 2) / level)
     copy_mean, copy_spread = mean.copy(), spread.copy()
     pending = np.flatnonzero(first.p_value <= ALPHA)
     seen = np.empty((len(pending), 0))
@@ -33,7 +36,7 @@ def both_tests(
         if not len(pending):
             break
         seen = np.hstack([seen, copies(pending, seen.shape[1], count, part_of(progress, look, len(LOOKS)))])
-        own, least = _upper_spread(seen), spread[pending]
+        own, least = _upper_spread(seen) * margin[pending], spread[pending]
         copy_mean[pending] = seen.mean(axis=1)
         copy_spread[pending] = np.maximum(own * _widening(LOOKS[-1], tail), least)
         lead = (scores - copy_mean)[pending]
@@ -54,6 +57,6 @@ def _upper_spread(values: np.ndarray) -> np.ndarray:
 
 def _widening(count: int, tail: float) -> float:
     """How much further out a normal quantile lies when the mean and spread come from so few draws (Student's t)."""
-    from scipy.special import ndtri, stdtrit  # slow to load, and the first chart does not need it
+    from scipy.special import stdtrit  # slow to load, and the first chart does not need it
 
-    return stdtrit(count - 1, tail) / ndtri(tail) * np.sqrt(1 + 1 / count)
+    return stdtrit(count - 1, tail) / NormalDist().inv_cdf(tail) * np.sqrt(1 + 1 / count)

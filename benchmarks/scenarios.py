@@ -158,7 +158,7 @@ def _read(file: Path) -> pd.DataFrame:
 def scenarios(data: Path | None = None) -> dict[str, Callable[[Generator], Draw]]:
     """By name. The real tables need `data`, the folder that holds tables/."""
     faint = partial(_correlated, own=3, count=30)
-    made = {
+    made: dict[str, Callable[[Generator], Draw]] = {
         **{
             f"{name}, {cases:.0%} cases": partial(mixed, cases=cases, shift=shift)
             for name, shift in [("noise only", 0), ("weak signal", 0.6), ("strong signal", 2)]

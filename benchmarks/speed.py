@@ -3,6 +3,7 @@
 import argparse
 import subprocess
 import sys
+import warnings
 from collections.abc import Callable, Iterator
 from functools import partial
 from itertools import count
@@ -140,7 +141,10 @@ def memory(data: Path) -> Rows:
 
 
 def main() -> None:
-    parts = {part.__name__: part for part in (relieff_10, relieff_70, variants, rank, info_gain, edits, growth, memory)}
+    parts: dict[str, Callable] = {
+        part.__name__: part for part in (relieff_10, relieff_70, variants, rank, info_gain, edits, growth, memory)
+    }
+    warnings.filterwarnings("ignore", "n_neighbors")  # the peer's remark on small classes
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--data", type=Path, help="the folder that holds tables/, for the real tables")
     parser.add_argument("--only", action="append", choices=parts)

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from typing import TypeAlias
 
 import numpy as np
 import pandas as pd
@@ -10,7 +11,7 @@ from costfs_core.labels import label_key, label_text
 from costfs_core.messages import InputError, listed
 from costfs_core.settings import Costs
 
-CostsLike = pd.DataFrame | Costs | None
+CostsLike: TypeAlias = pd.DataFrame | Costs | None
 
 
 @dataclass(frozen=True, eq=False)
@@ -74,7 +75,7 @@ def cost_model(costs: CostsLike, classes: Sequence[str], shares: np.ndarray) -> 
             f"({typed[true, decided]:g}) {'earns more' if costs.benefits else 'is cheaper'} than the right "
             f"decision ({typed[true, true]:g}). Make every mistake at least as bad as being right."
         )
-    for true in np.flatnonzero(~matrix.any(axis=1)):
+    for true in np.flatnonzero(~matrix.any(axis=1)).tolist():
         raise InputError(
             f"Every mistake on “{classes[true]}” costs nothing beyond the right decision. "
             "Give at least one of them a cost, or drop that class."

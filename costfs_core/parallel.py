@@ -14,7 +14,8 @@ from costfs_core.messages import Progress
 Item = TypeVar("Item")
 Result = TypeVar("Result")
 
-THREADS: int = config.NUMBA_NUM_THREADS  # the usable cores, unless that variable is set
+# The usable cores, unless that environment variable is set.
+THREADS: int = config.NUMBA_NUM_THREADS  # type: ignore[attr-defined]
 
 
 @cache

@@ -96,13 +96,14 @@ class Study:
     ) -> pd.DataFrame:
         """A row per feature and a column per measure. No shuffles are run."""
         model = self.cost_model(costs)
-        order = [self.ranked.position[name] for name in self.ranked.table_order]
+        order = np.fromiter(map(self.ranked.position.__getitem__, self.ranked.table_order), int)
         scores = {each.name: self._scores(each, model, progress).values[order] for each in measures_named(measures)}
         return pd.DataFrame(scores, index=pd.Index(self.ranked.table_order, name="feature"))
 
     def best_first(self, measure: str, costs: CostsLike = None, *, progress: Progress | None = None) -> list[str]:
         """All features by score alone, equals by name. No shuffles are run."""
-        scores = self._scores(*measures_named([measure]), self.cost_model(costs), progress)
+        [entry] = measures_named([measure])
+        scores = self._scores(entry, self.cost_model(costs), progress)
         return [self.ranked.features[index] for index in by_score(scores)]
 
     def rank(

@@ -63,7 +63,7 @@ def encode(table: pd.DataFrame, columns: Columns, *, without: str | None = None)
         names, places = names[:place] + names[place + 1 :], places[places != place]
     kinds = kinds[places]
     plain = (kinds == "f") | (kinds == "i") | (kinds == "u") | (kinds == "b")
-    numbers = table.take(places[plain], axis=1).to_numpy(dtype=float).T
+    numbers = table.iloc[:, _as_slice(places[plain])].to_numpy(dtype=float).T
     levels: dict[str, tuple[str, ...]] = {names[index]: ("False", "True") for index in np.flatnonzero(kinds == "b")}
     huge = max(np.fmax.reduce(numbers, None, initial=0), -np.fmin.reduce(numbers, None, initial=0)) > _LARGEST_EXACT
     if plain.all() and not (huge or columns.nominal or columns.numeric or columns.blank_codes):
@@ -97,6 +97,11 @@ def encode(table: pd.DataFrame, columns: Columns, *, without: str | None = None)
         index = encoded.position[name]
         values[index], levels[name] = categories(table.iloc[:, places[index]] if name in dates else values[index])
     return Encoded(names, values, levels, frozenset(dates).difference(columns.numeric), tuple(notices))
+
+
+def _as_slice(places: np.ndarray) -> np.ndarray | slice:
+    """A run of columns as a slice, which pandas does not copy."""
+    return slice(places[0], places[-1] + 1) if len(places) and np.ptp(places) < len(places) else places
 
 
 def _days(cells: pd.Series, held: str) -> np.ndarray:

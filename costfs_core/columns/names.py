@@ -14,8 +14,9 @@ def column_names(table: pd.DataFrame) -> tuple[str, ...]:
     """The table's column names as text, which is how every setting refers to them."""
     if not isinstance(table, pd.DataFrame):
         raise InputError(f"The table is a {type(table).__name__}. Give a pandas DataFrame; read_table opens a file.")
-    names = tuple(map(str, table.columns.tolist()))
-    if len(set(names)) < len(names):
+    index = table.columns if table.columns.dtype == "str" and not table.columns.hasnans else pd.Index(map(str, table))
+    names = tuple(index.to_numpy().tolist())
+    if not index.is_unique:
         repeated = [name for name, count in Counter(names).items() if count > 1]
         raise InputError(f"More than one column is named {listed(repeated)}. Give each column a name of its own.")
     return names

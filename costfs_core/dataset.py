@@ -8,6 +8,7 @@ from itertools import chain
 import numpy as np
 
 from costfs_core.messages import Notice
+from costfs_core.parallel import in_parallel, spans
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
@@ -28,11 +29,11 @@ class Dataset:
 
     @cached_property
     def nominal(self) -> np.ndarray:
-        return np.array([name in self.levels for name in self.features], dtype=bool)
+        return np.fromiter(map(self.levels.__contains__, self.features), bool, len(self.features))
 
     @cached_property
     def position(self) -> dict[str, int]:
-        return {name: index for index, name in enumerate(self.features)}
+        return dict(zip(self.features, range(len(self.features)), strict=True))
 
     @cached_property
     def class_counts(self) -> np.ndarray:
@@ -71,14 +72,13 @@ class Dataset:
                 break
             group = np.empty_like(order)
             group[order] = np.concatenate([[0], differs.cumsum()])
-        # Both orders at once, a cacheful at a time: wide tables spend most of their preparation here.
         values = np.empty(self.values.shape)
-        step = max(1, 30_000 // len(order))
-        for start in range(0, len(by_name), step):
-            self.values[by_name[start : start + step]].take(
-                order, axis=1, out=values[start : start + step], mode="clip"
-            )
-        return replace(self._with_rows(order, values), features=tuple(self.features[index] for index in by_name))
+
+        def gather(span: tuple[int, int]) -> None:  # both orders at once, a cacheful at a time
+            self.values[by_name[slice(*span)]].take(order, axis=1, out=values[slice(*span)], mode="clip")
+
+        list(in_parallel(gather, spans(len(by_name), 60_000 // len(order))))
+        return replace(self._with_rows(order, values), features=tuple(map(self.features.__getitem__, by_name)))
 
     def take(self, rows: np.ndarray) -> "Dataset":
         """The rows at these positions, still in canonical order."""

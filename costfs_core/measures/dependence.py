@@ -108,6 +108,6 @@ def _entangled(traits: np.ndarray) -> np.ndarray:
     """Whether each trait's squared correlations with all the others add up to more than chance gives."""
     rows = traits.shape[1]
     varies = traits.any(axis=1)
-    others = max(0, np.count_nonzero(varies) - 1)
+    others = max(0, int(varies.sum()) - 1)
     total = np.einsum("ij,ij->i", traits @ (traits.T @ traits), traits) / rows**2 - varies
     return total * (rows - 1) > others + RELATED_Z * np.sqrt(2 * others)

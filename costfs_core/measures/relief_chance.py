@@ -62,7 +62,7 @@ class ShuffleTests:
         """Fill in the results of each group's members. Returns which of them their neighbours still resemble."""
         space = self.space
         masks: dict[bytes, list[int]] = {}  # groups that leave out the same columns share their neighbours
-        for group in np.flatnonzero(members.any(axis=1)):
+        for group in np.flatnonzero(members.any(axis=1)).tolist():
             masks.setdefault(left_out[group].tobytes(), []).append(group)
         alike = list(masks.values())
         shape = (len(queries), len(self.dataset.classes), len(self.by_rank) - 1 + kernels.MOST_TIES)
@@ -86,7 +86,7 @@ class ShuffleTests:
             ]
             shuffles = []
             for graph, groups in enumerate(sets):
-                columns = np.flatnonzero(members[groups].any(axis=0)[space.features])
+                columns = np.flatnonzero(members[groups].sum(axis=0)[space.features])
                 pieces = spans(len(columns), MOST_QUERIES // len(queries))
                 shuffles += [partial(shuffle, graphs, graph, columns[slice(*piece)]) for piece in pieces]
             for half, tasks in enumerate([searches, shuffles]):

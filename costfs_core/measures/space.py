@@ -22,18 +22,21 @@ class Space:
         with_blanks = dataset.has_blanks & dataset.varies
         plain = ~(categorical | with_blanks)
         self.features = np.argsort(~plain, kind="stable")  # the dataset's feature in each column here
-        # Each coarse diff is off by a step at most, unless categories are so many that their codes collide.
-        self.slack = 2 * (len(plain) + STEPS * int(np.count_nonzero(categorical & (high >= BLANK))))
+        # Each column is rounded at its own random offset, so the errors of a distance cancel: by Hoeffding's bound
+        # they add up to 4.5·√a steps once in 10¹⁷. Categories so many that their codes collide can add a whole diff.
+        offsets = np.random.default_rng(0).random(len(plain))
+        error = min(len(plain), 4.5 * len(plain) ** 0.5) + STEPS * np.count_nonzero(categorical & (high >= BLANK))
+        self.slack = 2 * (1 + int(error))
 
         low, spread = scaling(dataset)
-        scales = np.array([low, spread * dataset.varies, np.where(categorical, 1, STEPS)])
+        scales = np.array([low, spread * dataset.varies, np.where(categorical, 1, STEPS), offsets])
         cells, steps = _laid_out(dataset.values, self.features, rows, scales.take(self.features, axis=1))
         others = np.flatnonzero(~plain)
         to_blank = np.zeros((len(others), len(dataset.y)))
         for at in np.flatnonzero(with_blanks[others]):
             each = others[at]
             to_blank[at] = diffs_to_blank((dataset.values[each] / 2 - low[each]) / spread[each], dataset.nominal[each])
-        unscaled = np.array([[0], [0.5], [STEPS]]).repeat(len(others), axis=1)
+        unscaled = np.array(np.broadcast_arrays(0, 0.5, STEPS, offsets[others]))
         to_blank, steps_to_blank = _laid_out(to_blank, np.arange(len(others)), rows, unscaled)
         self.exact = Exact(cells, to_blank)
         self.coarse = Coarse(steps, steps_to_blank, categorical[self.features], np.arange(len(plain), dtype=np.uint32))

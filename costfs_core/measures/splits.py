@@ -57,7 +57,7 @@ class Splits(Family):
         remaining = scores.scorable
         # With two classes these gains are convex in a cut's counts, so only the hull's corners can be the best.
         if len(self.dataset.classes) == 2 and not len(criterion.node_weights):
-            on_hull = ~np.isnan(scores.cuts) & ~self.dataset.has_blanks
+            on_hull = ~np.isnan(np.asarray(scores.cuts)) & ~self.dataset.has_blanks
             if on_hull.any():
                 hull = self.keep("hull", lambda: self._hull(np.flatnonzero(on_hull), progress))
                 maxima = np.maximum(maxima, self._splitter(criterion)(hull)[0][0])

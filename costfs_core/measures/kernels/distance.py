@@ -11,7 +11,8 @@ SAME_DISTANCE = 1e-9  # closer distances differ only by rounding
 def known_diff(x: float, y: float) -> float:
     """Numbers are scaled to [0, 1] and categories are whole numbers, so one formula serves both."""
     apart, most = abs(x - y), np.float32(1)  # a float32 constant leaves float32 arguments narrow
-    return apart if apart < most else most  # one instruction, where `min` must also care for NaN
+    # One instruction, where `min` must also care for NaN.
+    return apart if apart < most else most  # type: ignore[return-value]
 
 
 @kernel

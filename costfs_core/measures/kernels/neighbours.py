@@ -32,20 +32,23 @@ def lay_out(
     exact: np.ndarray,
     coarse: np.ndarray,
 ) -> None:
-    """Fill these columns of `exact` (n, a) and `coarse` (a, padded n). `scaling` is each one's low, range and steps."""
+    """Fill these columns of `exact` (n, a) and `coarse` (a, padded n).
+
+    `scaling` holds each one's low and spread, its steps to a diff of 1, and what is added before rounding down.
+    """
     scaled = np.empty((8, len(rows)))
     for start in range(first, last, 8):  # eight at a time, to write whole cache lines of `exact`
         width = np.uint64(min(8, last - start))
         for each in range(width):
             column = np.uint64(start) + each
-            feature, low, spread, steps = features[column], scaling[0, column], scaling[1, column], scaling[2, column]
+            feature, low, spread = features[column], scaling[0, column], scaling[1, column]
+            steps, offset = scaling[2, column], scaling[3, column]
             for row in range(len(rows)):
                 scaled[each, row] = values[feature, rows[row]]
             for row in range(len(rows)):
                 value = (scaled[each, row] / 2 - low) / spread if spread else 0.0
                 scaled[each, row] = value
-                # Rounding just off a half keeps values such as 1/2 on the same step in any units.
-                step = value * steps + 0.4999873
+                step = value * steps + offset
                 coarse[column, row] = np.int32(step if step < BLANK - 1 else BLANK if np.isnan(value) else BLANK - 1)
         for row in range(len(rows)):
             for each in range(width):
@@ -54,17 +57,14 @@ def lay_out(
 
 @kernel
 def add_distances(coarse: Coarse, columns: np.ndarray, queries: np.ndarray, sign: int, distances: np.ndarray) -> None:
-    """Add `sign` times the diffs in `columns` (ascending) to `distances` (queries, padded n) int32.
-
-    Each query's distances are shifted by some constant, since only their order and their gaps matter.
-    """
+    """Add `sign` times the diffs in `columns` (ascending) to `distances` (queries, padded n) int32."""
     cells = coarse.cells
     plain = len(cells) - len(coarse.to_blank)
     count = 0
     while count < len(columns) and columns[count] < plain:
         count += 1
     in_eights = count // 8 * 8
-    totals = np.empty(TILE, np.int32)
+    totals, own_totals = np.empty(TILE, np.int32), np.zeros(len(queries), np.int32)
     for start in range(0, cells.shape[1], TILE):
         first = np.uint64(start)
         rows = range(first, np.uint64(min(start + TILE, cells.shape[1])))
@@ -81,6 +81,8 @@ def add_distances(coarse: Coarse, columns: np.ndarray, queries: np.ndarray, sign
                 query = queries[index]
                 qa, qb, qc, qd = cells[a, query], cells[b, query], cells[c, query], cells[d, query]
                 qe, qf, qg, qh = cells[e, query], cells[f, query], cells[g, query], cells[h, query]
+                if start == 0:
+                    own_totals[index] += qa + qb + qc + qd + qe + qf + qg + qh
                 for row in rows:
                     four = min(cells[a, row], qa) + min(cells[b, row], qb) + min(cells[c, row], qc)
                     four += min(cells[d, row], qd)
@@ -89,8 +91,9 @@ def add_distances(coarse: Coarse, columns: np.ndarray, queries: np.ndarray, sign
                     distances[index, row] -= np.int32(2 * sign) * np.int32(np.uint16(four + more))
         for index in range(len(queries)):
             if in_eights:
+                own_total = own_totals[index]
                 for row in rows:
-                    distances[index, row] += np.int32(sign) * totals[row - first]
+                    distances[index, row] += np.int32(sign) * (totals[row - first] + own_total)
             for at in range(in_eights, len(columns)):
                 column = columns[at]
                 own = cells[column, queries[index]]
@@ -159,7 +162,7 @@ def candidates(distances: np.ndarray, wanted: int, slack: int, scratch: np.ndarr
                 break
             found[count] = position
             count += np.uint64(distances[position] <= limit)
-    return np.int64(count)
+    return int(np.int64(count))
 
 
 @kernel
@@ -170,18 +173,18 @@ def sort_by_distance(distances: np.ndarray, rows: np.ndarray, count: int, bucket
         low, high = min(low, distances[0, index]), max(high, distances[0, index])
     # Dealing into buckets leaves little for the gapped insertion sort below to do.
     per_unit = 2 * count / (high - low + 1e-12)
-    for bucket in range(2 * count + 2):
-        buckets[bucket] = 0
+    for index in range(2 * count + 2):
+        buckets[index] = 0
     for index in range(count):
         buckets[np.uint64((distances[0, index] - low) * per_unit) + np.uint64(1)] += 1
     fullest = 0
-    for bucket in range(1, 2 * count + 2):
-        fullest = max(fullest, buckets[bucket])
-        buckets[bucket] += buckets[bucket - 1]
+    for index in range(1, 2 * count + 2):
+        fullest = max(fullest, buckets[index])
+        buckets[index] += buckets[index - 1]
     for index in range(count):
         bucket = np.uint64((distances[0, index] - low) * per_unit)
-        to = np.uint64(buckets[bucket])
-        distances[1, to], rows[1, to] = distances[0, index], rows[0, index]
+        place = np.uint64(buckets[bucket])
+        distances[1, place], rows[1, place] = distances[0, index], rows[0, index]
         buckets[bucket] += 1
     gap = max(1, fullest // 16)
     while gap:

@@ -7,6 +7,7 @@ import numpy as np
 from costfs_core.measures.kernels import kernel
 from costfs_core.measures.kernels.distance import SAME_DISTANCE, diff
 from costfs_core.measures.kernels.neighbours import (
+    STEPS,
     Coarse,
     add_distances,
     candidates,
@@ -27,7 +28,7 @@ class Exact(NamedTuple):
 
 @kernel
 def _measure(exact: Exact, query: int, rows: np.ndarray, count: int, distances: np.ndarray) -> None:
-    """The distances to the first `count` of `rows`. Both arrays have three places to spare."""
+    """The distances to the first `count` of `rows`."""
     cells, to_blank = exact
     plain = np.uint64(cells.shape[1] - to_blank.shape[1])
     for at in range(0, count, 4):  # four at a time, to share the query's cells
@@ -37,7 +38,8 @@ def _measure(exact: Exact, query: int, rows: np.ndarray, count: int, distances: 
             own = cells[query, column]
             to_a, to_b = to_a + abs(own - cells[a, column]), to_b + abs(own - cells[b, column])
             to_c, to_d = to_c + abs(own - cells[c, column]), to_d + abs(own - cells[d, column])
-        distances[at], distances[at + 1], distances[at + 2], distances[at + 3] = to_a, to_b, to_c, to_d
+        distances[min(at + 3, count - 1)], distances[min(at + 2, count - 1)] = to_d, to_c
+        distances[min(at + 1, count - 1)], distances[at] = to_b, to_a
     for at in range(count if to_blank.shape[1] else 0):
         row, total = rows[at], 0.0
         for each in range(np.uint64(to_blank.shape[1])):
@@ -71,6 +73,43 @@ def add_diffs(exact: Exact, query: int, rows: np.ndarray, weights: np.ndarray, c
 
 
 @kernel
+def _doubtful_first(
+    distances: np.ndarray,
+    rows: np.ndarray,
+    count: int,
+    query: int,
+    copies: np.ndarray,
+    slack: float,
+    by_rank: np.ndarray,
+) -> tuple[int, int]:
+    """Move rows from the sorted planes to the first: those that need an exact distance, then the other neighbours.
+
+    Rows within `slack` of each other could be in any order, which matters for the nearest and where weights differ.
+    Returns how many need an exact distance, and how many there are in all.
+    """
+    last_rank = len(by_rank) - 1
+    doubtful = settled = start = rank = 0
+    while start < count and rank < last_rank:
+        stop, next_rank = start, rank
+        while stop == start or (stop < count and distances[1, stop] - distances[1, stop - 1] <= slack):
+            next_rank += copies[rows[1, stop]] - (rows[1, stop] == query)
+            stop += 1
+        last_weight = by_rank[next_rank] - by_rank[next_rank - 1] if next_rank <= last_rank else 0.0
+        if start == 0 or (stop > start + 1 and by_rank[rank + 1] - by_rank[rank] != last_weight):
+            for at in range(start, stop):
+                rows[0, doubtful + at - start] = rows[1, at]
+            doubtful += stop - start
+        else:
+            for at in range(start, stop):
+                distances[1, settled + at - start], rows[1, settled + at - start] = distances[1, at], rows[1, at]
+            settled += stop - start
+        start, rank = stop, next_rank
+    for at in range(settled):
+        distances[0, doubtful + at], rows[0, doubtful + at] = distances[1, at], rows[1, at]
+    return doubtful, doubtful + settled
+
+
+@kernel
 def neighbour_diffs(
     coarse: Coarse,
     exact: Exact,
@@ -91,7 +130,7 @@ def neighbour_diffs(
     sums = np.zeros((2, classes, width))
     coarse_distances = np.empty((QUERIES_AT_ONCE, coarse.cells.shape[1]), np.int32)
     scratch, found = np.empty((2, size + 1), np.int32), np.empty(2 * size + 2, np.int32)
-    distances, rows, weights = np.empty((2, size + 3)), np.empty((2, size), np.uint32), np.empty(size)
+    distances, rows, weights = np.empty((2, size)), np.empty((2, size), np.uint32), np.empty(size)
     tied_rows, tied_weights = np.empty(size, np.uint32), np.empty(size)
     nearest, ties, shares = np.empty(classes), np.empty(classes, np.int64), np.empty(classes)
     tied_counts = np.empty(classes, np.int64)
@@ -101,18 +140,21 @@ def neighbour_diffs(
         if index % QUERIES_AT_ONCE == 0:
             coarse_distances.fill(0)
             add_distances(coarse, coarse.columns, queries[index : index + QUERIES_AT_ONCE], 1, coarse_distances)
+        own_distances = coarse_distances[index % QUERIES_AT_ONCE]
         for label in range(classes):
             start, stop = class_starts[label], class_starts[label + 1]
             own = label if start <= query < stop else own
-            within_class = coarse_distances[index % QUERIES_AT_ONCE, start:stop]
+            within_class = own_distances[start:stop]
             count = 0
             for at in range(
                 candidates(within_class, len(by_rank) - (not start <= query < stop), slack, scratch, found)
             ):
                 row = start + found[at]
-                rows[0, count] = row
+                distances[0, count], rows[0, count] = own_distances[row] * (1 / STEPS), row
                 count += copies[row] > (row == query)
-            _measure(exact, query, rows[0], count, distances[0])
+            sort_by_distance(distances, rows, count, found)
+            doubtful, count = _doubtful_first(distances, rows, count, query, copies, (slack + 0.5) / STEPS, by_rank)
+            _measure(exact, query, rows[0], doubtful, distances[0])
             sort_by_distance(distances, rows, count, found)
             nearest[label], ties[label], tied_counts[label] = distances[1, 0], 0, 0
             for at in range(count):

@@ -59,6 +59,18 @@ def test_relief_scores(seed):
     pd.testing.assert_frame_equal(scores, expected, check_names=False, rtol=0, atol=1e-9)
 
 
+@pytest.mark.parametrize(("neighbors", "sigma"), [(10, None), (25, 8.0)])
+@pytest.mark.parametrize("levels", [3, 1000])
+def test_relief_on_a_wide_table_where_coarse_errors_add_up(levels, neighbors, sigma):
+    random = np.random.default_rng(levels)
+    features, y = pd.DataFrame(random.integers(0, levels, (90, 400))).add_prefix("x"), random.integers(0, 2, 90)
+    expected = literal.relief_scores(features, y, 1 - np.eye(2), neighbors, sigma)
+
+    scores = study_of(features, y, neighbors=neighbors, sigma=sigma).scores(expected.columns)
+
+    pd.testing.assert_frame_equal(scores, expected, check_names=False, rtol=0, atol=1e-9)
+
+
 def test_relief_stays_exact_when_an_outlier_flattens_the_coarse_distances():
     random = np.random.default_rng(0)
     features, y = pd.DataFrame(random.normal(size=(300, 9)), columns=list("abcdefghi")), random.integers(0, 2, 300)

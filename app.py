@@ -21,7 +21,9 @@ PAGES = {  # file and address → title and icon; the first opens first
 STYLE = """<style>
 [data-testid=stMainBlockContainer] { padding-inline: min(2.2rem, 4vw); }
 /* Streamlit only dims a chart while its successor is computed, and it would stand beside costs that are not its own. */
-[data-stale=true] [data-testid=stVegaLiteChart] { opacity: 0; transition: opacity 0.2s 0.5s; }
+[data-stale=true] [data-testid=stVegaLiteChart], .st-key-sweep [data-stale=true] > * {
+    opacity: 0; transition: opacity 0.2s 0.5s;
+}
 </style>"""
 
 

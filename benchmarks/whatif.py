@@ -17,7 +17,7 @@ from costfs_core.examples import EXAMPLES
 from costfs_core.settings import Outcome, Settings, SweepPlan
 from tests.browser.conftest import User, running
 
-EDITS = ("3", "7", "12", "4", "9", "15", "6")
+EDITS = ("13", "7", "12", "4", "9", "15", "6")  # the first is in no example, or nothing would be redrawn
 # From the Enter key to the first frame after the last change to any chart.
 WATCH = """() => {
     addEventListener("keydown", event => { window.pressed = event.timeStamp; window.drawn = null; }, true);
@@ -55,8 +55,6 @@ def browser() -> Iterator[dict[str, str]]:
 
 def _edit_to_chart(user: User) -> float:
     """The median, in seconds, over edits of the first mistake in the grid's second row."""
-    user.page.locator(".st-key-cost_grid").hover()
-    user.wait()
     waits = []
     for cost in EDITS:
         user.type_cost(1, 0, cost).page.wait_for_function("window.drawn")

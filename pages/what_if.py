@@ -81,11 +81,10 @@ def draw(sweep: Sweep, measure: str, show: Literal["score", "rank"]) -> tuple[di
 
 def show_sweep() -> None:
     show = choose_sweep()
-    place = st.empty()
-    with progress(place) as report:
+    with progress() as report:
         sweep = kept_sweep(report)
     change_plan()  # from now on it belongs to the report and the settings file
-    with place.container():
+    with st.container(key="sweep"):  # st.empty would rebuild the charts on every edit
         st.markdown(safe(" ".join([wording.range_sentence(sweep), *wording.blanket_findings(sweep)])))
         drawn = kept_along_axis("sweep lines", lambda: [draw(sweep, name, show) for name in sweep.measures], show)
         for spec, findings in drawn:

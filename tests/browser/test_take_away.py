@@ -12,13 +12,8 @@ from playwright.sync_api import expect
 from costfs_core.cli import main
 
 
-def set_miss(user, cost):
-    user.page.locator(".st-key-cost_grid").hover()  # the grid ignores a click from a mouse that never moved over it
-    user.wait().type_cost(0, 1, cost)
-
-
 def save_scenario(user, miss, name):
-    set_miss(user, miss)
+    user.type_cost(0, 1, miss)
     user.fill("Name the present costs", name)
 
 
@@ -36,7 +31,7 @@ def test_reopening_data_and_settings_gives_identical_tables(new_user, browser, t
     assert "Confirming: “rule-in” leads" in user.text and "Screening: “rule-out” leads" in user.text
     user.screenshot("scenarios").click("Sweep one cost")
     assert re.search(r"From about 7\.[234]:1, “rule-out” overtakes “rule-in”", user.text)  # 351 / 48
-    set_miss(user, "12")
+    user.type_cost(0, 1, "12")
     expect(user.page.locator("svg text", has_text="Your costs, 12:1")).to_have_count(2)
     user.screenshot("sweep").click("How common is it in your practice?")
     user.fill("Of 100 people, how many are “ill”?", "5")

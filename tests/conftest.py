@@ -1,11 +1,40 @@
-"""Fixtures for every test: the optional reference data, and the app without a browser."""
+"""For every test: the workers and their kernels, the optional reference data, and the app without a browser."""
 
 import json
+import subprocess
+import sys
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
+import joblib
 import pytest
 
 ROOT = Path(__file__).parent.parent
+MOST_WORKERS = 4  # each may run a server and a browser
+COMPILE = """
+import sys
+import costfs_core as cf
+from tests.awkward import awkward_table
+
+for classes in (2, 3):
+    features, y, costs = awkward_table(0, classes=classes)
+    cf.Study(features.assign(outcome=y), "outcome", shuffles=19).rank(sys.argv[1:], costs)
+"""
+
+
+def pytest_xdist_auto_num_workers(config):
+    """The whole suite takes the cores. Files named on the command line run in this process, and start at once."""
+    return 0 if config.args_source is pytest.Config.ArgsSource.ARGS else min(joblib.cpu_count(), MOST_WORKERS)
+
+
+def pytest_xdist_setupnodes():
+    """Fill numba's cache first, or every worker and server would compile the same kernels at the same time."""
+
+    def compile_kernels(measures):
+        subprocess.run([sys.executable, "-c", COMPILE, *measures], cwd=ROOT)  # the tests will report any failure
+
+    with ThreadPoolExecutor() as pool:
+        list(pool.map(compile_kernels, [["relieff_balanced", "relieff"], ["mdl_sampled", "pearson", "fssh"]]))
 
 
 @pytest.fixture(scope="session")

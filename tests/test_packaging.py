@@ -1,5 +1,11 @@
+"""What is shipped, and what it needs."""
+
+import ast
+import re
 import subprocess
 import sys
+import tomllib
+from importlib.metadata import packages_distributions
 from pathlib import Path
 from zipfile import ZipFile
 
@@ -8,6 +14,7 @@ from hatchling.builders.wheel import WheelBuilder
 from costfs_core.examples import EXAMPLES
 
 ROOT = Path(__file__).parent.parent
+REQUIREMENTS = (ROOT / "requirements.txt").read_text(encoding="utf-8").splitlines()
 FIND_THE_APP = """
 from costfs_core.examples import EXAMPLES
 from costfs_core.launcher import APP
@@ -25,9 +32,33 @@ def test_the_wheel_holds_the_app_inside_the_package(tmp_path):
     wanted = [*(ROOT / "pages").rglob("*.py"), ROOT / ".streamlit" / "config.toml"]
     assert {f"costfs_core/_app/{path.relative_to(ROOT).as_posix()}" for path in wanted} <= set(names)
 
-    found = subprocess.run(
-        [sys.executable, "-c", FIND_THE_APP], cwd=tmp_path, capture_output=True, text=True, check=True
-    )
-    paths = [Path(line) for line in found.stdout.splitlines()]
+    found = subprocess.check_output([sys.executable, "-X", "utf8", "-c", FIND_THE_APP], cwd=tmp_path, encoding="utf-8")
+    paths = [Path(line) for line in found.splitlines()]
     assert len(paths) == 1 + len(EXAMPLES)
     assert all(path.is_file() and path.is_relative_to(tmp_path.resolve()) for path in paths)
+
+
+def imported_distributions(*places):
+    files = [file for place in places for file in ROOT.glob(place)]
+    nodes = [node for file in files for node in ast.walk(ast.parse(file.read_bytes()))]
+    modules = [node.module for node in nodes if isinstance(node, ast.ImportFrom)]
+    modules += [alias.name for node in nodes if isinstance(node, ast.Import) for alias in node.names]
+    own = {"app", "benchmarks", "costfs_core", "pages", "tests", *(file.stem for file in ROOT.glob("tests/**/*.py"))}
+    outside = {module.partition(".")[0] for module in modules} - sys.stdlib_module_names - own
+    installed = packages_distributions()
+    return names(installed.get(module, [module])[0] for module in outside)
+
+
+def names(requirements):
+    return {match[0].lower().replace("_", "-") for each in requirements if (match := re.match(r"[\w-]+", each))}
+
+
+def test_the_product_imports_exactly_its_requirements():
+    assert imported_distributions("app.py", "costfs_core/**/*.py", "pages/**/*.py") == names(REQUIREMENTS)
+
+
+def test_the_extras_hold_what_tests_and_benchmarks_import():
+    extras = tomllib.loads((ROOT / "pyproject.toml").read_text(encoding="utf-8"))["project"]["optional-dependencies"]
+    for_development = names([*REQUIREMENTS, *extras["dev"]])
+    assert imported_distributions("tests/**/*.py", "sample_data/*.py") <= for_development
+    assert imported_distributions("benchmarks/**/*.py") <= for_development | names(extras["peers"])

@@ -11,34 +11,40 @@ from typing import Any
 
 # Loaded on first use, so that `costfs --help` does not wait for numba or scikit-learn.
 _HOMES = {
+    # Reading
+    "read_costs": "reading",
+    "read_source": "reading",
+    "read_table": "reading",
+    # Ranking
     "Costs": "settings",
     "FeatureSelector": "selector",
     "InputError": "messages",
     "MEASURES": "measures.registry",
-    "Settings": "settings",
     "Study": "study",
-    "check_panel": "validation.check",
-    "validate": "validation.held_out",
-    "analyse": "report.results",
-    "read_settings": "settings_file",
-    "report_html": "report.document",
-    "settings_json": "settings_file",
-    "write_report": "report.document",
-    "compare_scenarios": "whatif.scenarios",
-    "scenario_chart": "charts.whatif",
-    "sweep": "whatif.sweeps",
-    "sweep_chart": "charts.whatif",
-    "scenario_findings": "whatif.wording",
-    "sweep_findings": "whatif.wording",
-    "read_costs": "reading",
-    "read_source": "reading",
-    "read_table": "reading",
+    "make_problem": "problems",
+    "ranking_chart": "charts.ranking",
+    # Looking closer
     "agreement": "diagnostics.agreement",
     "explain": "diagnostics.explanation",
     "near_duplicates": "diagnostics.near_duplicates",
-    "ranking_chart": "charts.ranking",
     "stability": "diagnostics.stability",
-    "make_problem": "problems",
+    # Other costs
+    "compare_scenarios": "whatif.scenarios",
+    "scenario_chart": "charts.whatif",
+    "scenario_findings": "whatif.wording",
+    "sweep": "whatif.sweeps",
+    "sweep_chart": "charts.whatif",
+    "sweep_findings": "whatif.wording",
+    # Unseen patients
+    "check_panel": "validation.check",
+    "validate": "validation.held_out",
+    # Reporting and repeating
+    "Settings": "settings",
+    "analyse": "report.results",
+    "read_settings": "saving.settings_file",
+    "report_html": "report.document",
+    "settings_json": "saving.settings_file",
+    "write_report": "report.document",
 }
 __all__ = list(_HOMES)
 

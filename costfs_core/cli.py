@@ -82,11 +82,11 @@ def _open_app(given: Namespace) -> None:
 def _rank(given: Namespace) -> None:
     from costfs_core.columns.questions import questions
     from costfs_core.columns.survey import Survey
-    from costfs_core.export import csv_text
     from costfs_core.measures.registry import measures_named
     from costfs_core.reading import read_source
-    from costfs_core.settings_file import read_settings
-    from costfs_core.settings_fit import require_fit
+    from costfs_core.saving.export import csv_text
+    from costfs_core.saving.settings_file import read_settings
+    from costfs_core.saving.settings_fit import require_fit
     from costfs_core.study import Study
 
     saved = read_settings(given.settings) if "settings" in given else None

@@ -5,13 +5,13 @@ from functools import partial
 import streamlit as st
 from altair import Undefined
 
-from costfs_core.export import xlsx_bytes
 from costfs_core.messages import InputError, Progress
 from costfs_core.report.document import report_html
 from costfs_core.report.methods import methods_text
 from costfs_core.report.results import Results
 from costfs_core.report.sections import figures
-from costfs_core.settings_file import settings_json
+from costfs_core.saving.export import xlsx_bytes
+from costfs_core.saving.settings_file import settings_json
 from pages.widgets import state
 from pages.widgets.charts import show_chart
 from pages.widgets.check import kept_check, kept_measures

@@ -7,10 +7,10 @@ from typing import Any, Literal
 import streamlit as st
 
 from costfs_core.charts.whatif import present_mark, scenario_chart, sweep_chart
-from costfs_core.export import chart_spec
 from costfs_core.findings import SEPARATE_RISKS
 from costfs_core.measures.registry import MEASURES
 from costfs_core.messages import Notice
+from costfs_core.saving.export import chart_spec
 from costfs_core.whatif import wording
 from costfs_core.whatif.sweeps import Sweep, scores_move
 from pages.widgets import state

@@ -8,7 +8,7 @@ import openpyxl
 import pandas as pd
 import pytest
 
-from costfs_core.export import csv_bytes, csv_text, figure_bytes, file_name, xlsx_bytes
+from costfs_core.saving.export import csv_bytes, csv_text, figure_bytes, file_name, xlsx_bytes
 
 FORMULAS = ["=1+1", "@SUM(1)", "-log p", "+ve", " =1", "-1+1", "＝1+1"]
 PLAIN = ["</script>", "![x](y)", "a*b*c", "dose [mg]", "Crohn's", "血糖", "{=1+1}", "mailto:x", "-1", "+", 'a,"b"\nc']

@@ -10,9 +10,9 @@ import pytest
 from names import CASE, HEALTHY, NAMES, OUTCOME, SCENARIO, names_table
 
 import costfs_core as cf
-from costfs_core.export import csv_bytes, xlsx_bytes
 from costfs_core.report.methods import methods_text
 from costfs_core.report.sections import sections
+from costfs_core.saving.export import csv_bytes, xlsx_bytes
 from costfs_core.settings import (
     CheckPlan,
     Columns,

@@ -11,8 +11,8 @@ from clinic import clinic_table, miss_costs
 import costfs_core as cf
 from costfs_core.cli import main
 from costfs_core.examples import EXAMPLES
+from costfs_core.saving.settings_fit import fit_settings
 from costfs_core.settings import CheckPlan, Columns, Outcome, Parameters, Reading, Scenario, Settings, SweepPlan
-from costfs_core.settings_fit import fit_settings
 
 # Users keep their files, so this one must open for good. Never regenerate it.
 VERSION_1 = Path(__file__).with_name("settings_version_1.json")

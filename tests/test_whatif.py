@@ -5,8 +5,8 @@ from awkward import awkward_table
 from clinic import clinic_table, miss_costs
 
 import costfs_core as cf
-from costfs_core.export import figure_bytes
 from costfs_core.measures.relief import Relief
+from costfs_core.saving.export import figure_bytes
 from costfs_core.settings import Costs
 from costfs_core.whatif import wording
 from costfs_core.whatif.axis import cost_axis

@@ -9,11 +9,11 @@ from pathlib import Path
 from jinja2 import Environment, PackageLoader, StrictUndefined
 from markupsafe import Markup
 
-from costfs_core.export import figure_bytes
 from costfs_core.messages import InputError
 from costfs_core.report.blocks import Figure
 from costfs_core.report.results import Results
 from costfs_core.report.sections import sections
+from costfs_core.saving.export import figure_bytes
 
 _CLIP_NAME = re.compile(r'(<clipPath id="| clip-path="url\(#)')
 

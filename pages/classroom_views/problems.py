@@ -9,11 +9,11 @@ from streamlit.delta_generator import DeltaGenerator
 from costfs_core.classroom.explorer import describe, explore
 from costfs_core.classroom.sample import study_of
 from costfs_core.costs import cost_frame
-from costfs_core.export import csv_bytes
 from costfs_core.launcher import APP
 from costfs_core.measures.registry import MEASURES
 from costfs_core.problems import OUTCOME, PAPER_ROWS, PROBLEMS, Problem, make_problem
 from costfs_core.reading import read_source
+from costfs_core.saving.export import csv_bytes
 from costfs_core.settings import DEFAULT_MEASURES, Costs, Outcome, Parameters, Settings
 from costfs_core.study import Study
 from pages.classroom_views.shared import in_address, menu, seed_input, show_answer

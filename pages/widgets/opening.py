@@ -9,8 +9,8 @@ import streamlit as st
 from costfs_core.examples import EXAMPLES
 from costfs_core.messages import InputError, Notice
 from costfs_core.reading import DELIMITERS, ENCODINGS, Source, read_source
+from costfs_core.saving.settings_fit import fit_settings
 from costfs_core.settings import Reading, Settings
-from costfs_core.settings_fit import fit_settings
 from costfs_core.source_summary import reading_summary
 from pages.widgets import state
 from pages.widgets.reopen import reopen_settings

@@ -6,8 +6,8 @@ import streamlit as st
 
 from costfs_core.messages import InputError, Notice
 from costfs_core.reading import Source, read_source
-from costfs_core.settings_file import MOST_MEGABYTES, SettingsFile, read_settings
-from costfs_core.settings_fit import Fit, fit_settings
+from costfs_core.saving.settings_file import MOST_MEGABYTES, SettingsFile, read_settings
+from costfs_core.saving.settings_fit import Fit, fit_settings
 from pages.widgets import state
 from pages.widgets.server import current_mode
 from pages.widgets.text import safe, show_error, show_notices

@@ -125,7 +125,7 @@ def main() -> None:
     titles = {
         "published": "at the published number of columns: ours / published",
         "share": f"at {SHARE:.0%} of the columns",
-        "best": "at the best number of columns up to 50, picked afterwards (optimistic)",
+        "best": "at the best of 1, 2, 3, 5, 8, 12, 20, 30 and 50 columns, picked afterwards (optimistic)",
     }
     for choice, title in titles.items():
         for figure in PUBLISHED:

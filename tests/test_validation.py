@@ -52,6 +52,12 @@ def test_risks_stay_modest_when_columns_are_picked_from_much_noise():
     assert np.abs(risk - 0.5).mean() < 0.1
 
 
+def test_noise_is_seldom_offered_as_a_panel():
+    studies = [cf.Study(labs(100, 50, 30, 0, seed), "y") for seed in range(10)]
+    verdicts = [cf.check_panel(study, n_features=[1, 3, 8], folds=4).verdict for study in studies]
+    assert "helps" not in verdicts and verdicts.count("no help") >= 8
+
+
 def test_top_columns_beat_the_blanket_decision_on_c2i(c2i):
     assert (c2i.verdict, c2i.blanket, c2i.suggested[0]) == ("helps", "c2", "A-c2-90")
     assert c2i.figures(BLANKET).cost_per_100 == pytest.approx(90)

@@ -75,6 +75,13 @@ def test_no_mistake_among_a_few_patients_is_not_certainty():
     assert judge_of(ILL).standard_error(ILL) > 20
 
 
+def test_guessing_has_a_standard_normal_distance_from_itself():
+    random, judge = np.random.default_rng(0), judge_of(np.repeat([0, 1], [54, 6]), pd.DataFrame([[0, 1], [9, 0]]))
+    distances = [judge.beyond_guessing(random.integers(2, size=60)) for _ in range(1000)]
+    assert (np.mean(distances), np.std(distances)) == pytest.approx((0, 1), abs=0.1)
+    assert judge.beyond_guessing(judge.y) > 4 and judge.beyond_guessing(np.ones(60, dtype=int)) == 0
+
+
 def test_calibration_undoes_overconfidence():
     random = np.random.default_rng(0)
     y = (random.random(5000) < 0.2).astype(int)

@@ -67,11 +67,14 @@ def check_panel(
     beats_blanket = saving > NormalDist().inv_cdf(0.95) * error
     size = smallest_near_best(top) if beats_blanket else cheapest
     saving, error = saving_with(size)
-    margin = NormalDist().inv_cdf(1 - 0.025 / len(sizes)) * error
-    verdict: Verdict = "no help" if not beats_blanket else "helps" if saving > margin else "unclear"
 
     chosen = Panel(measure, size)
     decided, risk = held_out.decided(chosen), held_out.risk(chosen)
+    critical = NormalDist().inv_cdf(1 - 0.025 / len(sizes))
+    margin = critical * error
+    clear = saving > margin and judge.beyond_guessing(decided) > critical * _SHARED_TRAINING
+    verdict: Verdict = "no help" if not beats_blanket else "helps" if clear else "unclear"
+
     names = study.best_first(measure, costs, progress=progress)[:size]
     times = np.bincount(np.concatenate([each.columns for each in held_out.by_fold(chosen)]), minlength=everything.size)
     threshold = curve = None

@@ -91,6 +91,18 @@ class Judge:
         lent = self.costs.practice_weights**2 * (own**2 + (matrix.max(axis=1) - own) ** 2) / 2
         return float(100 * unit * np.sqrt(seen @ seen + lent.sum()) / len(self.y))
 
+    def beyond_guessing(self, decided: np.ndarray) -> float:
+        """By how many standard errors these decisions cost less than the same decisions dealt out at random.
+
+        The error is that of the random deal. With a handful of cases, the observed one shrinks just when luck is best.
+        """
+        matrix = self.costs.matrix / self.costs.matrix.max()
+        shares = np.bincount(decided, minlength=len(matrix)) / len(decided)
+        mean = matrix @ shares
+        spread = np.bincount(self.patients, self.weights * np.sqrt((matrix - mean[:, None]) ** 2 @ shares)[self.y])
+        gain = self.weights @ (mean[self.y] - matrix[self.y, decided])
+        return float(gain / np.sqrt(spread @ spread)) if spread.any() else 0.0
+
     def independent_rows(self, rows: np.ndarray, *, weighted: bool = True) -> float:
         """Kish's effective size of these rows, if each patient's visits all said the same."""
         weight = np.bincount(self.patients[rows], self.weights[rows] if weighted else None)

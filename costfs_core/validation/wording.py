@@ -43,7 +43,9 @@ def findings(check: Check) -> list[str]:
     )
     return [
         f"{'It helps' if check.verdict == 'helps' else 'It may help'}. On patients held out from learning, {costs}",
-        f"{saving}." if check.verdict == "helps" else f"{saving}, so it could be chance. More patients would tell.",
+        f"{saving}."
+        if check.verdict == "helps"
+        else f"{saving}, but chance is not ruled out. More patients would tell.",
         f"Of the patients whose outcome was “{check.case}” it caught {sensitivity}, and of the others it cleared "
         f"{specificity}.",
         *_random_columns(check),

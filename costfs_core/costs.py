@@ -7,7 +7,8 @@ from typing import TypeAlias
 import numpy as np
 import pandas as pd
 
-from costfs_core.labels import label_key, label_text
+from costfs_core.cost_cells import bad_cell
+from costfs_core.labels import matched_positions, position_of
 from costfs_core.messages import InputError, listed
 from costfs_core.settings import Costs
 
@@ -89,7 +90,7 @@ def cost_frame(costs: CostsLike, classes: Sequence[str]) -> pd.DataFrame:
     if not costs.labels:
         right = np.eye(len(classes))
         return pd.DataFrame(right if costs.benefits else 1 - right, index=list(classes), columns=list(classes))
-    order = _positions(costs.labels, classes)
+    order = matched_positions(costs.labels, classes)
     if order is None:
         raise InputError(
             f"The costs are labelled {listed(costs.labels, 20)}, but the outcome's classes are "
@@ -99,53 +100,20 @@ def cost_frame(costs: CostsLike, classes: Sequence[str]) -> pd.DataFrame:
         raise InputError(f"The costs need {len(order)} rows of {len(order)} numbers, one for each pair of classes.")
     cells = np.array(costs.cells, dtype=float)[np.ix_(order, order)]
     for true, decided in np.argwhere(~np.isfinite(cells)):
-        raise _bad_cell(cells[true, decided], classes[true], classes[decided])
+        raise bad_cell(cells[true, decided], classes[true], classes[decided])
     return pd.DataFrame(cells, index=list(classes), columns=list(classes))
-
-
-def labelled_cells(matrix: pd.DataFrame) -> tuple[tuple[str, ...], tuple[tuple[float, ...], ...]]:
-    """A DataFrame's labels, and its numbers with the columns in the order of the rows."""
-    if not isinstance(matrix, pd.DataFrame) or matrix.empty:
-        raise InputError("Give the costs as a DataFrame labelled by class, rows true and columns decided.")
-    rows, columns = (tuple(map(label_text, axis)) for axis in matrix.axes)
-    order = _positions(columns, rows)
-    if order is None:
-        raise InputError(
-            f"The cost rows are labelled {listed(rows, 20)} and the columns {listed(columns, 20)}. "
-            "Give each class one row and one column."
-        )
-    typed = matrix.iloc[:, order]
-    cells = typed.apply(pd.to_numeric, errors="coerce").to_numpy(dtype=float, na_value=np.nan)
-    for true, decided in np.argwhere(~np.isfinite(cells)):
-        raise _bad_cell(typed.iat[true, decided], rows[true], rows[decided])
-    return rows, tuple(map(tuple, cells.tolist()))
-
-
-def _bad_cell(value: object, true: str, decided: str) -> InputError:
-    fault = "is blank" if pd.isna(value) or not str(value).strip() else f"is “{value}”, which is not a finite number"
-    return InputError(f"The cost of deciding “{decided}” when it is really “{true}” {fault}. Type a number there.")
-
-
-def _positions(labels: Sequence[str], wanted: Sequence[str]) -> list[int] | None:
-    """Where each wanted label stands, or None unless the two match one to one."""
-    for key in (str, label_key):
-        position = {key(label): index for index, label in enumerate(labels)}
-        if len(position) == len(labels) == len(wanted) and set(position) == set(map(key, wanted)):
-            return [position[key(label)] for label in wanted]
-    return None
 
 
 def _prevalence(costs: Costs, classes: Sequence[str], shares: np.ndarray) -> np.ndarray:
     if not costs.prevalence:
         return shares
-    position = {label_key(label): index for index, label in enumerate(classes)}
     given = np.zeros(len(classes))
     for label, share in costs.prevalence:
-        if label_key(label) not in position:
+        if (position := position_of(label, classes)) is None:
             raise InputError(f"A prevalence is given for “{label}”, but the classes are {listed(classes, 20)}.")
         if not 0 < share < 1:
             raise InputError(f"The prevalence of “{label}” is {share:g}. Give a share between 0 and 1.")
-        given[position[label_key(label)]] = share
+        given[position] = share
     rest = shares * (given == 0)
     if rest.any() and given.sum() < 1:
         return given + rest / rest.sum() * (1 - given.sum())

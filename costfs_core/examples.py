@@ -3,7 +3,10 @@
 from dataclasses import dataclass
 from pathlib import Path
 
+import numpy as np
+
 from costfs_core.launcher import APP
+from costfs_core.presets import graded_matrix, miss_costs, with_matrix
 from costfs_core.settings import Costs, Outcome, Settings
 
 COST_NOTE = "The costs are illustrative, and no clinical advice."
@@ -24,16 +27,14 @@ class Example:
 
 def _two_classes(column: str, other: str, case: str, miss: float, known_in_time: tuple[str, ...] = ()) -> Settings:
     """Missing a case costs as much as `miss` false alarms. Columns `known_in_time` are strong, yet no leaks."""
-    costs = Costs(labels=(other, case), cells=((0.0, 1.0), (miss, 0.0)))
+    costs = miss_costs(other, case, miss)
     outcome = Outcome(column=column, order=(other, case), case=case)
     return Settings(outcome=outcome, costs=costs, declined=tuple(("leak", name) for name in known_in_time))
 
 
-def _graded(column: str, grades: tuple[str, ...], per_grade_missed: float) -> Settings:
-    """Each grade too high costs 1, and each grade too low costs more."""
-    steps = range(len(grades))
-    cells = tuple(tuple(max(float(said - true), per_grade_missed * (true - said)) for said in steps) for true in steps)
-    return Settings(outcome=Outcome(column=column, order=grades), costs=Costs(labels=grades, cells=cells))
+def _graded(column: str, grades: tuple[str, ...]) -> Settings:
+    costs = with_matrix(Costs(), grades, graded_matrix(np.arange(len(grades))))
+    return Settings(outcome=Outcome(column=column, order=grades), costs=costs)
 
 
 EXAMPLES = {
@@ -88,6 +89,6 @@ EXAMPLES = {
         title="Heart disease in five grades",
         story="Which findings grade coronary disease, when grading too low is three times as bad as grading too high?",
         credit="A. Janosi, W. Steinbrunn, M. Pfisterer and R. Detrano (1988), UCI Machine Learning Repository.",
-        settings=_graded("Heart disease", ("no disease", "grade 1", "grade 2", "grade 3", "grade 4"), 3.0),
+        settings=_graded("Heart disease", ("no disease", "grade 1", "grade 2", "grade 3", "grade 4")),
     ),
 }

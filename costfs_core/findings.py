@@ -7,9 +7,9 @@ from costfs_core.costs import CostsLike, as_costs, cost_frame
 from costfs_core.dataset import Dataset
 from costfs_core.measures.baseline import ALPHA, ROUNDING
 from costfs_core.measures.registry import MEASURES
-from costfs_core.messages import counted, listed
+from costfs_core.messages import counted, figure, listed, listed_with, percent
 from costfs_core.presets import miss_ratio
-from costfs_core.settings import Baseline
+from costfs_core.settings import COST_SAVED, Baseline
 from costfs_core.study import Study
 
 NAMED = 3  # the most columns that a sentence names
@@ -17,17 +17,10 @@ SEPARATE_RISKS = (
     f"The {ALPHA:.0%} risk of marking an unrelated column holds for each measure and each cost matrix separately. "
     "Trying several, and keeping whatever passes once, runs a higher risk."
 )
-
-
-def figure(value: float) -> str:
-    """A number to three significant digits, without an exponent where people would write none."""
-    return f"{value:,.0f}" if 100 <= abs(value) < 1e12 else f"{value + 0.0:.3g}"
-
-
-def percent(share: float) -> str:
-    """A share to two significant digits, with more where it would otherwise read as all."""
-    digits = next((digits for digits in (2, 3, 4, 5) if float(f"{share:.{digits}g}") < 1), 3)
-    return f"{float(f'{100 * share:.{digits}g}'):g}%"
+_PASSING = {
+    "matched": ("stand above noise", "stands above noise"),
+    "paper": ("beat five random columns", "beats five random columns"),
+}
 
 
 def outcome_sentence(dataset: Dataset) -> str:
@@ -67,11 +60,9 @@ def finding(study: Study, ranking: pd.DataFrame, costs: CostsLike = None) -> str
     above = ranking.feature[ranking.above_noise].tolist()
     close = borderline(ranking, study.parameters.shuffles)
     matched = ranking.p_value.notna().any()
-    stand, stands = ("stand above noise", "stands above noise")
-    if not matched:
-        stand, stands = "beat five random columns", "beats five random columns"
+    stand, stands = _PASSING["matched" if matched else "paper"]
     columns = counted(len(ranking), "column")
-    if name == "cost_saved" and saves_nothing(ranking).all():
+    if name == COST_SAVED and saves_nothing(ranking).all():
         body = f"no column would change the decision on its own at these costs. {blanket_sentence(study, costs)}"
     elif not above:
         body = "no column is told apart from chance in these data." if matched else f"no column {stands}."
@@ -85,13 +76,12 @@ def finding(study: Study, ranking: pd.DataFrame, costs: CostsLike = None) -> str
         leaders = ranking.feature[ranking.above_noise & (ranking["rank"] <= NAMED)].tolist()
         body = f"{len(above):,} of {columns} {stand}, led by {listed(leaders, NAMED)}."
     if close.any():
-        names = ranking.feature[close].tolist()
-        body += f" {listed(names, NAMED)} {'is' if len(names) == 1 else 'are'} borderline."
+        body += f" {listed_with(ranking.feature[close].tolist(), 'is', 'are', NAMED)} borderline."
     return f"{MEASURES[name].label}: {body}"
 
 
 def saves_nothing(ranking: pd.DataFrame) -> pd.Series:
-    return (ranking.measure == "cost_saved") & (ranking.score <= ROUNDING * ranking.score.abs().max())
+    return (ranking.measure == COST_SAVED) & (ranking.score <= ROUNDING * ranking.score.abs().max())
 
 
 def blanket_sentence(study: Study, costs: CostsLike = None) -> str:

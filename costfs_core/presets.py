@@ -22,9 +22,12 @@ def rarer_is_costlier(dataset: Dataset) -> np.ndarray:
 
 
 def ordered_severity(dataset: Dataset) -> np.ndarray:
+    return graded_matrix(np.argsort(severity_order(dataset)))
+
+
+def graded_matrix(grades: np.ndarray) -> np.ndarray:
     """A mistake costs 1 for each step that it is too severe, and more for each step too mild."""
-    grade = np.argsort(severity_order(dataset))
-    too_mild = grade[:, None] - grade
+    too_mild = grades[:, None] - grades
     return np.where(too_mild > 0, UNDERRATING * too_mild, -too_mild).astype(float)
 
 
@@ -35,6 +38,11 @@ def severity_order(dataset: Dataset) -> list[int]:
 
 def with_matrix(costs: Costs, classes: Sequence[str], matrix: np.ndarray) -> Costs:
     return replace(costs, labels=tuple(classes), cells=tuple(map(tuple, matrix.tolist())))
+
+
+def miss_costs(other: str, case: str, miss: float) -> Costs:
+    """Two classes, where a false alarm costs 1 and a missed case costs `miss`."""
+    return Costs(labels=(other, case), cells=((0.0, 1.0), (miss, 0.0)))
 
 
 def miss_ratio(model: CostModel, case: int) -> float:

@@ -14,7 +14,8 @@ if TYPE_CHECKING:
     import pandas as pd
 
 Baseline = Literal["matched", "paper"]
-DEFAULT_MEASURES = ("mdl_sampled", "relieff_balanced")
+ON_ITS_OWN, IN_COMBINATION, COST_SAVED = "mdl_sampled", "relieff_balanced", "cost_saved"  # measures with a role
+DEFAULT_MEASURES = (ON_ITS_OWN, IN_COMBINATION)
 FEWEST_SHUFFLES = 19  # with fewer, no p-value can reach 0.05
 MOST_SHUFFLES = 9_999
 
@@ -73,7 +74,7 @@ class Costs:
         matrix: pd.DataFrame | None = None, *, benefits: bool = False, prevalence: Mapping[Any, float] | None = None
     ) -> Costs:
         """Costs from a DataFrame labelled by class. Classes that `prevalence` omits share what is left."""
-        from costfs_core.costs import labelled_cells  # pandas is slow to load, and `--help` comes through here
+        from costfs_core.cost_cells import labelled_cells  # pandas is slow to load, and `--help` comes through here
 
         labels, cells = ((), ()) if matrix is None else labelled_cells(matrix)
         shares = tuple((label_text(label), float(share)) for label, share in (prevalence or {}).items())
@@ -90,7 +91,7 @@ class Scenario:
 class SweepPlan:
     """Which cost to sweep, and between which ratios. None takes the default of `sweep`."""
 
-    measures: tuple[str, ...] = ("mdl_sampled", "cost_saved")
+    measures: tuple[str, ...] = (ON_ITS_OWN, COST_SAVED)
     true: str | None = None
     decided: str | None = None
     low: float | None = None
@@ -101,7 +102,7 @@ class SweepPlan:
 class CheckPlan:
     """What to try on held-out patients."""
 
-    measure: str = DEFAULT_MEASURES[0]
+    measure: str = ON_ITS_OWN
     model: Literal["logistic", "trees"] | None = None  # None takes the one that suits the measure
     compared: tuple[str, ...] | None = None  # measures to compare with a linear SVM; None until that is asked for
 
@@ -110,7 +111,7 @@ class CheckPlan:
 class StabilityPlan:
     """Whose ranks to try on subsamples, and how many places count as the top."""
 
-    measure: str = DEFAULT_MEASURES[0]
+    measure: str = ON_ITS_OWN
     top: int = 5
 
 

@@ -6,6 +6,7 @@ from scipy.stats import spearmanr
 import costfs_core as cf
 from costfs_core.charts.diagnostics import agreement_chart, stability_chart
 from costfs_core.charts.explanation import distribution_chart, partner_chart, shuffles_chart
+from costfs_core.diagnostics import stability as subsampling
 from costfs_core.diagnostics.agreement import agreement_sentence
 from costfs_core.diagnostics.partner import likeliest_partner
 from costfs_core.saving.export import figure_bytes
@@ -64,6 +65,21 @@ def test_ties_do_not_pass_for_stability(table):
 def test_stability_keeps_a_class_of_one_row(table):
     rare = cf.Study(table.iloc[119:], "y")
     assert np.isfinite(cf.stability(rare, "relieff_balanced", draws=2).table.rank_median).all()
+
+
+def test_stability_bounds_the_neighbour_search_and_says_so(study, monkeypatch):
+    monkeypatch.setattr(subsampling, "MOST_COMPARED_ROWS", 100)
+    monkeypatch.setattr(subsampling, "FEWEST_OF_A_CLASS", 50)
+    drawn, scores = [], cf.Study.scores
+
+    def noting(sample, measures, costs, **options):
+        drawn.append((sample.ranked.class_counts.tolist(), sample.cost_model(costs).prevalence.tolist()))
+        return scores(sample, measures, costs, **options)
+
+    monkeypatch.setattr(cf.Study, "scores", noting)
+    assert "2 random samples of 120 rows" in cf.stability(study, "relieff_balanced", draws=2).sentence
+    assert "1 random half of the rows" in cf.stability(study, "gini", draws=1).sentence
+    assert drawn == [(counts, pytest.approx([0.3, 0.7])) for counts in ([50, 70], [50, 70], [60, 140])]
 
 
 def test_near_duplicates_are_found_across_units_and_codings(study):
@@ -127,6 +143,11 @@ def test_every_kind_of_column_is_explained_and_drawn(study, feature):
     assert feature in why.rule_sentence
     assert feature in figure_bytes(distribution_chart(why), "svg").decode()
     assert "R_max" in figure_bytes(shuffles_chart(why), "svg").decode()
+
+
+def test_the_papers_baseline_is_not_said_to_allow_for_other_columns(study):
+    said = cf.explain(study, "lab", baseline="paper").shuffles_sentence
+    assert "five random columns" in said and "luck of the other columns" not in said
 
 
 def test_an_unknown_column_is_named(study):

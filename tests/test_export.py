@@ -8,6 +8,7 @@ import openpyxl
 import pandas as pd
 import pytest
 
+from costfs_core.saving import export
 from costfs_core.saving.export import csv_bytes, csv_text, figure_bytes, file_name, xlsx_bytes
 
 FORMULAS = ["=1+1", "@SUM(1)", "-log p", "+ve", " =1", "-1+1", "＝1+1"]
@@ -44,6 +45,15 @@ def test_xlsx_cells_keep_their_types_and_stay_off_the_disk(monkeypatch):
         (name, "s", None) for name in FORMULAS + PLAIN
     ]
     assert {(row[1].value, row[2].data_type, row[3].value) for row in rows} == {(-0.25, "b", None)}
+
+
+def test_a_table_too_long_for_excel_goes_on_in_further_sheets(monkeypatch):
+    monkeypatch.setattr(export, "SHEET_ROWS", 4)
+    table = scores_of(PLAIN)
+    book = io.BytesIO(xlsx_bytes({"sweep": table, "none": table[:0]}))
+    sheets = pd.read_excel(book, sheet_name=None, dtype=str, engine="openpyxl")
+    assert list(sheets) == ["sweep", "sweep 2", "sweep 3", "none"]
+    assert pd.concat(sheets).feature.tolist() == PLAIN
 
 
 def test_a_figure_keeps_its_data_from_whoever_else_is_drawing():

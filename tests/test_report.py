@@ -11,6 +11,7 @@ from names import CASE, HEALTHY, NAMES, OUTCOME, SCENARIO, names_table
 
 import costfs_core as cf
 from costfs_core.report.methods import methods_text
+from costfs_core.report.results import Results
 from costfs_core.report.sections import sections
 from costfs_core.saving.export import csv_bytes, xlsx_bytes
 from costfs_core.settings import (
@@ -140,3 +141,23 @@ def test_methods_name_each_measure_and_number_their_references(results, measure)
     paragraph, references = methods_text(only)
     assert cf.MEASURES[measure].paper_label in paragraph
     assert list(dict.fromkeys(map(int, re.findall(r"\[(\d)\]", paragraph)))) == list(range(1, len(references) + 1))
+
+
+@pytest.mark.parametrize(
+    ("costs", "said"),
+    [
+        (Costs(), "taken to cost the same"),
+        (COSTS, "costs were given as a matrix"),
+        (replace(COSTS, cells=((1, 0), (0, 8)), benefits=True), "matrix of benefits"),
+    ],
+)
+def test_methods_say_only_what_is_true_of_the_costs_and_neighbours(results, costs, said):
+    plain = Results(
+        source=results.source,
+        settings=replace(EVERYTHING, costs=costs),
+        study=results.study,
+        ranking=results.ranking.assign(measure="relief"),
+    )
+    paragraph, _ = methods_text(plain)
+    assert said in paragraph
+    assert "for practice" not in paragraph and "neighbours per class" not in paragraph

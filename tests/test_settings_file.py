@@ -88,6 +88,7 @@ def test_numbers_come_back_to_the_last_digit():
         (lambda file: file["settings"]["costs"].update(cells=[[0, "x"]]), r"settings\.costs\.cells"),
         (lambda file: file["settings"].update(measures=["magic"]), "no measure “magic”"),
         (lambda file: file["settings"]["scenarios"].extend(file["settings"]["scenarios"]), "already a scenario"),
+        (lambda file: file["settings"].update(stability={"top": 0}), "at least 1 top place"),
         (b"", "damaged"),
         (b"age,outcome\n61,died\n", "damaged"),
         (b"PK\x03\x04\xff", "damaged"),

@@ -156,3 +156,10 @@ def test_figures_in_every_format(study):
     assert figure_bytes(chart, "png").startswith(b"\x89PNG")
     assert figure_bytes(chart, "pdf").startswith(b"%PDF")
     assert all(f">{text}<".encode() in figure_bytes(chart, "svg") for text in ("rule-out", "Your costs, 20:1"))
+
+
+def test_classes_that_differ_only_in_case_stay_apart():
+    study = cf.Study(pd.DataFrame({"lab": np.arange(90) % 7, "y": ["AA", "Aa", "aa"] * 30}), "y", shuffles=19)
+    for position, label in enumerate(study.dataset.classes):
+        assert cf.sweep(study, ["gini"], true=label, high=2).axis.true == label
+        assert study.cost_model(cf.Costs.of(prevalence={label: 0.1})).prevalence[position] == 0.1

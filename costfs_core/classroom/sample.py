@@ -13,6 +13,7 @@ from costfs_core.dataset import Dataset
 from costfs_core.measures.baseline import ROUNDING
 from costfs_core.measures.registry import MEASURES, Measure
 from costfs_core.messages import Progress
+from costfs_core.presets import miss_costs
 from costfs_core.problems import OUTCOME
 from costfs_core.seeding import stream
 from costfs_core.settings import Costs, Parameters
@@ -36,7 +37,7 @@ def with_coin_flips(table: pd.DataFrame, count: int, seed: int) -> pd.DataFrame:
 
 def two_class_costs(miss: float) -> Costs:
     """Missing a row of c2 costs `miss`, and a false alarm 1."""
-    return Costs(labels=("c1", "c2"), cells=((0, 1), (miss, 0)))
+    return miss_costs("c1", "c2", miss)
 
 
 def study_of(table: pd.DataFrame, parameters: Parameters) -> Study:

@@ -8,18 +8,20 @@ import pandas as pd
 from costfs_core.costs import CostsLike
 from costfs_core.dataset import Dataset
 from costfs_core.diagnostics.partner import Partner, likeliest_partner
-from costfs_core.diagnostics.ranges import Ranges, ranges, significant
-from costfs_core.findings import figure, percent
+from costfs_core.diagnostics.ranges import Ranges, ranges
 from costfs_core.measures.baseline import ROUNDING
 from costfs_core.measures.registry import MEASURES
-from costfs_core.messages import Progress, counted, listed
-from costfs_core.settings import DEFAULT_MEASURES, Baseline
+from costfs_core.messages import Progress, counted, figure, listed, percent, significant
+from costfs_core.settings import ON_ITS_OWN, Baseline
 from costfs_core.study import Study
 
-ON_ITS_OWN = DEFAULT_MEASURES[0]  # gives the cut where a measure has none, and says what is useful alone
 RANGES = 8
 MOST_CATEGORIES = 12
 BLANK = "(blank)"
+_R_MAX_IS = {
+    "matched": "which also allows for the luck of the other columns",
+    "paper": "the best score of five random columns",
+}
 
 
 @dataclass(frozen=True)
@@ -40,6 +42,7 @@ class Explanation:
     case: str
     score: float
     r_max: float
+    baseline: Baseline
     shuffled: np.ndarray  # the column's score in each of its own shuffles
     cut: float  # NaN where the column splits on its values
     counts: pd.DataFrame  # a row for each range or category, then one for blanks if any; a column for each class
@@ -67,7 +70,8 @@ class Explanation:
         shares = ", ".join(
             f"{percent(share)} of “{label}”" for label, share in (self.blanks / self.counts.sum()).items()
         )
-        return f"It is blank in {counted(int(self.blanks.sum()), 'row')}: {shares}. The rule leaves those out."
+        rule = " The rule leaves those out." if self.rule else ""
+        return f"It is blank in {counted(int(self.blanks.sum()), 'row')}: {shares}.{rule}"
 
     @property
     def shuffles_sentence(self) -> str:
@@ -75,7 +79,7 @@ class Explanation:
         return (
             f"It scores {figure(self.score)}, which {f'{reached:,}' if reached else 'none'} of its own "
             f"{len(self.shuffled):,} shuffles reached. To stand above noise it must pass R_max, {figure(self.r_max)}, "
-            "which also allows for the luck of the other columns."
+            f"{_R_MAX_IS[self.baseline]}."
         )
 
     @property
@@ -112,6 +116,7 @@ def explain(
         return study.rank([name], costs, baseline, progress=progress).set_index("feature").loc[feature]
 
     row = row_of(measure)
+    # The one-column measure gives the cut where this one has none, and says what is useful alone.
     alone = row if MEASURES[measure].family is MEASURES[ON_ITS_OWN].family else row_of(ON_ITS_OWN)
     parts = ranges(dataset, position, RANGES, MOST_CATEGORIES, alone.cut)
     counts = _counts(dataset, parts)
@@ -123,6 +128,7 @@ def explain(
         case=dataset.classes[dataset.case],
         score=row.score,
         r_max=row.r_max,
+        baseline=baseline,
         shuffled=shuffled,
         cut=alone.cut,
         counts=counts if blanks.any() else counts.iloc[:-1],

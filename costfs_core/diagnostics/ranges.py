@@ -6,6 +6,7 @@ from itertools import pairwise
 import numpy as np
 
 from costfs_core.dataset import Dataset
+from costfs_core.messages import significant
 
 FEW_VALUES = 5  # a number with no more values than this is never cut into ranges
 
@@ -67,8 +68,3 @@ def _written(values: np.ndarray) -> list[str]:
         if len(set(texts)) == len(texts):
             break
     return texts
-
-
-def significant(value: float, digits: int) -> str:
-    whole = len(f"{abs(value):.0f}")
-    return f"{value + 0.0:.{max(digits, whole) if whole < 10 else digits}g}"

@@ -1,22 +1,23 @@
 """How much each column's rank depends on which patients happened to be in the table."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 import pandas as pd
 
-from costfs_core.costs import CostsLike
-from costfs_core.dataset import Dataset
+from costfs_core.costs import CostsLike, as_costs
 from costfs_core.measures.baseline import ROUNDING
-from costfs_core.measures.registry import MEASURES
-from costfs_core.messages import InputError, Progress, counted, listed
-from costfs_core.seeding import stream
+from costfs_core.measures.registry import MEASURES, Measure, measures_named
+from costfs_core.messages import InputError, Progress, counted, listed_with, standing_at
+from costfs_core.seeding import drawn_by_class, stream
 from costfs_core.settings import Settings, StabilityPlan
 from costfs_core.study import Study
 
 DRAWS = 50
 COVERAGE = 0.9
 FIRM = 0.8
+MOST_COMPARED_ROWS = 5_000  # in a subsample for a neighbour search, whose time grows with the square of the rows
+FEWEST_OF_A_CLASS = 500  # that limit leaves a rare class this many rows, or its half
 
 
 @dataclass(frozen=True, eq=False)
@@ -24,6 +25,7 @@ class Stability:
     measure: str
     top: int
     features: tuple[str, ...]
+    sampled_rows: int | None  # in each subsample, where that is less than half of the table
     best: np.ndarray  # (draws, a) each column's rank in each subsample, were it to win every tie
     worst: np.ndarray  # and were it to lose every tie
 
@@ -48,10 +50,16 @@ class Stability:
     def sentence(self) -> str:
         table = self.table
         firm = table.feature[table.top_share >= FIRM - ROUNDING].tolist()
-        who = f"{listed(firm)} {'reaches' if len(firm) == 1 else 'reach'}" if firm else "no column reaches"
+        who = listed_with(firm, "reaches", "reach") if firm else "no column reaches"
         where = "first place" if self.top == 1 else f"the top {self.top}"
-        halves = counted(len(self.best), "random half", "random halves")
-        return f"{MEASURES[self.measure].label}: {who} {where} in at least {FIRM:.0%} of {halves} of the rows."
+        caution = " The whole table's ranks are firmer than samples this small show." if self.sampled_rows else ""
+        return f"{MEASURES[self.measure].label}: {who} {where} in at least {FIRM:.0%} of {self.subsamples}.{caution}"
+
+    @property
+    def subsamples(self) -> str:
+        if self.sampled_rows:
+            return f"{counted(len(self.best), 'random sample')} of {self.sampled_rows:,} rows"
+        return f"{counted(len(self.best), 'random half', 'random halves')} of the rows"
 
 
 def stability(
@@ -67,6 +75,7 @@ def stability(
 
     A half strays from the whole table about as far as the table does from its population; a larger part would
     make ranks look firmer than they are. Each rank interval holds at least the middle 90% of a column's ranks.
+    Relief and FSSH get about 5,000 rows of a long table at a time, which makes ranks look looser than they are.
 
     >>> import costfs_core as cf
     >>> table, costs = cf.make_problem("C2i")
@@ -75,19 +84,20 @@ def stability(
     """
     if min(top, draws) < 1:
         raise InputError(f"top is {top} and draws is {draws}. Give at least 1 for each.")
+    [entry] = measures_named([measure])
     dataset, random = study.ranked, stream(study.parameters.seed, "stability")
+    sizes = _sample_sizes(dataset.class_counts, entry)
+    # Costs weigh the classes as in the whole table, whatever share of each is drawn.
+    shares = study.cost_model(costs).prevalence.tolist()
+    costs = replace(as_costs(costs), prevalence=tuple(zip(dataset.classes, shares, strict=True)))
     best, worst = np.empty((2, draws, len(dataset.features)), dtype=np.int32)
     for draw in range(draws):
-
-        def report(*_: object, draw: int = draw) -> None:
-            if progress:
-                progress(draw / draws, f"Ranking random half {draw + 1} of {draws}")
-
-        report()
-        half = Study.from_dataset(dataset.take(_half(dataset, random)), study.parameters)
-        scores = half.scores([measure], costs, progress=report)[measure].reindex(dataset.features).to_numpy()
-        best[draw], worst[draw] = _rank_span(scores, half.ranked.varies)
-    return Stability(measure, top, dataset.features, best, worst)
+        report = standing_at(progress, draw / draws, f"Ranking random sample {draw + 1} of {draws}")
+        sample = Study.from_dataset(dataset.take(drawn_by_class(dataset.y, sizes, random)), study.parameters)
+        scores = sample.scores([measure], costs, progress=report)[measure].reindex(dataset.features).to_numpy()
+        best[draw], worst[draw] = _rank_span(scores, sample.ranked.varies)
+    sampled_rows = int(sizes.sum()) if (2 * sizes < dataset.class_counts).any() else None
+    return Stability(measure, top, dataset.features, sampled_rows, best, worst)
 
 
 def planned_stability(study: Study, settings: Settings, progress: Progress | None = None) -> Stability | None:
@@ -98,9 +108,12 @@ def planned_stability(study: Study, settings: Settings, progress: Progress | Non
     return stability(study, plan.measure, settings.costs, top=plan.top, progress=progress)
 
 
-def _half(dataset: Dataset, random: np.random.Generator) -> np.ndarray:
-    by_class = (np.flatnonzero(dataset.y == label) for label in range(len(dataset.classes)))
-    return np.concatenate([random.choice(rows, (len(rows) + 1) // 2, replace=False) for rows in by_class])
+def _sample_sizes(class_counts: np.ndarray, measure: Measure) -> np.ndarray:
+    """Half of each class; or less of a long table, where the measure compares every row with every other."""
+    halves = (class_counts + 1) // 2
+    if not measure.sees_interactions or halves.sum() <= MOST_COMPARED_ROWS:
+        return halves
+    return np.minimum(halves, np.maximum(class_counts * MOST_COMPARED_ROWS // class_counts.sum(), FEWEST_OF_A_CLASS))
 
 
 def _rank_span(scores: np.ndarray, varies: np.ndarray) -> tuple[np.ndarray, np.ndarray]:

@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from costfs_core.costs import labelled_cells
+from costfs_core.cost_cells import labelled_cells
 from costfs_core.labels import label_text
 from costfs_core.messages import InputError
 from costfs_core.reading.cells import (

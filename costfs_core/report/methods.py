@@ -15,6 +15,7 @@ from costfs_core.measures.splits import Splits
 from costfs_core.messages import counted
 from costfs_core.report.blocks import Block, Heading, Points, Table
 from costfs_core.report.results import Results
+from costfs_core.settings import Costs
 from costfs_core.validation import wording as check_wording
 from costfs_core.whatif.wording import ratio_text
 
@@ -92,8 +93,7 @@ def _ranking_method(results: Results, cite: Cite) -> Iterator[str]:
         f"({len(dataset.classes)} classes; {counted(len(dataset.y), 'row')}{visits}), using CostFS "
         f"{version('costfs')} with seed {parameters.seed}."
     )
-    shares = ", together with the class shares expected in practice" if settings.costs.prevalence else ""
-    yield f"Misclassification costs were given as a matrix {cite('costs')}{shares}."
+    yield from _cost_method(settings.costs, cite)
     measures = _measures_used(results)
     names = [
         f"{each.paper_label} {cite('shapley' if each.name in _FROM_SHAPLEY_PAPER else 'costs')}"
@@ -108,7 +108,8 @@ def _ranking_method(results: Results, cite: Cite) -> Iterator[str]:
             "For measures that split on one column, numeric columns were cut at their best threshold, and a score "
             "was computed on the column's known rows and multiplied by their share."
         )
-    if Relief in families:
+    model = results.study.cost_model(settings.costs)
+    if any(each.family is Relief and not each.formula(model).nearest_only for each in measures):
         weights = "equally" if parameters.sigma is None else f"by rank (σ = {parameters.sigma:g})"
         yield f"ReliefF {cite('relief')} used up to {parameters.neighbors} neighbours per class, weighted {weights}."
     if Shapley in families:
@@ -116,6 +117,17 @@ def _ranking_method(results: Results, cite: Cite) -> Iterator[str]:
             f"Shapley values used coalitions of up to {counted(parameters.coalition_size, 'column')}, each valued by "
             f"leave-one-out classification with {counted(parameters.fssh_neighbors, 'nearest neighbour')}."
         )
+
+
+def _cost_method(costs: Costs, cite: Cite) -> Iterator[str]:
+    if not costs.labels:
+        yield "All misclassifications were taken to cost the same."
+    elif costs.benefits:
+        yield f"The cost of each misclassification {cite('costs')} was the benefit lost, from a matrix of benefits."
+    else:
+        yield f"Misclassification costs were given as a matrix {cite('costs')}."
+    if costs.prevalence:
+        yield "Expected costs were based on the class shares stated for practice, not on those of the sample."
 
 
 def _baseline_method(results: Results, cite: Cite) -> Iterator[str]:
@@ -136,10 +148,7 @@ def _baseline_method(results: Results, cite: Cite) -> Iterator[str]:
 
 def _further_methods(results: Results, cite: Cite) -> Iterator[str]:
     if stability := results.stability:
-        yield (
-            f"The stability of ranks was assessed on {len(stability.best)} random halves of each class, drawn "
-            "without replacement."
-        )
+        yield f"The stability of ranks was assessed on {stability.subsamples}, drawn by class without replacement."
     if sweep := results.sweep:
         yield (
             f"As a sensitivity analysis, the ranking was repeated at {len(sweep.ratios)} cost ratios from "

@@ -7,10 +7,10 @@ import pandas as pd
 
 from costfs_core.columns.questions import Question, questions
 from costfs_core.columns.survey import Survey
-from costfs_core.costs import cost_frame
 from costfs_core.diagnostics.stability import Stability, planned_stability
 from costfs_core.messages import Progress
 from costfs_core.reading import Source
+from costfs_core.saving.export import cost_table
 from costfs_core.settings import Settings
 from costfs_core.study import Study
 from costfs_core.validation.result import Check
@@ -36,10 +36,9 @@ class Results:
     def tables(self) -> dict[str, pd.DataFrame]:
         """Every table in full and unrounded, by the name of its file or sheet."""
         costs = self.settings.costs
-        matrix = cost_frame(costs, self.study.dataset.classes).reset_index(names="really", allow_duplicates=True)
         tables = {
             "ranking": self.ranking,
-            "benefits" if costs.benefits else "costs": matrix,
+            "benefits" if costs.benefits else "costs": cost_table(costs, self.study.dataset.classes),
             "sweep": None if self.sweep is None else self.sweep.table,
             "scenarios": self.scenarios,
             "stability": None if self.stability is None else self.stability.table,

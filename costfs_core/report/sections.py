@@ -12,6 +12,7 @@ from costfs_core.charts.ranking import TOP, ranking_chart
 from costfs_core.charts.whatif import scenario_chart, sweep_chart
 from costfs_core.costs import cost_frame
 from costfs_core.measures.registry import MEASURES
+from costfs_core.messages import figure
 from costfs_core.report.blocks import Block, Figure, Heading, Points, Table
 from costfs_core.report.data_section import data_section
 from costfs_core.report.methods import limits_section, methods_section
@@ -92,7 +93,7 @@ def _ranking_cells(rows: pd.DataFrame, shuffles: int) -> pd.DataFrame:
     numbers = {"score": "Score", "standard_error": "Standard error", "r_max": "R_max", "p_value": "Adjusted p"}
     for field, heading in numbers.items():
         if field in rows and rows[field].notna().any():
-            cells[heading] = rows[field].map(findings.figure, na_action="ignore")
+            cells[heading] = rows[field].map(figure, na_action="ignore")
     cells["Above noise"] = verdicts.mask(findings.borderline(rows, shuffles), verdicts + ", borderline")
     if rows.cut.notna().any():
         cells["Cut"] = rows.cut.map("{:,.7g}".format, na_action="ignore")
@@ -103,9 +104,8 @@ def _stability(results: Results) -> Iterator[Block]:
     if stability := results.stability:
         yield stability.sentence
         rows = results.ranking[results.ranking.measure == stability.measure]
-        if len(rows):
-            draw = partial(stability_chart, rows, stability, shuffles=results.settings.parameters.shuffles)
-            yield Figure("stability", "Rank stability", draw)
+        draw = partial(stability_chart, rows, stability, shuffles=results.settings.parameters.shuffles)
+        yield Figure("stability", "Rank stability", draw)
 
 
 def _sweep(results: Results) -> Iterator[Block]:
@@ -148,6 +148,6 @@ def _check(results: Results) -> Iterator[Block]:
     if results.validation is not None:
         yield Heading("Measures compared")
         yield " ".join([check_wording.COMPARISON, *results.validation.attrs.get("notices", ())])
-        for figure in ("auc", "f1"):
-            draw = partial(check_charts.measures_chart, results.validation, figure)
-            yield Figure(f"measures-{figure}", f"Check: {figure.upper()} by measure", draw)
+        for name in ("auc", "f1"):
+            draw = partial(check_charts.measures_chart, results.validation, name)
+            yield Figure(f"measures-{name}", f"Check: {name.upper()} by measure", draw)

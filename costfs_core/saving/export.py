@@ -3,13 +3,15 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from hashlib import sha256
 from io import BytesIO
 from typing import TYPE_CHECKING, Any, Literal
 
 import numpy as np
 import pandas as pd
+
+from costfs_core.costs import CostsLike, cost_frame
 
 if TYPE_CHECKING:
     from altair import TopLevelMixin as Chart
@@ -25,8 +27,14 @@ MEDIA_TYPES = {
     "json": "application/json",
 }
 PRINT_PPI = 300
+SHEET_ROWS = 2**20 - 1  # below the headings; XlsxWriter drops any more without a word
 # A signed number is harmless, and so is a label of signs alone, such as ++ or +/-.
 _READ_AS_FORMULA = re.compile(r"\s*(?![+-]\d+(\.\d+)?$|[+\-/]+$)[=+\-@＝＋－＠]")
+
+
+def cost_table(costs: CostsLike, classes: Sequence[str]) -> pd.DataFrame:
+    """The matrix as it was typed, laid out as a cost file: the true classes stand in the first column."""
+    return cost_frame(costs, classes).reset_index(names="really", allow_duplicates=True)
 
 
 def csv_text(table: pd.DataFrame) -> str:
@@ -44,21 +52,19 @@ def csv_bytes(table: pd.DataFrame) -> bytes:
 
 
 def xlsx_bytes(sheets: Mapping[str, pd.DataFrame]) -> bytes:
-    """A workbook with a sheet for each table, without its index. Every cell is typed, so no text is a formula."""
+    """A workbook with a sheet for each table, without its index. Every cell is typed, so no text is a formula.
+
+    A table too long for Excel goes on in further sheets.
+    """
     from xlsxwriter import Workbook
 
     file = BytesIO()
     with Workbook(file, {"in_memory": True, "nan_inf_to_errors": True}) as book:  # or it spools to the disk
         bold = book.add_format({"bold": True})
         for name, table in sheets.items():
-            sheet = book.add_worksheet(name)
-            sheet.freeze_panes(1, 0)
-            for column, (heading, cells) in enumerate(table.items()):
-                sheet.write_string(0, column, str(heading), bold)
-                for row, (value, known) in enumerate(zip(cells.tolist(), cells.notna(), strict=True), start=1):
-                    if known:
-                        _write_cell(sheet, row, column, value)
-            sheet.autofit(400)
+            for number, start in enumerate(range(0, max(1, len(table)), SHEET_ROWS), start=1):
+                sheet = book.add_worksheet(f"{name} {number}" if start else name)
+                _write_sheet(sheet, table.iloc[start : start + SHEET_ROWS], bold)
     return file.getvalue()
 
 
@@ -106,6 +112,16 @@ def _with_plain_data(chart: Any) -> Any:
 
 def _guarded(value: object) -> object:
     return f"'{value}" if isinstance(value, str) and _READ_AS_FORMULA.match(value) else value
+
+
+def _write_sheet(sheet: Any, table: pd.DataFrame, bold: Any) -> None:
+    sheet.freeze_panes(1, 0)
+    for column, (heading, cells) in enumerate(table.items()):
+        sheet.write_string(0, column, str(heading), bold)
+        for row, (value, known) in enumerate(zip(cells.tolist(), cells.notna(), strict=True), start=1):
+            if known:
+                _write_cell(sheet, row, column, value)
+    sheet.autofit(400)
 
 
 def _write_cell(sheet: Any, row: int, column: int, value: object) -> None:

@@ -69,7 +69,7 @@ def read_settings(file: str | PathLike[str] | bytes) -> SettingsFile:
         raise _damaged("it has no valid version")
     try:
         saved = msgspec.convert(raw, SettingsFile)
-        _check_names(saved.settings)
+        _check_choices(saved.settings)
     except (msgspec.ValidationError, InputError) as error:
         raise _damaged(error) from None
     # A misspelt field would otherwise quietly leave its default in force.
@@ -78,13 +78,15 @@ def read_settings(file: str | PathLike[str] | bytes) -> SettingsFile:
     return saved
 
 
-def _check_names(settings: Settings) -> None:
+def _check_choices(settings: Settings) -> None:
     measures_named(settings.measures)
     checked_scenarios(settings.scenarios)
     if settings.sweep:
         measures_named(settings.sweep.measures)
     if settings.stability:
         measures_named([settings.stability.measure])
+        if settings.stability.top < 1:
+            raise InputError("stability needs at least 1 top place")
     if settings.check:
         measures_named([settings.check.measure, *(settings.check.compared or ())])
 

@@ -6,7 +6,7 @@ from math import floor, isfinite, log10
 import numpy as np
 
 from costfs_core.costs import cost_model
-from costfs_core.labels import label_key
+from costfs_core.labels import position_of
 from costfs_core.messages import InputError, listed
 from costfs_core.settings import Costs
 
@@ -89,7 +89,6 @@ def cost_axis(
 
 
 def _position(label: object, classes: tuple[str, ...]) -> int:
-    keys = [label_key(name) for name in classes]
-    if label_key(label) not in keys:
+    if (position := position_of(label, classes)) is None:
         raise InputError(f"The sweep names the class “{label}”, but the classes are {listed(classes, 20)}.")
-    return keys.index(label_key(label))
+    return position

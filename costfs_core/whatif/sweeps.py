@@ -12,8 +12,8 @@ import pandas as pd
 from costfs_core.costs import CostsLike, as_costs
 from costfs_core.measures.baseline import ROUNDING
 from costfs_core.measures.registry import measures_named
-from costfs_core.messages import Progress
-from costfs_core.settings import Baseline, Settings, SweepPlan
+from costfs_core.messages import Progress, standing_at
+from costfs_core.settings import COST_SAVED, Baseline, Settings, SweepPlan
 from costfs_core.study import Study
 from costfs_core.whatif.axis import CostAxis, cost_axis
 
@@ -87,16 +87,16 @@ def sweep(
     axis = cost_axis(as_costs(costs), study.ranked.classes, study.ranked.case, true, decided)
     ratios = axis.ratios(low, high)
     moving = [entry.name for entry in entries if entry.responds_to_costs(len(axis.classes))]
-    walk = _Walk(study, axis, ratios, baseline, progress or (lambda done, step: None))
-    table = pd.concat(walk.tables([*moving, "cost_saved"]), ignore_index=True)
-    by_measure = {name: table[table.measure == name] for name in (*moving, "cost_saved")}
+    walk = _Walk(study, axis, ratios, baseline, progress)
+    table = pd.concat(walk.tables([*moving, COST_SAVED]), ignore_index=True)
+    by_measure = {name: table[table.measure == name] for name in (*moving, COST_SAVED)}
     return Sweep(
         axis=axis,
         ratios=ratios,
         measures=tuple(entry.name for entry in entries),
         table=table[table.measure.isin(moving)].reset_index(drop=True),
         crossings=tuple(crossing for name in moving for crossing in walk.crossings(name, by_measure[name])),
-        blanket=tuple(walk.blanket_ranges(by_measure["cost_saved"])),
+        blanket=tuple(walk.blanket_ranges(by_measure[COST_SAVED])),
     )
 
 
@@ -142,7 +142,7 @@ class _Walk:
     axis: CostAxis
     ratios: tuple[float, ...]
     baseline: Baseline
-    progress: Progress
+    progress: Progress | None
 
     def tables(self, measures: list[str]) -> Iterator[pd.DataFrame]:
         for done, ratio in enumerate(self.ratios):
@@ -171,7 +171,7 @@ class _Walk:
         winners = [None if beaten[ratio] else self._blanket_decision(ratio) for ratio in self.ratios]
 
         def winner_at(ratio: float) -> str | None:
-            return None if self._rank(["cost_saved"], ratio).above_noise.any() else self._blanket_decision(ratio)
+            return None if self._rank([COST_SAVED], ratio).above_noise.any() else self._blanket_decision(ratio)
 
         def start(index: int) -> float:
             return self._turning_point(lambda ratio: winner_at(ratio) == winners[index], index)
@@ -199,8 +199,6 @@ class _Walk:
     def _rank(self, measures: list[str], ratio: float, done: float = 1) -> pd.DataFrame:
         return self.study.rank(measures, self.axis.costs_at(ratio), self.baseline, progress=self._progress_at(done))
 
-    def _progress_at(self, done: float) -> Progress:
-        """Report now, and again whenever the step reports, so that even one slow step can be cancelled."""
+    def _progress_at(self, done: float) -> Progress | None:
         step = "Trying other costs" if done < 1 else "Finding where the answer changes"
-        self.progress(done, step)
-        return lambda *_: self.progress(done, step)
+        return standing_at(self.progress, done, step)

@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 
 from costfs_core.measures.registry import MEASURES
-from costfs_core.messages import counted, listed
+from costfs_core.messages import counted, listed_with
 from costfs_core.settings import Costs
 from costfs_core.study import Study
 from costfs_core.whatif.axis import CostAxis
@@ -117,7 +117,7 @@ def _changes(before: pd.DataFrame, after: pd.DataFrame) -> list[str]:
         (was & ~now & now.any(), "is no longer above noise", "are no longer above noise"),
     ):
         if names := after.index[changed].tolist():
-            changes.append(f"{listed(names, 3)} {one if len(names) == 1 else several}")
+            changes.append(listed_with(names, one, several, 3))
     return changes
 
 
@@ -126,7 +126,7 @@ def _leaders(rows: pd.DataFrame) -> list[str]:
 
 
 def _lead_clause(leaders: list[str]) -> str:
-    return f"{listed(leaders, 3)} {'leads' if len(leaders) == 1 else 'lead'}"
+    return listed_with(leaders, "leads", "lead", 3)
 
 
 def _order(rows: pd.DataFrame, crossings: list[Crossing]) -> Iterator[str]:
@@ -152,7 +152,7 @@ def _steadiness(sweep: Sweep, measure: str) -> str:
     if not always:
         return f"No column stays above noise throughout; {counted(sometimes, 'is', 'are')} in part of the range."
     rest = f"; {counted(sometimes, 'more is', 'more are')} above it in part of the range" if sometimes else ""
-    return f"{listed(always, NAMED_COLUMNS)} {'stays' if len(always) == 1 else 'stay'} above noise throughout{rest}."
+    return f"{listed_with(always, 'stays', 'stay', NAMED_COLUMNS)} above noise throughout{rest}."
 
 
 def _span(sweep: Sweep, blanket: BlanketRange) -> str:

@@ -11,7 +11,8 @@ import numpy as np
 import pandas as pd
 import streamlit as st
 
-from costfs_core.costs import cost_frame, labelled_cells
+from costfs_core.cost_cells import labelled_cells
+from costfs_core.costs import cost_frame
 from costfs_core.messages import InputError
 from costfs_core.presets import with_matrix
 from costfs_core.reading import parse_number

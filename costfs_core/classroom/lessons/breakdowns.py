@@ -20,7 +20,7 @@ def run(seed: int, suspect: str, problem: str) -> Answer:
     if len(doubted.missed(strong)) > len(sound.missed(strong)):
         verdict = f"{suspect} breaks on this sample of {problem}"
     elif negative:
-        verdict = f"{suspect} finds as many 90% attributes as its rival on this sample of {problem}, but falters"
+        verdict = f"{suspect} finds no fewer 90% attributes than its rival on this sample of {problem}, but falters"
     else:
         verdict = f"{suspect} holds up on this sample of {problem}"
     if negative:

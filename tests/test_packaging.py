@@ -5,12 +5,14 @@ import re
 import subprocess
 import sys
 import tomllib
-from importlib.metadata import packages_distributions
+from dataclasses import replace
+from importlib import metadata
 from pathlib import Path
 from zipfile import ZipFile
 
 from hatchling.builders.wheel import WheelBuilder
 
+import costfs_core as cf
 from costfs_core.examples import EXAMPLES
 
 ROOT = Path(__file__).parent.parent
@@ -38,6 +40,14 @@ def test_the_wheel_holds_the_app_inside_the_package(tmp_path):
     assert all(path.is_file() and path.is_relative_to(tmp_path.resolve()) for path in paths)
 
 
+def test_a_clone_that_was_never_installed_writes_reports(monkeypatch):
+    installed = metadata.distribution
+    monkeypatch.setattr(metadata, "distribution", lambda name: installed("absent" if name == "costfs" else name))
+    example = EXAMPLES["hepatitis"]
+    results = cf.analyse(cf.read_source(example.path), replace(example.settings, measures=("pearson",)))
+    assert f"CostFS {cf.__version__}" in cf.report_html(results)
+
+
 def imported_distributions(*places):
     files = [file for place in places for file in ROOT.glob(place)]
     nodes = [node for file in files for node in ast.walk(ast.parse(file.read_bytes()))]
@@ -45,7 +55,7 @@ def imported_distributions(*places):
     modules += [alias.name for node in nodes if isinstance(node, ast.Import) for alias in node.names]
     own = {"app", "benchmarks", "costfs_core", "pages", "tests", *(file.stem for file in ROOT.glob("tests/**/*.py"))}
     outside = {module.partition(".")[0] for module in modules} - sys.stdlib_module_names - own
-    installed = packages_distributions()
+    installed = metadata.packages_distributions()
     return names(installed.get(module, [module])[0] for module in outside)
 
 

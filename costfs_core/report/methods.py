@@ -6,6 +6,7 @@ from importlib.metadata import version
 
 import pandas as pd
 
+from costfs_core import __version__
 from costfs_core.findings import SEPARATE_RISKS
 from costfs_core.measures.baseline import ALPHA
 from costfs_core.measures.registry import Measure, measures_named
@@ -67,7 +68,7 @@ def methods_section(results: Results) -> Iterator[Block]:
         "Data file": results.source.name,
         "SHA-256": results.source.digest,
         "Seed": str(results.settings.parameters.seed),
-        "Software": f"CostFS {version('costfs')}, Python {platform.python_version()}, {libraries}",
+        "Software": f"CostFS {__version__}, Python {platform.python_version()}, {libraries}",
     }
     yield Table(pd.DataFrame(facts.items(), columns=["", ""]), numbers=False)
 
@@ -91,7 +92,7 @@ def _ranking_method(results: Results, cite: Cite) -> Iterator[str]:
     yield (
         f"We ranked {counted(len(dataset.features), 'column')} by their association with “{dataset.outcome}” "
         f"({len(dataset.classes)} classes; {counted(len(dataset.y), 'row')}{visits}), using CostFS "
-        f"{version('costfs')} with seed {parameters.seed}."
+        f"{__version__} with seed {parameters.seed}."
     )
     yield from _cost_method(settings.costs, cite)
     measures = _measures_used(results)

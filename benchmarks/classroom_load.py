@@ -2,15 +2,15 @@
 
 import argparse
 import os
-import socket
-import subprocess
 import sys
 from collections.abc import Iterator
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import contextmanager, suppress
+from contextlib import contextmanager
 from dataclasses import dataclass
 from itertools import count
-from time import monotonic, sleep
+from pathlib import Path
+from tempfile import TemporaryDirectory
+from time import sleep
 
 import numpy as np
 import pandas as pd
@@ -24,6 +24,7 @@ from costfs_core.classroom.lesson import Choice, Lesson
 from costfs_core.classroom.lessons import LESSONS
 from costfs_core.serving import CLASSROOM
 from pages.widgets.text import safe
+from tests.browser.conftest import running
 
 MOVES = 5
 KEPT_SECONDS = 4  # for a closed tab, in place of the usual two minutes
@@ -54,21 +55,9 @@ class Screen:
 
 @contextmanager
 def classroom() -> Iterator[tuple[psutil.Process, int]]:
-    with socket.socket() as probe:
-        probe.bind(("127.0.0.1", 0))
-        port = probe.getsockname()[1]
-    command = [sys.executable, "-m", "costfs_core", "--classroom", "127.0.0.1", "--no-browser", "--port", str(port)]
-    environment = os.environ | {"STREAMLIT_SERVER_DISCONNECTED_SESSION_TTL": str(KEPT_SECONDS)}
-    with subprocess.Popen(command, env=environment, stdout=subprocess.DEVNULL) as server:
-        try:
-            deadline = monotonic() + PATIENCE
-            while server.poll() is None and monotonic() < deadline:
-                with suppress(OSError), socket.create_connection(("127.0.0.1", port)):
-                    break
-                sleep(0.1)
-            yield psutil.Process(server.pid), port
-        finally:
-            server.kill()
+    os.environ["STREAMLIT_SERVER_DISCONNECTED_SESSION_TTL"] = str(KEPT_SECONDS)
+    with TemporaryDirectory() as folder, running(Path(folder), "--classroom", "127.0.0.1") as server:
+        yield psutil.Process(server.pid), int(server.url.rpartition(":")[2])
 
 
 @contextmanager

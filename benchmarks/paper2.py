@@ -84,13 +84,11 @@ def markdown(rows: pd.DataFrame) -> str:
 
     cells = rows.assign(cell=rows.apply(cell, axis=1)).pivot(index="table", columns="measure", values="cell")
     spread, means = rows.groupby("table")["sd"].median(), rows.groupby("measure")["value"].mean()
-    lines = [
-        ["Table", *(cf.MEASURES[measure].paper_label for measure in MEASURES), "Median sd over folds"],
-        ["---"] * (len(MEASURES) + 2),
-        *([name, *cells.loc[name, list(MEASURES)], f"{spread[name]:.3f}"] for name in FILES if name in cells.index),
-        ["Mean of ours", *(f"{means[measure]:.3f}" for measure in MEASURES), ""],
-    ]
-    return "\n".join(f"| {' | '.join(line)} |" for line in lines)
+    table = cells.loc[[name for name in FILES if name in cells.index], list(MEASURES)]
+    table.loc["Mean of ours"] = means.map("{:.3f}".format)
+    table["Median sd over folds"] = spread.map("{:.3f}".format)
+    table = table.rename(columns={measure: cf.MEASURES[measure].paper_label for measure in MEASURES})
+    return table.fillna("").rename_axis("Table").to_markdown(disable_numparse=True)
 
 
 def leaders(rows: pd.DataFrame) -> str:

@@ -33,17 +33,26 @@ def _plain(data: bytes, options: dict[str, object]) -> pd.DataFrame:
         return pd.read_csv(io.BytesIO(data), **options)
 
 
+def _timed(name: str, data: bytes, options: dict[str, object]) -> dict[str, str]:
+    rows, columns = read_table(data).shape
+    ours, theirs = medians(partial(read_table, data), partial(_plain, data, options))
+    return {
+        "File": name,
+        "MB": f"{len(data) / 2**20:.0f}",
+        "Rows × columns": f"{rows:,} × {columns:,}",
+        "`read_table`": duration(ours),
+        "`read_csv`": duration(theirs),
+        "Ratio": f"{ours / theirs:.1f}×",
+    }
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--data", type=Path, metavar="DIR", help="the folder that holds tables/")
     parser.add_argument("--large", action="store_true", help="also two files of about 200 MB")
     given = parser.parse_args()
-    print("| File | MB | Rows × columns | `read_table` | `read_csv` | Ratio |\n|---|--:|--:|--:|--:|--:|")
-    for name, data, options in _files(given.data, given.large):
-        rows, columns = read_table(data).shape
-        ours, theirs = medians(partial(read_table, data), partial(_plain, data, options))
-        size = f"{len(data) / 2**20:.0f} | {rows:,} × {columns:,}"
-        print(f"| {name} | {size} | {duration(ours)} | {duration(theirs)} | {ours / theirs:.1f}× |", flush=True)
+    rows = [_timed(*file) for file in _files(given.data, given.large)]
+    print(pd.DataFrame(rows).to_markdown(index=False))
 
 
 if __name__ == "__main__":

@@ -1,7 +1,6 @@
 """Any measure as a scikit-learn feature selector."""
 
 from collections.abc import Sequence
-from numbers import Integral, Real
 from typing import Any, Literal
 
 import numpy as np
@@ -14,8 +13,9 @@ from sklearn.utils.validation import check_consistent_length, check_is_fitted, c
 from costfs_core.columns.names import column_names
 from costfs_core.costs import CostsLike
 from costfs_core.messages import InputError
-from costfs_core.settings import Parameters
+from costfs_core.settings import ON_ITS_OWN, Parameters
 from costfs_core.study import Study
+from costfs_core.validation.panels import column_count
 
 
 class FeatureSelector(SelectorMixin, BaseEstimator):
@@ -43,7 +43,7 @@ class FeatureSelector(SelectorMixin, BaseEstimator):
 
     def __init__(
         self,
-        measure: str = "mdl_sampled",
+        measure: str = ON_ITS_OWN,
         costs: CostsLike = None,
         n_features: int | float | Literal["above_noise"] = 10,
         *,
@@ -115,14 +115,12 @@ class FeatureSelector(SelectorMixin, BaseEstimator):
         return Study(table, target, **options), names
 
     def _count(self) -> int:
-        wanted: Any = self.n_features
-        if isinstance(wanted, Integral) and not isinstance(wanted, bool) and int(wanted) >= 1:
-            return int(wanted)
-        if isinstance(wanted, Real) and not isinstance(wanted, Integral) and 0 < float(wanted) <= 1:
-            return max(1, round(float(wanted) * self.n_features_in_))
-        raise InputError(
-            f"n_features is {wanted!r}. Give a count of at least 1, a fraction above 0 and up to 1.0, or “above_noise”."
-        )
+        if (count := column_count(self.n_features, self.n_features_in_)) is None:
+            raise InputError(
+                f"n_features is {self.n_features!r}. Give a count of at least 1, a fraction above 0 and up to 1.0, "
+                "or “above_noise”."
+            )
+        return count
 
     def _get_support_mask(self) -> np.ndarray:
         check_is_fitted(self, "support_")

@@ -102,6 +102,7 @@ def test_a_case_control_sample_gives_the_figures_of_the_practice():
     assert check.figures(TOP).cost_per_100 == pytest.approx(13.8, abs=1)
     assert (check.blanket, check.figures(BLANKET).cost_per_100) == ("well", pytest.approx(25))
     assert check.confusion_per_100.loc["ill"].sum() == pytest.approx(5)
+    assert "settled how many" not in " ".join(wording.findings(check))  # only one number of columns was tried
     assert np.abs(check.calibration.predicted - check.calibration.observed).max() < 0.08
 
 

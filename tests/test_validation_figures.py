@@ -8,9 +8,9 @@ from sklearn.metrics import f1_score, roc_auc_score
 
 from costfs_core.costs import cost_model
 from costfs_core.settings import Costs
-from costfs_core.validation.check import smallest_near_best
 from costfs_core.validation.figures import Judge, wilson_interval
 from costfs_core.validation.models import calibration
+from costfs_core.validation.verdict import smallest_near_best
 
 # Ten patients, three of them ill. A miss costs 4 and a false alarm 1, so one acts above a risk of 0.2.
 ILL = np.array([1, 1, 1, 0, 0, 0, 0, 0, 0, 0])

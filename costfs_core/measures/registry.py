@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from enum import Enum
 from typing import Any
 
 from costfs_core.measures import relief_variants as variants
@@ -15,11 +16,17 @@ from costfs_core.messages import InputError, listed
 from costfs_core.settings import DEFAULT_MEASURES
 
 
+class Paper(Enum):
+    COSTS = "costs"  # Robnik-Šikonja
+    SHAPLEY = "shapley"  # Jamali and Hashemi
+
+
 @dataclass(frozen=True, kw_only=True)
 class Measure:
     name: str
     label: str  # in plain words
     paper_label: str  # the technical name
+    origin: Paper | str  # for a methods paragraph: whom to cite or, for a measure of our own, what it is
     help: str
     definition: str  # the formula, in LaTeX
     use_when: str
@@ -29,6 +36,10 @@ class Measure:
     costs_matter_from: int | None = None  # the fewest classes with which costs change the score
     two_class_caution: str = ""
     many_class_caution: str = ""
+
+    @property
+    def full_label(self) -> str:
+        return f"{self.label} ({self.paper_label})"
 
     @property
     def sees_interactions(self) -> bool:
@@ -53,6 +64,7 @@ _ENTRIES = (
         name="mdl_sampled",
         label="Useful on its own",
         paper_label="MDLs",
+        origin=Paper.COSTS,
         help="How much one column tells about the outcome, with each row weighed by the cost of getting it wrong.",
         definition=_MDL + r",\quad m_i = w_i n_i",
         use_when="As the first look at any table. It follows costs and does not favour columns with many categories.",
@@ -65,6 +77,7 @@ _ENTRIES = (
         name="relieff_balanced",
         label="Useful alone or in combination",
         paper_label="balanced ReliefF",
+        origin="a variant of ReliefF that puts rare and common classes on an equal footing",
         help="Whether a column tells otherwise similar rows apart, with rare and common classes on an equal footing.",
         definition=r"\sum_i u_i \Big(\sum_{j \ne i} \frac{p'_j}{1-p'_i} T_{ij} - T_{ii}\Big),\quad"
         r"u_i \propto p'_i(1-p'_i)",
@@ -78,6 +91,7 @@ _ENTRIES = (
         name="cost_saved",
         label="Cost saved per 100",
         paper_label="in-sample cost reduction",
+        origin="the fall in expected cost per 100 rows against the best single decision for all",
         help="What knowing this one column saves per 100 rows, in your cost units, against the best blanket decision. "
         "Measured on the same rows, so somewhat optimistic.",
         definition=rf"100\,\big({_GAIN}\big),\quad i = \min_j \sum_k q_k C_{{kj}}",
@@ -91,6 +105,7 @@ _ENTRIES = (
         name="info_gain",
         label="Information gain",
         paper_label="IG",
+        origin=Paper.SHAPLEY,
         help="The bits of uncertainty about the outcome that a column removes.",
         definition=_GAIN + r",\quad i = -\sum_k q_k \log q_k",
         use_when="You want the textbook measure, to compare with other work.",
@@ -102,6 +117,7 @@ _ENTRIES = (
         name="gain_ratio",
         label="Information gain per bit of the column",
         paper_label="Gain ratio",
+        origin=Paper.COSTS,
         help="Information gain, divided by the entropy of the column's own split.",
         definition=r"\frac{\text{information gain}}{-\sum_v s_v \log s_v}",
         use_when="Categorical columns differ in their number of categories.",
@@ -113,6 +129,7 @@ _ENTRIES = (
         name="gini",
         label="Drop in mixing",
         paper_label="Gini index",
+        origin=Paper.COSTS,
         help="How much less often two rows differ in class once they agree on the column.",
         definition=_GAIN + r",\quad i = 1 - \sum_k q_k^2",
         use_when="You want the first split that a CART tree would choose.",
@@ -124,6 +141,7 @@ _ENTRIES = (
         name="dkm",
         label="Drop in mixing, steady under imbalance",
         paper_label="DKM",
+        origin=Paper.COSTS,
         help="An impurity gain that orders two-class splits in the same way however rare the cases are.",
         definition=_GAIN + r",\quad i = 2\sqrt{q_{\max}(1-q_{\max})}",
         use_when="There are two classes and their shares in the sample are arbitrary.",
@@ -136,6 +154,7 @@ _ENTRIES = (
         name="mdl",
         label="Useful on its own, ignoring costs",
         paper_label="MDL",
+        origin=Paper.COSTS,
         help="The bits per row saved in describing the outcome, after paying for the split. Noise scores near 0.",
         definition=_MDL,
         use_when="All mistakes cost the same, or as the cost-free twin of MDLs.",
@@ -147,6 +166,7 @@ _ENTRIES = (
         name="gain_ratio_cost",
         label="Gain ratio with costs in each branch",
         paper_label="GRatioC",
+        origin=Paper.COSTS,
         help="Gain ratio, with the class shares of each branch reweighted by that branch's expected costs.",
         definition=r"\text{gain ratio with } q'_k \propto q_k\, \varepsilon_k(q)",
         use_when="You are reproducing the cost-sensitive paper.",
@@ -160,6 +180,7 @@ _ENTRIES = (
         name="dkm_cost",
         label="DKM with costs in each branch",
         paper_label="DKMc",
+        origin=Paper.COSTS,
         help="DKM, with the class shares of each branch reweighted by that branch's expected costs.",
         definition=r"\text{DKM with } q'_k \propto q_k\, \varepsilon_k(q)",
         use_when="You are reproducing the cost-sensitive paper.",
@@ -174,6 +195,7 @@ _ENTRIES = (
         name="gain_ratio_weighted",
         label="Gain ratio on cost-weighted rows",
         paper_label="weighted gain ratio",
+        origin="gain ratio on rows weighted by expected cost",
         help="Gain ratio, with each row weighed by the cost of getting it wrong. It is never negative.",
         definition=r"\text{gain ratio on counts } w_i n_i",
         use_when="You want a gain ratio that follows costs.",
@@ -186,6 +208,7 @@ _ENTRIES = (
         name="relieff",
         label="Tells neighbours apart",
         paper_label="ReliefF",
+        origin=Paper.COSTS,
         help="How much more a column differs between near rows of different classes than of the same class.",
         definition=r"\sum_i p_i \Big(\sum_{j \ne i} \frac{p_j}{1-p_i} T_{ij} - T_{ii}\Big)",
         use_when="Classes are of similar size and columns may interact.",
@@ -199,6 +222,7 @@ _ENTRIES = (
         name="relieff_expected_prior",
         label="ReliefF, other classes weighed by expected cost",
         paper_label="ReliefF p′",
+        origin=Paper.COSTS,
         help="ReliefF that cares most about telling a row from the classes whose expected cost is high.",
         definition=r"\sum_i p_i \Big(\sum_{j \ne i} \frac{p'_j}{1-p'_i} T_{ij} - T_{ii}\Big)",
         use_when="There are three or more classes with unequal costs.",
@@ -213,6 +237,7 @@ _ENTRIES = (
         name="relieff_average_prior",
         label="ReliefF, other classes weighed by average cost",
         paper_label="ReliefF p̄",
+        origin=Paper.COSTS,
         help="ReliefF that cares most about telling a row from the costly classes, however rare they are.",
         definition=r"\sum_i p_i \Big(\sum_{j \ne i} \frac{\bar p_j}{1-\bar p_i} T_{ij} - T_{ii}\Big)",
         use_when="There are three or more classes, and their shares should not dilute their costs.",
@@ -227,6 +252,7 @@ _ENTRIES = (
         name="relieff_expected_cost",
         label="ReliefF in units of expected cost",
         paper_label="ReliefFeC",
+        origin=Paper.COSTS,
         help="ReliefF with each comparison multiplied by the expected cost of that mistake.",
         definition=r"\sum_i p_i \Big(\sum_{j \ne i} \frac{p_j C_{ij}}{1-p_i} T_{ij} - \varepsilon_i T_{ii}\Big)",
         use_when="Single cells of the matrix matter, and every class has many rows.",
@@ -240,6 +266,7 @@ _ENTRIES = (
         name="relieff_average_cost",
         label="ReliefF in units of average cost",
         paper_label="ReliefFaC",
+        origin=Paper.COSTS,
         help="ReliefF with each comparison multiplied by the cost of that mistake, whatever the other class's share.",
         definition=r"\sum_i p_i \Big(\sum_{j \ne i} \frac{C_{ij}}{c-1} T_{ij} - \alpha_i T_{ii}\Big)",
         use_when="Single cells of the matrix matter, and every class has many rows.",
@@ -253,6 +280,7 @@ _ENTRIES = (
         name="relieff_sampled",
         label="ReliefF on cost-weighted rows",
         paper_label="ReliefFs",
+        origin=Paper.COSTS,
         help="ReliefF in which each row counts by the cost of getting it wrong.",
         definition=r"\sum_i p'_i \Big(\sum_{j \ne i} \frac{p_j}{1-p_i} T_{ij} - T_{ii}\Big)",
         use_when="You are reproducing the cost-sensitive paper.",
@@ -266,6 +294,7 @@ _ENTRIES = (
         name="relief",
         label="Tells nearest neighbours apart",
         paper_label="Relief",
+        origin=Paper.COSTS,
         help="The original Relief: one nearest row of the same class against one of any other.",
         definition=r"\operatorname{mean}\big(\text{diff}(\text{miss}) - \text{diff}(\text{hit})\big)",
         use_when="You are teaching the idea.",
@@ -279,6 +308,7 @@ _ENTRIES = (
         name="relief_kukar",
         label="Relief with costly misses",
         paper_label="ReliefK",
+        origin=Paper.COSTS,
         help="Relief in which the difference to the nearest row of another class counts by the row's cost.",
         definition=r"\operatorname{mean}\big(w\,\text{diff}(\text{miss}) - \text{diff}(\text{hit})\big)",
         use_when="You are reproducing the cost-sensitive paper on two classes.",
@@ -292,6 +322,7 @@ _ENTRIES = (
         name="fssh",
         label="Fair share of a small team's success",
         paper_label="FSSH",
+        origin=Paper.SHAPLEY,
         help="How much a column adds, on average, when it joins a few others in finding each row's most similar row.",
         definition=r"\operatorname{mean}_{s<3}\ \operatorname{mean}_{|S|=s} \big(v(S \cup \{i\}) - v(S)\big),\quad"
         r" v = \text{nearest-neighbour AUC}",
@@ -304,6 +335,7 @@ _ENTRIES = (
         name="fast",
         label="Sorts cases from the rest",
         paper_label="FAST",
+        origin=Paper.SHAPLEY,
         help="The area under a column's ROC curve, from ten thresholds. 0.5 is no information and 1 is perfect.",
         definition=r"\max(A, 1 - A),\quad A = \text{ROC area at the means of 10 bins of equal count}",
         use_when="Risk rises or falls with the value. Outliers and rare cases hardly disturb it.",
@@ -315,6 +347,7 @@ _ENTRIES = (
         name="pearson",
         label="Straight-line link with the outcome",
         paper_label="PCC",
+        origin=Paper.SHAPLEY,
         help="The size of the correlation between a column and the outcome, from 0 to 1.",
         definition=r"\frac{|\operatorname{cov}(x, y)|}{\sigma_x \sigma_y},\quad y \in \{0, 1\}",
         use_when="You will fit a linear model, and columns have no wild values.",
@@ -326,6 +359,7 @@ _ENTRIES = (
         name="signal_to_noise",
         label="Gap between the class averages",
         paper_label="S2N",
+        origin=Paper.SHAPLEY,
         help="How far apart the averages of a class and the rest are, against the spread within the two.",
         definition=r"\frac{|\mu_1 - \mu_2|}{\sigma_1 + \sigma_2}",
         use_when="Columns are many and roughly bell-shaped, as in gene expression.",

@@ -8,7 +8,6 @@ from costfs_core.messages import counted, listed, percent
 from costfs_core.report.blocks import Block, Heading, Points, Table
 from costfs_core.report.results import Results
 from costfs_core.settings import Settings
-from costfs_core.source_summary import reading_summary
 
 _NAMED = 50  # columns in a sentence; the settings file has them all
 
@@ -29,7 +28,7 @@ def data_section(results: Results) -> Iterator[Block]:
     yield Table(pd.DataFrame({heading: list(cells) for heading, cells in shares.items()}))
     yield Heading("Reading decisions and exclusions")
     notices = [notice.text for notice in (*source.notices, *results.study.notices)]  # `str` would quote cells
-    yield Points([f"How it was read: {reading_summary(source)}.", *_choices(results.settings), *notices])
+    yield Points([f"How it was read: {source.summary}.", *_choices(results.settings), *notices])
 
 
 def _choices(settings: Settings) -> Iterator[str]:

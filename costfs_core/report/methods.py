@@ -9,7 +9,7 @@ import pandas as pd
 from costfs_core import __version__
 from costfs_core.findings import SEPARATE_RISKS
 from costfs_core.measures.baseline import ALPHA
-from costfs_core.measures.registry import Measure, measures_named
+from costfs_core.measures.registry import Measure, Paper, measures_named
 from costfs_core.measures.relief import Relief
 from costfs_core.measures.shapley import Shapley
 from costfs_core.measures.splits import Splits
@@ -29,12 +29,6 @@ _SOURCES = {
     "maxima": "Westfall PH, Young SS. Resampling-Based Multiple Testing. New York: Wiley; 1993.",
     "curve": "Vickers AJ, Elkin EB. Decision curve analysis: a novel method for evaluating prediction models. "
     "Medical Decision Making 2006;26(6):565–574.",
-}
-_FROM_SHAPLEY_PAPER = ("fssh", "fast", "pearson", "signal_to_noise", "info_gain")
-_OUR_OWN = {
-    "cost_saved": "the fall in expected cost per 100 rows against the best single decision for all",
-    "gain_ratio_weighted": "gain ratio on rows weighted by expected cost",
-    "relieff_balanced": "a variant of ReliefF that puts rare and common classes on an equal footing",
 }
 _LIBRARIES = ("numpy", "pandas", "numba", "scikit-learn")
 
@@ -96,13 +90,7 @@ def _ranking_method(results: Results, cite: Cite) -> Iterator[str]:
     )
     yield from _cost_method(settings.costs, cite)
     measures = _measures_used(results)
-    names = [
-        f"{each.paper_label} {cite('shapley' if each.name in _FROM_SHAPLEY_PAPER else 'costs')}"
-        if each.name not in _OUR_OWN
-        else f"{each.paper_label} ({_OUR_OWN[each.name]})"
-        for each in measures
-    ]
-    yield f"The measures were: {'; '.join(names)}."
+    yield f"The measures were: {'; '.join(_introduced(each, cite) for each in measures)}."
     families = {each.family for each in measures}
     if Splits in families:
         yield (
@@ -118,6 +106,11 @@ def _ranking_method(results: Results, cite: Cite) -> Iterator[str]:
             f"Shapley values used coalitions of up to {counted(parameters.coalition_size, 'column')}, each valued by "
             f"leave-one-out classification with {counted(parameters.fssh_neighbors, 'nearest neighbour')}."
         )
+
+
+def _introduced(measure: Measure, cite: Cite) -> str:
+    origin = measure.origin
+    return f"{measure.paper_label} {cite(origin.value) if isinstance(origin, Paper) else f'({origin})'}"
 
 
 def _cost_method(costs: Costs, cite: Cite) -> Iterator[str]:

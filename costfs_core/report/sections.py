@@ -77,7 +77,7 @@ def _rankings(results: Results) -> Iterator[Block]:
     yield findings.baseline_sentence(settings.baseline, shuffles)
     for name, rows in _by_measure(results.ranking):
         measure = MEASURES[name]
-        yield Heading(f"{measure.label} ({measure.paper_label})")
+        yield Heading(measure.full_label)
         ignores = [] if measure.responds_to_costs(len(study.dataset.classes)) else ["Costs do not change it here."]
         yield " ".join([measure.help, *ignores, *findings.measure_notes(study, rows, settings.costs)])
         draw = partial(ranking_chart, rows, shuffles=shuffles)

@@ -11,7 +11,7 @@ from costfs_core.costs import CostsLike, as_costs, cost_model
 from costfs_core.measures.registry import measures_named
 from costfs_core.messages import InputError, Notice, Progress, listed, part_of
 from costfs_core.parallel import in_parallel
-from costfs_core.seeding import stream
+from costfs_core.seeding import drawn_by_class, stream
 from costfs_core.study import Study
 from costfs_core.validation import models
 from costfs_core.validation.encoding import encode
@@ -88,10 +88,10 @@ class HeldOut:
         return self._pooled([each.risk for each in self.by_fold(panel)])
 
     def blanket(self) -> np.ndarray:
-        """The cheapest decision for everyone.
+        """The cheapest decision for everyone, chosen on all rows.
 
-        It is each training fold's own choice wherever they agree. Where they do not, a fold leans away from its test
-        rows and always does worse (67 per 100 on two classes of 15), which would flatter every panel.
+        Each training fold would choose the same, except near a tie. There a fold leans away from its test rows and
+        always does worse (67 per 100 on two classes of 15), which would flatter every panel.
         """
         return np.full(len(self.dataset.y), self.judge.costs.blanket_costs.argmin())
 
@@ -202,8 +202,7 @@ class HeldOut:
         quota = (
             np.ceil(counts * MOST_FITTED_ROWS / len(rows)) if self.model == "svm" else MOST_FITTED_ROWS // len(counts)
         )
-        kept = np.minimum(counts, quota).astype(int)
-        return np.sort(np.concatenate([random.permutation(rows[y == each])[:size] for each, size in enumerate(kept)]))
+        return np.sort(rows[drawn_by_class(y, np.minimum(counts, quota).astype(int), random)])
 
 
 def validate(

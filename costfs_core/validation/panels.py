@@ -25,17 +25,23 @@ def usual_model(measure: Measure) -> str:
     return "trees" if measure.sees_interactions else "logistic"
 
 
+def column_count(wanted: object, available: int) -> int | None:
+    """How many columns a count or a fraction of those available comes to. None if it is neither."""
+    if isinstance(wanted, Integral):
+        return min(int(wanted), available) if int(wanted) >= 1 and wanted is not True else None
+    if isinstance(wanted, Real) and 0 < float(wanted) <= 1:
+        return max(1, round(float(wanted) * available))
+    return None
+
+
 def panel_sizes(n_features: float | Iterable[float] | None, available: int) -> list[int]:
-    """Numbers of columns, ascending and each once. A fraction is a share of those available."""
+    """Numbers of columns, ascending and each once. None takes a ladder from 1 to 50."""
     asked = _USUAL_SIZES if n_features is None else n_features
     sizes: set[int] = set()
     for size in asked if isinstance(asked, Iterable) and not isinstance(asked, str) else [asked]:
-        if isinstance(size, Integral) and int(size) >= 1:
-            sizes.add(min(int(size), available))
-        elif isinstance(size, Real) and 0 < float(size) <= 1:
-            sizes.add(max(1, round(float(size) * available)))
-        else:
+        if (count := column_count(size, available)) is None:
             raise InputError(f"n_features holds {size!r}. Give whole numbers from 1, or fractions between 0 and 1.")
+        sizes.add(count)
     if not sizes:
         raise InputError("n_features is empty. Give at least one number of columns.")
     return sorted(sizes)

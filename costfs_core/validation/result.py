@@ -47,6 +47,11 @@ class Check:
         """The columns to measure; none if they do not beat the blanket decision."""
         return [] if self.verdict == "no help" else self.columns["feature"].tolist()
 
+    @property
+    def top_rows(self) -> pd.DataFrame:
+        """The rows of `table` for the top columns, one for each number tried."""
+        return self.table[self.table["way"] == TOP]
+
     def figures(self, way: str) -> pd.Series:
         """The row of `table` for a way of deciding, at `size` columns where there is a choice."""
         rows = self.table[self.table["way"] == way]

@@ -2,13 +2,16 @@
 
 import pandas as pd
 
-from costfs_core.findings import figure, percent
 from costfs_core.measures.registry import MEASURES
-from costfs_core.messages import counted, listed
+from costfs_core.messages import counted, figure, listed, percent
 from costfs_core.validation.panels import ALL, MODELS, RANDOM
 from costfs_core.validation.result import BLANKET, TOP, Check
 
 _NAMED = 8  # columns in a sentence; the panel's table has them all
+_OPTIMISTIC = (
+    "These figures are slightly optimistic, because the same held-out patients also settled how many "
+    "columns to keep: the fewest that came within one standard error of the lowest cost."
+)
 
 DECISION_CURVE = (
     "Net benefit counts the cases caught per 100, less the false alarms, each weighed as that threshold implies. "
@@ -43,15 +46,12 @@ def findings(check: Check) -> list[str]:
     )
     return [
         f"{'It helps' if check.verdict == 'helps' else 'It may help'}. On patients held out from learning, {costs}",
-        f"{saving}."
-        if check.verdict == "helps"
-        else f"{saving}, but chance is not ruled out. More patients would tell.",
+        saving + ("." if check.verdict == "helps" else ", but chance is not ruled out. More patients would tell."),
         f"Of the patients whose outcome was “{check.case}” it caught {sensitivity}, and of the others it cleared "
         f"{specificity}.",
         *_random_columns(check),
         *_all_columns(check),
-        "These figures are slightly optimistic, because the same held-out patients also settled how many "
-        "columns to keep: the fewest that came within one standard error of the lowest cost.",
+        *([_OPTIMISTIC] if len(check.top_rows) > 1 else []),
     ]
 
 
@@ -109,7 +109,7 @@ def summary_table(check: Check) -> pd.DataFrame:
 
 def sizes_table(check: Check) -> pd.DataFrame:
     """The top columns at every number tried."""
-    top = check.table[check.table["way"] == TOP]
+    top = check.top_rows
     return _shown(top, "Top columns", [f"{size:,}" for size in top["n_features"]])
 
 
@@ -143,7 +143,7 @@ def _no_help(check: Check) -> list[str]:
         f"{counted(check.size, 'column')}, cost {figure(top['cost_per_100'])} "
         f"(standard error {figure(top['cost_se'])})."
     ]
-    tops = check.table[check.table["way"] == TOP]
+    tops = check.top_rows
     if check.saving > top["cost_se"]:
         sentences.append("That is cheaper, but among so few patients the best of several tries often is by chance.")
     elif (tops["auc"] - 3 * tops["auc_sd"] / check.folds**0.5 > 0.6).any():

@@ -1,15 +1,14 @@
 """The CostFS app: `streamlit run app.py`, or `costfs` once installed."""
 
-from pathlib import Path
-
 import streamlit as st
 
 from costfs_core.messages import InputError
+from pages.widgets.layout import PAGES_FOLDER, page_file
+from pages.widgets.leaving import ask_before_leaving
 from pages.widgets.privacy import apologise, keep_data_private
 from pages.widgets.startup import lifespan
 from pages.widgets.text import show_error
 
-FOLDER = Path(__file__).parent / "pages"
 PAGES = {  # file and address → title and icon; the first opens first
     "ranking": ("Ranking", "sort"),
     "data": ("Data", "table"),
@@ -18,24 +17,19 @@ PAGES = {  # file and address → title and icon; the first opens first
     "report": ("Report", "description"),
     "classroom": ("Classroom", "school"),
 }
-STYLE = """<style>
-[data-testid=stMainBlockContainer] { padding-inline: min(2.2rem, 4vw); }
-/* Streamlit only dims a chart while its successor is computed, and it would stand beside costs that are not its own. */
-[data-stale=true] [data-testid=stVegaLiteChart], .st-key-sweep [data-stale=true] > * {
-    opacity: 0; transition: opacity 0.2s 0.5s;
-}
-</style>"""
 
 
 def main() -> None:
     st.set_page_config(page_icon="⚖️", layout="wide")
-    st.html(STYLE)
+    st.html(PAGES_FOLDER / "style.css")
     pages = [
-        st.Page(FOLDER / f"{name}.py", title=title, icon=f":material/{icon}:", url_path=name)
+        st.Page(page_file(name), title=title, icon=f":material/{icon}:", url_path=name)
         for name, (title, icon) in PAGES.items()
     ]
+    page = st.navigation(pages, position="top")
+    ask_before_leaving()
     try:
-        st.navigation(pages, position="top").run()
+        page.run()
     except InputError as error:
         show_error(error)
 

@@ -15,19 +15,20 @@ from costfs_core.validation.result import Check
 from pages.widgets import state
 from pages.widgets.charts import show_chart
 from pages.widgets.check import kept_check, kept_measures, plan
-from pages.widgets.cost_panel import cost_panel
+from pages.widgets.cost_panel import UNUSABLE, cost_panel
 from pages.widgets.downloads import figure_downloads, table_downloads
 from pages.widgets.heading import page_heading
-from pages.widgets.layout import choices_and_results
+from pages.widgets.layout import choices_and_results, show_open_tab
 from pages.widgets.prevalence import ask_prevalence
 from pages.widgets.progress import progress
-from pages.widgets.text import safe, show_notices
+from pages.widgets.text import safe, show_notices, show_points
 
 MODELS = {
     "logistic": ("Adding up the columns", "Logistic regression"),
     "trees": ("Combinations of columns too", "Random forest; slower"),
 }
 VERDICTS = {"helps": (st.success, "check_circle"), "unclear": (st.warning, "help"), "no help": (st.info, "block")}
+COMPARE = "Compare measures"
 MEASURE_NAMES = list(dict.fromkeys([*FEATURED, *MEASURES]))
 
 
@@ -59,21 +60,19 @@ def show_table(table: pd.DataFrame) -> None:
 
 
 def show_check() -> None:
-    place = st.empty()
-    with progress(place) as report:
+    with progress() as report:
         check = kept_check(report)
     change_plan()  # from now on it belongs to the report and the settings file
     verdict, *details = wording.findings(check)
-    with place.container():
-        box, icon = VERDICTS[check.verdict]
-        box(safe(verdict), icon=f":material/{icon}:")
-        show_notices(notice for notice in check.notices if notice.caution)
-        show_chart(cost_chart(check), alt=verdict)
-        show_table(wording.summary_table(check))
-        st.markdown("\n".join(f"- {safe(sentence)}" for sentence in details))
-        st.caption(safe(wording.reading_guide(check)))
-        show_notices(notice for notice in check.notices if not notice.caution)
-        show_details(check)
+    box, icon = VERDICTS[check.verdict]
+    box(safe(verdict), icon=f":material/{icon}:")
+    show_notices(notice for notice in check.notices if notice.caution)
+    show_chart(cost_chart(check), alt="Held-out cost by number of columns")
+    show_table(wording.summary_table(check))
+    show_points(details)
+    st.caption(safe(wording.reading_guide(check)))
+    show_notices(notice for notice in check.notices if not notice.caution)
+    show_details(check)
 
 
 def show_details(check: Check) -> None:
@@ -113,30 +112,29 @@ def show_measures() -> None:
         st.info("Pick the measures to compare.")
         return
     change_plan(compared=compared)
-    place = st.empty()
-    with progress(place) as report:
+    with progress() as report:
         table = kept_measures(report)
-    with place.container():
-        st.caption(safe(wording.COMPARISON))
-        show_notices(map(Notice, table.attrs["notices"]))
-        for figure in ("auc", "f1"):
-            chart = measures_chart(table, figure)
-            show_chart(chart, alt=f"Held-out {figure.upper()} by number of columns, for each measure")
-            figure_downloads(f"measures-{figure}", chart)
-        with st.expander("The figures"):
-            show_table(wording.measures_table(table))
-            table_downloads("measures", table)
+    st.caption(safe(wording.COMPARISON))
+    show_notices(map(Notice, table.attrs["notices"]))
+    for figure in ("auc", "f1"):
+        chart = measures_chart(table, figure)
+        show_chart(chart, alt=f"Held-out {figure.upper()} by number of columns, for each measure")
+        figure_downloads(f"measures-{figure}", chart)
+    with st.expander("The figures"):
+        show_table(wording.measures_table(table))
+        table_downloads("measures", table)
 
 
-page_heading("Does it help on patients it has not seen?")
+if not page_heading("Does it help on patients it has not seen?"):
+    st.stop()
 choices, results = choices_and_results()
-tabs = results.tabs(["At your costs", "Compare measures"], key="check-tab", on_change="rerun")
 with choices:
     usable = cost_panel()
-    if tabs[0].open:
+    if state.current().view.get("check-tab") != COMPARE:
         choose_check()
     ask_prevalence()
-for tab, show in zip(tabs, (show_check, show_measures), strict=True):
-    if usable and tab.open:
-        with tab:
-            show()
+with results:
+    if usable:
+        show_open_tab("check-tab", {"At your costs": show_check, COMPARE: show_measures})
+    else:
+        st.info(UNUSABLE)

@@ -8,6 +8,7 @@ from costfs_core.settings import Columns
 from pages.widgets import state
 from pages.widgets.classes import regroup_classes
 from pages.widgets.column_table import column_table
+from pages.widgets.layout import page_file
 from pages.widgets.opening import open_something, reading_choices
 from pages.widgets.outcome import choose_outcome, show_outcome_error
 from pages.widgets.questions import ask_questions, survey
@@ -44,10 +45,15 @@ except InputError as error:
     show_notices(columns.roles.notices)
 else:
     if onward.button("See the ranking", type="primary", icon=":material/arrow_forward:", icon_position="right"):
-        st.switch_page("pages/ranking.py")
+        st.switch_page(page_file("ranking"))
     with st.container(gap="xxsmall"):
         sizes = zip(dataset.classes, dataset.class_counts.tolist(), strict=True)
         st.markdown(safe(", ".join(f"{counted(size, 'row')} of “{label}”" for label, size in sizes) + "."))
+        if state.settings().outcome.case is None:
+            st.markdown(
+                f"**“{safe(dataset.classes[dataset.case])}” is the class to catch**, only because it is the rarest. "
+                "If it is not the one that you must not miss, choose another above."
+            )
         show_notices(dataset.notices)
 regroup_classes(columns)
 

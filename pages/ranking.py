@@ -1,6 +1,5 @@
 """What matters? The costs, the measures, and ranked bars beside R_max."""
 
-
 import streamlit as st
 
 from costfs_core.charts.ranking import TOP
@@ -9,30 +8,15 @@ from costfs_core.findings import baseline_sentence, outcome_sentence
 from costfs_core.messages import InputError
 from pages.widgets import state
 from pages.widgets.bars import ranked_bars
-from pages.widgets.cost_grid import ROOM, grid_width
-from pages.widgets.cost_panel import cost_panel
+from pages.widgets.cost_panel import UNUSABLE, cost_panel
 from pages.widgets.details import choose_detail, show_detail
-from pages.widgets.heading import DATA_PAGE, warn_of_urgent_questions
+from pages.widgets.layout import choices_and_results, page_file
 from pages.widgets.outcome import choose_outcome, show_outcome_error
 from pages.widgets.picker import measure_picker
+from pages.widgets.questions import ask_most_urgent
 from pages.widgets.text import safe, show_notices
 
 MOST_BARS = 200  # beyond that, the table of all the numbers serves better
-
-# The width below which each part wraps: on a narrow screen the bars go below the costs, and then they stack.
-st.html(
-    """<style>
-    div:has(> .st-key-heading) { flex: 1 1 420px; }
-    div:has(> .st-key-results) { flex: 1000 1 660px; }
-    div:has(> .st-key-costs) { flex: 1000 1 400px; }
-    div:has(> .st-key-measures) { flex: 1 1 300px; }
-    div:has(> .st-key-cautions) { flex: 1 1 100%; }
-    .st-key-bars [data-testid=stColumn] { min-width: min(320px, 100%); }
-    .st-key-finding p { font-size: 1.15rem; line-height: 1.35; }
-    /* While slow work runs, nothing computed from earlier costs stays in sight. */
-    :is(.st-key-results, [class*=st-key-detail-]) [data-stale=true] { opacity: 0; transition: opacity 0.2s 0.5s; }
-    </style>"""
-)
 
 example = state.current().example
 with st.container(horizontal=True, vertical_alignment="bottom"):
@@ -40,7 +24,7 @@ with st.container(horizontal=True, vertical_alignment="bottom"):
     with st.container(horizontal=True, vertical_alignment="bottom", width="content"):
         choose_outcome()
         if st.button("Open your own file" if example else "Open another file", icon=":material/upload_file:"):
-            st.switch_page(DATA_PAGE)
+            st.switch_page(page_file("data"))
 
 try:
     study = state.study()
@@ -52,24 +36,19 @@ except InputError as error:
 heading.header(safe(outcome_sentence(study.dataset)), anchor=False)
 heading.caption(safe(f"Example. {example.story} {COST_NOTE}" if example else state.source().name))
 
-beside_bars = min(max(ROOM, grid_width(study.dataset.classes)), 600)
-st.html(f"<style>div:has(> .st-key-choices) {{ flex: 1 1 {beside_bars}px; }}</style>")
-with st.container(horizontal=True, gap="medium"):
-    with st.container(key="choices", horizontal=True):
-        with st.container(key="costs"):
-            usable = cost_panel()
-        with st.container(key="measures"):
-            measure_picker(len(study.dataset.classes))
-        cautions = st.container(key="cautions", gap="xsmall")
-    results = st.container(key="results", gap="xsmall")
-
-with cautions:
-    warn_of_urgent_questions()
-    show_notices(notice for notice in (*state.source().notices, *study.dataset.notices) if notice.caution)
+choices, results = choices_and_results()
+with choices, st.container(horizontal=True):
+    with st.container(key="costs"):
+        usable = cost_panel()
+    with st.container(key="measures"):
+        measure_picker(len(study.dataset.classes))
+    with st.container(key="cautions", gap="xsmall"):
+        ask_most_urgent()
+        show_notices(notice for notice in (*state.source().notices, *study.dataset.notices) if notice.caution)
 
 settings = state.settings()
 if not usable:
-    results.info("The bars come back as soon as the costs can be used. Your other edits are kept.")
+    results.info(UNUSABLE)
 elif not settings.measures:
     results.info("Tick at least one measure.")
 else:

@@ -12,23 +12,56 @@ from costfs_core.report.results import Results
 from costfs_core.report.sections import figures
 from costfs_core.saving.export import xlsx_bytes
 from costfs_core.saving.settings_file import settings_json
+from costfs_core.settings import CheckPlan, StabilityPlan, SweepPlan
 from pages.widgets import state
 from pages.widgets.charts import show_chart
 from pages.widgets.check import kept_check, kept_measures
+from pages.widgets.cost_panel import require_usable_costs
 from pages.widgets.details import kept_stability
 from pages.widgets.downloads import download, figure_downloads, table_downloads
-from pages.widgets.layout import choices_and_results
+from pages.widgets.heading import page_heading
+from pages.widgets.layout import choices_and_results, show_open_tab
 from pages.widgets.progress import progress
 from pages.widgets.questions import open_questions
 from pages.widgets.reopen import reopen_settings
-from pages.widgets.text import safe, show_error
+from pages.widgets.text import show_error
 from pages.widgets.whatif import kept_comparison, kept_sweep
 
 SHOWN_ROWS = 1000
 
 
+def stability_plan() -> StabilityPlan | None:
+    plan = state.settings().stability
+    return plan if plan and plan.measure in state.settings().measures else None
+
+
+def choose_parts() -> None:
+    """What was run on another page is ticked. Unticking a part also stops it, if it is slow or cannot be done."""
+    settings = state.settings()
+    st.markdown("**Besides the ranking, include**")
+    if settings.measures:
+        choose_part("How firm the order is", "stability", stability_plan(), StabilityPlan(measure=settings.measures[0]))
+    choose_part("The sweep of one cost", "sweep", settings.sweep, SweepPlan())
+    choose_part("The check on unseen patients", "check", settings.check, CheckPlan())
+    st.caption("Scenarios that you save on the What if page are always included.")
+
+
+def choose_part(label: str, field: str, plan: object, usual: object) -> None:
+    """A part that is ticked again has the choices that it had, as long as they are for the same classes."""
+    view, settings = state.current().view, state.settings()
+    put_aside = f"{field} plan {hash((settings.outcome, settings.measures))}"
+
+    def commit(ticked: bool) -> None:
+        if not ticked:
+            view[put_aside] = plan
+        state.change(**{field: view.get(put_aside, usual) if ticked else None})
+
+    st.checkbox(label, **state.bound(f"include-{field}", plan is not None, commit))
+
+
 def gather(report: Progress) -> Results:
     """Whatever the user has run, brought up to the present settings."""
+    require_usable_costs()
     study, settings = state.study(), state.settings()
     rank = partial(study.rank, settings.measures, settings.costs, settings.baseline, progress=report)
     return Results(
@@ -39,7 +72,7 @@ def gather(report: Progress) -> Results:
         questions=open_questions(),
         sweep=kept_sweep(report) if settings.sweep else None,
         scenarios=kept_comparison(report) if settings.scenarios else None,
-        stability=kept_stability(report),
+        stability=kept_stability(plan, report) if (plan := stability_plan()) else None,
         check=kept_check(report) if settings.check else None,
         validation=kept_measures(report) if settings.check and settings.check.compared else None,
     )
@@ -48,20 +81,17 @@ def gather(report: Progress) -> Results:
 def offer_files(results: Results) -> None:
     settings, tables = settings_json(results.settings, results.source), results.tables()
     # The settings file holds the data's digest, and so all that the other files are made from.
-    download("Download the report", "report", "html", settings, lambda: report_html(results).encode(), type="primary")
-    st.caption("One file that opens offline, and prints or saves as PDF from the browser. It holds no patient rows.")
-    extras = {
-        "cost sweep (What if)": results.sweep,
-        "scenarios (What if)": results.scenarios,
-        "rank stability (Ranking)": results.stability,
-        "check on unseen patients (Check)": results.check,
-    }
-    if missing := [name for name, result in extras.items() if result is None]:
-        st.caption(safe(f"Not yet run, so not in it: {', '.join(missing)}."))
-    download("All tables", "tables", "xlsx", settings, partial(xlsx_bytes, tables))
-    st.caption("An Excel workbook with a sheet for each table.")
-    download("Save the settings", "settings", "json", settings)
-    st.caption("Every choice you made, and no patient rows. With the same data it gives the same numbers again.")
+    with st.container(gap="xxsmall"):
+        download(
+            "Download the report", "report", "html", settings, lambda: report_html(results).encode(), type="primary"
+        )
+        st.caption("One file that opens offline, and prints or saves as PDF. It holds no patient rows.")
+    with st.container(gap="xxsmall"):
+        download("All tables", "tables", "xlsx", settings, partial(xlsx_bytes, tables))
+        st.caption("An Excel workbook with a sheet for each table.")
+    with st.container(gap="xxsmall"):
+        download("Save the settings", "settings", "json", settings)
+        st.caption("Every choice you made, and no patient rows. With the same data it gives the same numbers again.")
 
 
 def show_figures(results: Results) -> None:
@@ -94,24 +124,24 @@ def show_methods(results: Results) -> None:
     st.code("\n".join([paragraph, "", *numbered]), language=None, wrap_lines=True)
 
 
-st.subheader("Show it, and repeat it", anchor=False)
-st.caption(safe(state.source().name))
-files, details = choices_and_results()
-offers, place = files.empty(), details.empty()
-with files:
+ready = page_heading("Show it, and repeat it")
+choices, details = choices_and_results()
+with choices:
+    with st.container(gap="xxsmall"):
+        if ready:
+            choose_parts()
+    files = st.container(key="files")
     reopen_settings()
-try:
-    with progress(place) as report:
-        results = gather(report)
-except InputError as error:
-    with place:
+if not ready:
+    st.stop()
+with details:
+    try:
+        with progress() as report:
+            results = gather(report)
+    except InputError as error:
         show_error(InputError(f"There is nothing to report yet. {error}"))
-else:
-    with offers.container(gap="xsmall"):
+        st.stop()
+    with files:
         offer_files(results)
-    with place.container():
-        tabs = st.tabs(["Figures", "Tables", "Methods paragraph"], key="report-tab", on_change="rerun")
-        for tab, show in zip(tabs, (show_figures, show_tables, show_methods), strict=True):
-            if tab.open:
-                with tab:
-                    show(results)
+    views = {"Figures": show_figures, "Tables": show_tables, "Methods paragraph": show_methods}
+    show_open_tab("report-tab", {title: partial(show, results) for title, show in views.items()})

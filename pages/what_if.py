@@ -15,16 +15,15 @@ from costfs_core.whatif import wording
 from costfs_core.whatif.sweeps import Sweep, scores_move
 from pages.widgets import state
 from pages.widgets.charts import show_chart
-from pages.widgets.cost_panel import cost_panel
+from pages.widgets.cost_panel import UNUSABLE, cost_panel
 from pages.widgets.heading import page_heading
-from pages.widgets.layout import choices_and_results
+from pages.widgets.layout import choices_and_results, show_open_tab
 from pages.widgets.prevalence import ask_prevalence
 from pages.widgets.progress import progress
 from pages.widgets.scenarios import manage_scenarios
-from pages.widgets.text import safe, show_notices
+from pages.widgets.text import safe, show_notices, show_points
 from pages.widgets.whatif import kept_along_axis, kept_comparison, kept_sweep, plan, planned_axis
 
-TABS = ("Sweep one cost", "Compare scenarios")
 RANGE_STOPS = (0.001, 0.01, 0.02, 0.05, 0.1, 0.2, 0.5, 1, 2, 5, 10, 20, 50, 100, 200, 500, 1000, 10_000)
 
 
@@ -84,43 +83,38 @@ def show_sweep() -> None:
     with progress() as report:
         sweep = kept_sweep(report)
     change_plan()  # from now on it belongs to the report and the settings file
-    with st.container(key="sweep"):  # st.empty would rebuild the charts on every edit
-        st.markdown(safe(" ".join([wording.range_sentence(sweep), *wording.blanket_findings(sweep)])))
-        drawn = kept_along_axis("sweep lines", lambda: [draw(sweep, name, show) for name in sweep.measures], show)
-        for spec, findings in drawn:
-            if spec:
-                datasets = spec["datasets"] | present_mark(sweep)
-                st.vega_lite_chart(spec | {"datasets": datasets}, width="stretch", alt=findings)
-            (st.markdown if spec else st.info)(safe(findings))
+    st.markdown(safe(" ".join([wording.range_sentence(sweep), *wording.blanket_findings(sweep)])))
+    drawn = kept_along_axis("sweep lines", lambda: [draw(sweep, name, show) for name in sweep.measures], show)
+    for spec, findings in drawn:
+        if spec:
+            datasets = spec["datasets"] | present_mark(sweep)
+            st.vega_lite_chart(spec | {"datasets": datasets}, width="stretch", alt=findings)
+        (st.markdown if spec else st.info)(safe(findings))
 
 
 def show_scenarios() -> None:
     manage_scenarios()
-    place = st.empty()
-    with progress(place) as report:
+    with progress() as report:
         comparison = kept_comparison(report)
-    with place.container():
-        if comparison.scenario.nunique() == 1:
-            st.info("Change the costs on the left to compare them with all mistakes equal.")
-            return
-        for _, rows in comparison.groupby("measure", sort=False):
-            findings = wording.scenario_findings(rows)
-            if scores_move(rows):
-                show_chart(scenario_chart(rows), alt=" ".join(findings))
-            st.markdown("\n".join(f"- {safe(finding)}" for finding in findings))
+    if comparison.scenario.nunique() == 1:
+        st.info("Change the costs to compare them with all mistakes equal.")
+        return
+    for measure, rows in comparison.groupby("measure", sort=False):
+        if scores_move(rows):
+            show_chart(scenario_chart(rows), alt=f"Ranks under each scenario: {MEASURES[str(measure)].label}")
+        show_points(wording.scenario_findings(rows))
 
 
-page_heading("Would other costs change this?")
-costs, results = choices_and_results()
-with costs:
+if not page_heading("Would other costs change this?"):
+    st.stop()
+choices, results = choices_and_results()
+with choices:
     usable = cost_panel()
     ask_prevalence()
     choose_measures()
-if usable:
-    with results:
-        tabs = st.tabs(TABS, **state.viewed("whatif-tab", TABS[0]))
-        for tab, show in zip(tabs, (show_sweep, show_scenarios), strict=True):
-            if tab.open:
-                with tab:
-                    show()
+with results:
+    if usable:
+        show_open_tab("whatif-tab", {"Sweep one cost": show_sweep, "Compare scenarios": show_scenarios})
         st.caption(safe(f"{wording.CLOSE_LINES} {SEPARATE_RISKS}"))
+    else:
+        st.info(UNUSABLE)

@@ -8,18 +8,17 @@ from streamlit.delta_generator import DeltaGenerator
 
 from costfs_core.classroom.explorer import describe, explore
 from costfs_core.classroom.sample import study_of
-from costfs_core.costs import cost_frame
-from costfs_core.launcher import APP
 from costfs_core.measures.registry import MEASURES
 from costfs_core.problems import OUTCOME, PAPER_ROWS, PROBLEMS, Problem, make_problem
 from costfs_core.reading import read_source
-from costfs_core.saving.export import csv_bytes
+from costfs_core.saving.export import cost_table, csv_bytes
 from costfs_core.settings import DEFAULT_MEASURES, Costs, Outcome, Parameters, Settings
 from costfs_core.study import Study
 from pages.classroom_views.shared import in_address, menu, seed_input, show_answer
 from pages.widgets import state
 from pages.widgets.cost_grid import cost_grid
 from pages.widgets.downloads import download
+from pages.widgets.layout import page_file
 from pages.widgets.progress import progress
 from pages.widgets.text import safe
 
@@ -28,7 +27,8 @@ ROWS = (100, 200, 500, 1000, 2000, 5000)
 
 def show(bar: DeltaGenerator) -> None:
     problem = PROBLEMS[menu(bar, "Problem", PROBLEMS, "name", first="C2i")]
-    left, right = st.columns([3, 2], gap="medium")
+    with st.container(horizontal=True, gap="medium"):
+        left, right = st.container(key="problem"), st.container(key="problem-costs")
     with left:
         st.subheader(safe(describe(problem)), anchor=False)
         with st.container(horizontal=True, vertical_alignment="bottom", gap="medium"):
@@ -108,9 +108,8 @@ def _take_away(stem: str, table: pd.DataFrame, settings: Settings, problem: Prob
     with st.container(horizontal=True, gap="xsmall"):
         if st.button("Open in Ranking", icon=":material/sort:"):
             state.open_source(read_source(data, name=f"{stem}.csv"), data, settings)
-            st.switch_page(APP.parent / "pages" / "ranking.py")
+            st.switch_page(page_file("ranking"))
         download("Table", stem, "csv", data)
-        matrix = cost_frame(settings.costs, problem.classes).reset_index(names="really")
-        download("Costs", f"{stem}-costs", "csv", csv_bytes(matrix))
-    if not state.current().example:
+        download("Costs", f"{stem}-costs", "csv", csv_bytes(cost_table(settings.costs, problem.classes)))
+    if state.holds_own_table():
         st.caption(safe(f"In Ranking it takes the place of “{state.source().name}”."))

@@ -12,6 +12,12 @@ from costfs_core.classroom.lesson import LARGEST_SEED, Answer
 from costfs_core.classroom.panels import colour_key
 from pages.widgets.text import safe
 
+NAMES = {  # how the paper's attributes begin → how to read them
+    "A": "A-c2-90 is 1 in 90% of class c2, and a coin toss in the other classes.",
+    "X1": "X1-c2-90 and X2-c2-90 are each a coin toss, but they differ in 90% of class c2.",
+    "R": "R-70 is 0 in 70% of rows, whatever their class.",
+}
+
 
 def in_address(name: str) -> dict[str, Any]:
     """Arguments for a widget that a link can set. Streamlit ignores a value that the widget does not offer."""
@@ -46,6 +52,9 @@ def show_answer(answer: Answer, abreast: int) -> None:
             column.markdown(f"**{safe(panel.title)}**")
             # Streamlit writes into the template that it is given, and all users share this one.
             column.vega_lite_chart(panel.data, deepcopy(panel.template), width="stretch", alt=panel.title)
+    drawn = {str(name).split("-")[0] for panel in answer.panels for name in panel.data.get("name", ())}
+    if meanings := [meaning for prefix, meaning in NAMES.items() if prefix in drawn]:
+        st.caption(" ".join(meanings))
 
 
 def _swatch(truth: str, colour: str, filled: bool) -> str:

@@ -5,6 +5,6 @@ from typing import Any
 import streamlit as st
 
 
-def show_chart(chart: Any, alt: str, key: str | None = None) -> None:
+def show_chart(chart: Any, alt: str) -> None:
     """`alt` says what the chart shows, for a screen reader."""
-    st.altair_chart(chart, width="stretch", alt=alt, key=key)
+    st.altair_chart(chart, width="stretch", alt=alt)

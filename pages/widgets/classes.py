@@ -4,7 +4,7 @@ from dataclasses import replace
 
 import streamlit as st
 
-from costfs_core.columns.outcome import middle_of, outcome_labels
+from costfs_core.columns.outcome import middle_of, outcome_classes, outcome_labels
 from costfs_core.columns.regrouping import classes_of, merged, unmerged, with_dropped
 from costfs_core.columns.survey import NUMBERS, Survey
 from costfs_core.messages import InputError, listed
@@ -52,8 +52,11 @@ def _merge(outcome: Outcome, found: tuple[str, ...], classes: list[str]) -> None
     picked, name = (state.key(f"merge-{part}-{hash(outcome)}") for part in ("classes", "name"))
 
     def merge() -> None:
-        if st.session_state[picked]:
-            _take(merged(outcome, found, st.session_state[picked], st.session_state[name]))
+        if together := st.session_state[picked]:
+            # The case goes with its class: once merged it may no longer be the rarest, and the healthy would be.
+            case = _present_case()
+            before = replace(outcome, case=case) if case in together else outcome
+            _take(merged(before, found, together, st.session_state[name]))
 
     with st.form(state.key("merge"), border=False), st.container(horizontal=True, vertical_alignment="bottom"):
         st.multiselect("Merge these classes", classes, placeholder="Choose two or more", select_all=False, key=picked)
@@ -69,6 +72,14 @@ def _merge(outcome: Outcome, found: tuple[str, ...], classes: list[str]) -> None
             st.button(
                 "Undo merging", type="tertiary", icon=":material/undo:", on_click=_take, args=[unmerged(outcome, found)]
             )
+
+
+def _present_case() -> str | None:
+    try:
+        classes = outcome_classes(state.source().table, state.settings().outcome, state.settings().columns)
+    except InputError:
+        return None
+    return classes.labels[classes.case]
 
 
 def _take(outcome: Outcome) -> None:

@@ -1,7 +1,6 @@
 """Each column's type, role, blanks and distribution. Only the columns in view are profiled, so any width is quick."""
 
 from collections.abc import Callable
-from functools import partial
 from math import ceil
 
 import streamlit as st
@@ -24,23 +23,23 @@ from costfs_core.reading import parse_number
 from costfs_core.settings import Columns
 from pages.widgets import state
 from pages.widgets.outcome import take_column
-from pages.widgets.text import show_error
+from pages.widgets.refusals import refusable, show_refusal
 
 PAGE = 25
 PREVIEW_ROWS = 100
 
 _FIELDS = {
-    "column": st.column_config.TextColumn("Column", disabled=True, width=170),
+    "column": st.column_config.TextColumn("Column", disabled=True, width=160),
     "type": st.column_config.SelectboxColumn("Type", options=[NUMBERS, CATEGORIES, DATES], required=True, width=110),
     "role": st.column_config.SelectboxColumn(
         "Role", options=[RANKED, LEFT_OUT, PATIENT, OUTCOME], required=True, width=110
     ),
     "blanks": st.column_config.NumberColumn("Blank", format="percent", step=0.001, disabled=True, width=70),
-    "distribution": st.column_config.BarChartColumn("Distribution", y_min=0, width=130),
-    "values": st.column_config.TextColumn("Values", disabled=True, width=300),
     "blank_codes": st.column_config.TextColumn(
         "Codes for blank", help="Numbers that mean “not known”, such as 999; -9", width=130
     ),
+    "distribution": st.column_config.BarChartColumn("Distribution", y_min=0, width=110),
+    "values": st.column_config.TextColumn("Values", disabled=True, width=400),
 }
 
 
@@ -65,10 +64,10 @@ def column_table(survey: Survey) -> None:
             "Only those left out", **state.viewed("left-out", False)
         )
         matching = survey.matching(text, LEFT_OUT if only_left_out else None)
-        names = _page_of(matching)
         _change_all(survey, [name for name in matching if survey.role_of(name) in (RANKED, LEFT_OUT)])
-    if refusal := st.session_state.pop("column-refusal", None):
-        show_error(refusal)
+    if show_refusal("columns"):
+        state.current().view["refused edits"] = state.current().view.get("refused edits", 0) + 1
+    names = _page_of(matching)
     if not names:
         st.info("No column's name contains that.")
     elif view == "First rows":
@@ -80,9 +79,13 @@ def column_table(survey: Survey) -> None:
 def _page_of(names: list[str]) -> list[str]:
     if len(names) <= PAGE:
         return names
-    page = st.pagination(ceil(len(names) / PAGE), max_visible_pages=5, key=state.key(f"page-{len(names)}"))
+    with st.container(horizontal=True, vertical_alignment="center"):
+        place = st.container(width="content")
+        page = st.pagination(ceil(len(names) / PAGE), width=330, key=state.key(f"page-{len(names)}"))
     start = (page - 1) * PAGE
-    return names[start : start + PAGE]
+    shown = names[start : start + PAGE]
+    place.markdown(f"Columns {start + 1:,} to {start + len(shown):,} of {len(names):,}")
+    return shown
 
 
 def _change_all(survey: Survey, names: list[str]) -> None:
@@ -96,7 +99,7 @@ def _change_all(survey: Survey, names: list[str]) -> None:
     }
     with st.popover(f"Change all {counted(len(names), 'column')}"):
         for label, change in changes.items():
-            st.button(label, type="tertiary", on_click=_attempt, args=[partial(_commit, change)])
+            st.button(label, type="tertiary", on_click=refusable("columns")(_commit), args=[change])
 
 
 def _preview(names: list[str]) -> None:
@@ -114,19 +117,21 @@ def _preview(names: list[str]) -> None:
 
 def _editor(survey: Survey, names: list[str]) -> None:
     # A grid's edits outlive new input, so whatever changes its content must change its key.
-    refusals = st.session_state.get("column-refusals", 0)
+    refusals = state.current().view.get("refused edits", 0)
     key = state.key(f"columns-{hash((tuple(names), survey.columns, survey.outcome, refusals))}")
 
     def take_edits() -> None:
         for row, cells in st.session_state[key]["edited_rows"].items():
             for field, value in cells.items():
-                _attempt(partial(_edit, survey, names[int(row)], field, value))
+                with refusable("columns"):
+                    _edit(survey, names[int(row)], field, value)
 
     st.caption("Double-click a type, a role or a code to change it.")
     with st.container(key="column_table"):
         st.data_editor(
             survey.profile(names).reset_index(),
             column_config=_FIELDS,
+            column_order=list(_FIELDS),
             disabled=["distribution"],
             hide_index=True,
             height="content",
@@ -160,11 +165,3 @@ def _commit(change: Callable[[Columns], Columns]) -> None:
     columns = change(settings.columns)
     Survey.of(state.source().table, columns, settings.outcome.column)  # refuses what cannot be done
     state.change(columns=columns)
-
-
-def _attempt(edit: Callable[[], None]) -> None:
-    try:
-        edit()
-    except InputError as error:
-        st.session_state["column-refusal"] = error
-        st.session_state["column-refusals"] = st.session_state.get("column-refusals", 0) + 1

@@ -19,7 +19,7 @@ from costfs_core.reading import parse_number
 from costfs_core.settings import Costs
 from pages.widgets.text import safe
 
-ROOM = 440  # pixels that the grid can count on
+ROOM = 420  # pixels that the grid can count on
 ICON = 24  # pixels that the pencil takes in a heading
 
 
@@ -60,20 +60,22 @@ def cost_grid(costs: Costs, classes: Sequence[str], name: str, commit: Callable[
         commit(draft.costs)
 
     with st.container(key="cost_grid", gap="xxsmall"):
-        st.html("<style>.st-key-cost_grid [data-testid=stElementToolbar] { display: none; }</style>")
+        needed = sum(width + 2 for _, width in _headings(classes))  # to show without scrolling
+        st.html(f"<style>:root {{ --grid-width: {needed}px; }}</style>")
         _editor(draft, key, take_edits)
         if reread := {cell: _number(cell) for row in draft.text for cell in row if _was_interpreted(cell)}:
             st.caption(
                 safe("Read " + "; ".join(f"“{cell}” as {_written(cost)}" for cell, cost in reread.items()) + ".")
             )
-    if np.isnan(draft.costs.cells).any():
+    require_numbers(costs, classes, name)
+
+
+def require_numbers(costs: Costs, classes: Sequence[str], name: str) -> None:
+    """Raise an InputError that quotes the cell, if these costs were typed into this grid and one is no number."""
+    draft = st.session_state.get(f"{name}-draft")
+    if draft and draft.shows(costs, classes) and np.isnan(draft.costs.cells).any():
         cells = [[cell if np.isnan(_number(cell)) else _number(cell) for cell in row] for row in draft.text]
-        labelled_cells(pd.DataFrame(cells, index=list(classes), columns=list(classes)))  # names the cell at fault
-
-
-def grid_width(classes: Sequence[str]) -> int:
-    """The pixels in which the grid shows without scrolling."""
-    return sum(width for _, width in _headings(classes)) + 2 * len(classes)
+        labelled_cells(pd.DataFrame(cells, index=list(classes), columns=list(classes)))
 
 
 def _editor(draft: _Draft, key: str, on_change: Callable[[], None]) -> None:
@@ -105,7 +107,7 @@ def _headings(classes: Sequence[str]) -> list[tuple[str, int]]:
 
 
 def _width(text: str) -> int:
-    return min(max(36, round(16 + 6.1 * len(text))), ROOM // 2)
+    return min(max(36, round(16 + 6.1 * len(text) + 1.3 * sum(map(str.isupper, text)))), ROOM // 2)
 
 
 def _number(text: str) -> float:

@@ -15,10 +15,13 @@ from costfs_core.reading import read_costs
 from costfs_core.settings import Costs
 from costfs_core.study import Study
 from pages.widgets import state
-from pages.widgets.cost_grid import cost_grid
+from pages.widgets.cost_grid import cost_grid, require_numbers
+from pages.widgets.refusals import refusable, show_refusal
 from pages.widgets.text import safe, show_error
 
 RATIOS = (0.05, 0.1, 0.2, 0.5, 1, 1.5, 2, 3, 4, 5, 7, 10, 15, 20, 30, 50, 70, 100, 200, 500, 1000)
+UNUSABLE = "The results come back as soon as the costs can be used. Your other edits are kept."
+HINT = " Double-click a number to change it."
 
 
 def cost_panel() -> bool:
@@ -32,15 +35,21 @@ def cost_panel() -> bool:
             _more(study)
         try:
             cost_grid(costs, study.dataset.classes, state.key("costs"), _take_matrix)
-            st.markdown(safe(cost_sentence(study, costs)))
+            st.markdown(safe(cost_sentence(study, costs) + ("" if costs.cells else HINT)))
         except InputError as error:
             show_error(error)
             usable = False
         if usable and len(study.dataset.classes) == 2:
             _one_number(study, costs)
-        if refusal := st.session_state.pop("cost_file_refusal", None):
-            show_error(refusal)
+        show_refusal("cost file")
     return usable
+
+
+def require_usable_costs() -> None:
+    """For a page without the grid: raise the InputError that the panel would show."""
+    study, costs = state.study(), state.settings().costs
+    require_numbers(costs, study.dataset.classes, state.key("costs"))
+    study.cost_model(costs)
 
 
 def _take_matrix(costs: Costs) -> None:
@@ -115,10 +124,7 @@ def _load(study: Study, key: str) -> None:
     if not (file := st.session_state[key]):
         return
     st.session_state["cost_files"] += 1  # empties the uploader, which would otherwise outlast the next edit
-    try:
+    with refusable("cost file", before=f"“{file.name}” was not loaded. "):
         loaded = Costs.of(read_costs(file), benefits=state.settings().costs.benefits)
         cost_frame(loaded, study.dataset.classes)
-    except InputError as error:
-        st.session_state["cost_file_refusal"] = InputError(f"“{file.name}” was not loaded. {error}")
-    else:
         _take_matrix(loaded)

@@ -14,7 +14,7 @@ from costfs_core.charts.ranking import ranking_chart
 from costfs_core.diagnostics.agreement import agreement, agreement_sentence
 from costfs_core.diagnostics.explanation import explain
 from costfs_core.diagnostics.near_duplicates import ALIKE, near_duplicates
-from costfs_core.diagnostics.stability import Stability, planned_stability
+from costfs_core.diagnostics.stability import Stability, stability
 from costfs_core.findings import SEPARATE_RISKS
 from costfs_core.measures.registry import MEASURES
 from costfs_core.messages import Progress, listed
@@ -22,11 +22,11 @@ from costfs_core.settings import StabilityPlan
 from pages.widgets import state
 from pages.widgets.charts import show_chart
 from pages.widgets.downloads import table_downloads
+from pages.widgets.layout import LONGEST_MENU
 from pages.widgets.progress import progress
 from pages.widgets.text import safe
 
 Rankings = Mapping[str, pd.DataFrame]
-MOST_OFFERED = 200  # a menu of thousands of names freezes the browser
 
 
 def choose_detail() -> None:
@@ -46,7 +46,7 @@ def _why(rankings: Rankings, top: int) -> None:
     with st.container(horizontal=True):
         measure = _choose_measure(rankings)
         features = rankings[measure].feature
-        feature = _choose("Column", "feature", features.head(MOST_OFFERED).tolist(), more=len(features) > MOST_OFFERED)
+        feature = _choose("Column", "feature", features.head(LONGEST_MENU).tolist(), more=len(features) > LONGEST_MENU)
     _explanation(measure, feature)
 
 
@@ -68,14 +68,10 @@ def _explanation(measure: str, feature: str) -> None:
         st.markdown(safe(why.shuffles_sentence))
 
 
-def kept_stability(report: Progress) -> Stability | None:
-    """The stability that the settings ask for. Another number of top places needs no new subsamples."""
-    settings = state.settings()
-    if not (plan := settings.stability):
-        return None
-    work = partial(planned_stability, state.study(), settings, report)
-    halves = state.remember("halves", work, (plan.measure, plan.measure in settings.measures))
-    return halves and replace(halves, top=plan.top)
+def kept_stability(plan: StabilityPlan, report: Progress) -> Stability:
+    """Another number of top places needs no new samples."""
+    work = partial(stability, state.study(), plan.measure, state.settings().costs, progress=report)
+    return replace(state.remember("halves", work, plan.measure), top=plan.top)
 
 
 def _firmness(rankings: Rankings, top: int) -> None:
@@ -86,15 +82,14 @@ def _firmness(rankings: Rankings, top: int) -> None:
         measure = _choose_measure(rankings)
         usual = saved.top if saved else min(StabilityPlan.top, max(1, len(study.ranked.features) // 2))
         places = st.number_input("Top places", min_value=1, step=1, width=130, **state.viewed("places", usual))
-    state.change(stability=StabilityPlan(measure=measure, top=places))
+    plan = StabilityPlan(measure=measure, top=places)
     with progress() as report:
-        result = kept_stability(report)
-    if result is None:  # an edit has overtaken this run
-        return
+        result = kept_stability(plan, report)
+    state.change(stability=plan)  # only now, so that the report does not repeat work that was given up
     st.markdown(safe(result.sentence))
     show_chart(stability_chart(rankings[measure], result, top, shuffles=study.parameters.shuffles), result.sentence)
     st.caption(
-        "Each half keeps the class shares and is ranked by score alone. The dot is a column's middle rank, and "
+        "Each sample is ranked by score alone. The dot is a column's middle rank, and "
         "a long line means that other patients could easily have given another order. A firm rank does not put "
         "a column above noise: some column has to fill each place."
     )

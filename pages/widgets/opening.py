@@ -11,7 +11,6 @@ from costfs_core.messages import InputError, Notice
 from costfs_core.reading import DELIMITERS, ENCODINGS, Source, read_source
 from costfs_core.saving.settings_fit import fit_settings
 from costfs_core.settings import Reading, Settings
-from costfs_core.source_summary import reading_summary
 from pages.widgets import state
 from pages.widgets.reopen import reopen_settings
 from pages.widgets.server import current_mode
@@ -36,7 +35,7 @@ class _Attempt:
 def open_something() -> None:
     """The uploader, the box for pasting and the examples; then why the last file was refused, if it was."""
     mode = current_mode()
-    own, examples = st.columns([3, 2], gap="large")
+    own, examples = st.columns(2, gap="medium")
     with own:
         upload = f"upload-{st.session_state.get('uploads', 0)}"
         st.file_uploader(
@@ -52,7 +51,7 @@ def open_something() -> None:
         st.selectbox(
             "Or open an example",
             list(EXAMPLES),
-            index=None,
+            index=0 if example else None,
             format_func=lambda name: EXAMPLES[name].title,
             placeholder="Choose an example",
             **state.bound(
@@ -79,7 +78,7 @@ def reading_choices() -> None:
     source = analysis.source
     if "attempt" in analysis.view:
         return
-    with st.expander(safe(f"How it was read: {reading_summary(source)}"), **state.viewed("reading", False)):
+    with st.expander(safe(f"How it was read: {source.summary}"), **state.viewed("reading", False)):
         _controls(_Attempt(source.name, analysis.data, analysis.settings.reading, source.sheets), source.reading)
         if source.reading.header_row is not None:
             st.caption("The start of the file, with its row numbers:")
@@ -98,7 +97,7 @@ def _controls(attempt: _Attempt, decided: Reading | None) -> None:
     """`decided` is None for a refused file, whose format is not known, so that every control may apply."""
     shown = decided or attempt.reading
 
-    def control(field: str, **also: None) -> dict[str, Any]:
+    def control(field: str, **also: Any) -> dict[str, Any]:
         def commit(value: Any) -> None:
             _try(replace(attempt, reading=replace(attempt.reading, **{field: value}, **also), error=None))
 
@@ -124,7 +123,7 @@ def _controls(attempt: _Attempt, decided: Reading | None) -> None:
                     label,
                     list(options),
                     index=None,
-                    format_func=options.get,
+                    format_func=options.__getitem__,
                     placeholder="automatic",
                     width=width,
                     **control(field),
@@ -181,14 +180,11 @@ def _read(attempt: _Attempt) -> None:
     # A misreading may hide the outcome for a moment. The choices wait for a reading that they fit.
     chosen = before.settings if before.settings.outcome.column else before.view.get("waiting", before.settings)
     same_columns = source.reading.header_row != 0 and list(source.table) == list(before.source.table)
-    settings, notices = Settings(), []
+    settings, notices = Settings(), list[Notice]()
     if again or (same_columns and not before.example):
         settings, notices = _carried_over(chosen, source)
-        notices = (
-            notices
-            if again
-            else [Notice("It has the same columns as the last table, so your choices are kept."), *notices]
-        )
+        if not again:
+            notices.insert(0, Notice("It has the same columns as the last table, so your choices are kept."))
     state.open_source(
         source, attempt.data, replace(settings, reading=attempt.reading), before.example if again else None
     )
@@ -202,4 +198,4 @@ def _carried_over(settings: Settings, source: Source) -> tuple[Settings, list[No
     notices = [Notice(f"Left aside: {misfit}", caution=True) for misfit in fit.misfits]
     if fit.settings.outcome == settings.outcome:
         return fit.settings, notices if settings.outcome.column else []
-    return replace(fit.settings, costs=Settings.costs, scenarios=(), sweep=None), notices
+    return replace(fit.settings, **state.NO_COSTS), notices

@@ -10,6 +10,8 @@ from costfs_core.messages import InputError
 from costfs_core.reading import parse_number
 from costfs_core.settings import Outcome
 from pages.widgets import state
+from pages.widgets.layout import LONGEST_MENU
+from pages.widgets.refusals import refusable, show_refusal
 from pages.widgets.text import safe, show_error
 
 WIDTH = 190
@@ -18,8 +20,8 @@ WIDTH = 190
 def choose_outcome() -> None:
     """Draw the menus into the caller's container. If the outcome is unusable, `state.dataset` says why."""
     table, outcome, columns = state.source().table, state.settings().outcome, state.settings().columns
-    # A menu of thousands of names freezes the browser, so a wide table offers its likely outcomes and takes any name.
-    likely = state.remember("likely outcomes", lambda: likely_outcomes(table), uses=())
+    # A wide table offers its likely outcomes and takes any name.
+    likely = state.remember("likely outcomes", lambda: likely_outcomes(table, LONGEST_MENU), uses=())
     names = list(dict.fromkeys(filter(None, [*likely, outcome.column])))
     st.selectbox(
         "Outcome",
@@ -44,8 +46,7 @@ def choose_outcome() -> None:
             help="A row of this class is a case. Deciding it wrongly is a false alarm.",
             **state.bound("case", classes.labels[classes.case], _take_case),
         )
-    if refusal := st.session_state.pop("split_refusal", None):
-        show_error(refusal)
+    show_refusal("split")
 
 
 def show_outcome_error(error: InputError) -> None:
@@ -70,11 +71,9 @@ def _take_case(case: str) -> None:
     state.change(outcome=replace(state.settings().outcome, case=case))
 
 
+@refusable("split")
 def _take_split(text: str) -> None:
-    try:
-        _split(parse_number(text) if text.strip() else None)
-    except InputError as error:
-        st.session_state["split_refusal"] = error
+    _split(parse_number(text) if text.strip() else None)
 
 
 def _split(at: float | None) -> None:

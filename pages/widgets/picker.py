@@ -19,15 +19,9 @@ WHOLE_NUMBERS = {  # parameter → label, lowest, highest, help
     "coalition_size": ("FSSH coalition size", 1, None, "The most columns that are tried together."),
     "fssh_neighbors": ("FSSH neighbours", 1, None, "More are steadier on small tables with a rare class."),
 }
-# A screen reader is given a label's Markdown as written, so :small[:gray[…]] would be read out.
-STYLE = """<style>
-[class*=st-key-measure-] em { font-style: normal; font-weight: 400; font-size: 0.85rem; opacity: 0.7; }
-[class*=st-key-measure-title] p { font-weight: 600; line-height: 1.35; }
-</style>"""
 
 
 def measure_picker(classes: int) -> None:
-    st.html(STYLE)
     others = [measure for measure in MEASURES.values() if measure.name not in FEATURED]
     chosen = sum(measure.name in state.settings().measures for measure in others)
     with st.container(gap="xsmall"):
@@ -48,7 +42,7 @@ def measure_picker(classes: int) -> None:
 
 
 def two_line_label(measure: Measure, classes: int) -> str:
-    """Its plain name; then, in italics that `STYLE` turns into small print, its technical name and use of costs."""
+    """Its plain name; then, in italics that style.css turns into small print, its technical name and use of costs."""
     if measure.responds_to_costs(classes):
         response = "follows your costs"
     else:
@@ -72,7 +66,7 @@ def _advanced() -> None:
     settings = state.settings()
     sigma = settings.parameters.sigma
     st.radio(
-        "Where R\\_max comes from",
+        "Where R\\_max, the line of chance, comes from",
         list(BASELINES),
         format_func=BASELINES.__getitem__,
         **state.bound("baseline", settings.baseline, lambda baseline: state.change(baseline=baseline)),

@@ -6,14 +6,14 @@ from time import monotonic
 
 import streamlit as st
 from numba.core import event
-from streamlit.delta_generator import DeltaGenerator
 
-from costfs_core.messages import Progress
+from costfs_core.messages import Progress, counted
 from pages.widgets.text import safe
 
 QUIET_SECONDS = 0.4  # quicker work shows nothing
 REDRAW_SECONDS = 0.15
-COMPILING = "Tuning the calculations to this computer. This happens only the first time."
+SLOW_SECONDS = 4
+COMPILING = "Tuning the calculations to this computer. This happens only the first time"
 
 
 class _Compiler(event.Listener):
@@ -37,22 +37,34 @@ _compiler = _Compiler()
 event.register("numba:compile", _compiler)
 
 
+def time_left(spent: float, done: float) -> str:
+    """What to add to a step's name once the work has proved slow."""
+    if spent < SLOW_SECONDS:
+        return ""
+    minutes = round(spent * (1 - done) / done / 60) if done else 0
+    left = f" About {counted(minutes, 'minute')} to go." if minutes else ""
+    return f" …{left} You need not wait: a change or another page stops it."
+
+
 @contextmanager
-def progress(place: DeltaGenerator | None = None) -> Iterator[Progress]:
+def progress() -> Iterator[Progress]:
     """Yield the callback that the engine takes as `progress=`.
 
     Streamlit abandons an outdated run at its next call, so each redraw is also where an edit cancels the work.
-    Give as `place` the `st.empty()` that will hold the result: the bar then replaces the outdated one.
     """
-    slot = st.empty() if place is None else place
-    next_redraw = monotonic() + QUIET_SECONDS
+    slot, started = st.empty(), monotonic()
+    next_redraw = started + QUIET_SECONDS
     drawn = False
 
     def report(done: float, step: str) -> None:
-        nonlocal next_redraw, drawn
-        if monotonic() >= next_redraw:
-            slot.progress(min(max(done, 0.0), 1.0), safe(COMPILING if _compiler.at_work else step))
-            next_redraw, drawn = monotonic() + REDRAW_SECONDS, True
+        nonlocal next_redraw, drawn, started
+        if monotonic() < next_redraw:
+            return
+        if _compiler.at_work:  # which says nothing of how long the work itself takes
+            step, started = COMPILING, monotonic()
+        done = min(max(done, 0.0), 1.0)
+        slot.progress(done, safe(step + time_left(monotonic() - started, done)))
+        next_redraw, drawn = monotonic() + REDRAW_SECONDS, True
 
     try:
         yield report

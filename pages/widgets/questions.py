@@ -6,10 +6,10 @@ from costfs_core.columns.questions import Question, questions
 from costfs_core.columns.survey import Survey
 from costfs_core.messages import InputError, counted
 from pages.widgets import state
+from pages.widgets.layout import LONGEST_MENU, page_file
 from pages.widgets.text import safe
 
 MOST_SHOWN = 8
-MOST_TO_PICK_FROM = 200  # a longer menu stalls the browser, and the table of columns can change any subset
 
 
 def survey() -> Survey:
@@ -44,12 +44,23 @@ def ask_questions() -> None:
         )
 
 
+def ask_most_urgent() -> None:
+    """Beside a result, the first question that puts it in doubt. One about a single column is answered on the spot."""
+    asked = open_questions()
+    if not (question := next((question for question in asked if question.urgent), None)):
+        return
+    st.warning(safe(question.text), icon=":material/warning:")
+    with st.container(horizontal=True, vertical_alignment="center", gap="xsmall"):
+        if len(question.columns) == 1:
+            _answers(question, question.proposed)
+        st.page_link(page_file("data"), label=f"{counted(len(asked), 'question')} on the Data page →")
+
+
 def _ask(question: Question) -> None:
-    key = state.key(f"question-{hash((question.kind, question.columns))}")
     with st.container(border=True, gap="xsmall"):
         st.markdown(f"{':orange[:material/warning:]' if question.urgent else ':material/help:'} {safe(question.text)}")
         chosen = question.proposed
-        if len(question.columns) > MOST_TO_PICK_FROM:
+        if len(question.columns) > LONGEST_MENU:  # the table of columns can change any subset
             chosen = list(question.columns)
         elif len(question.columns) > 1:
             chosen = st.multiselect(
@@ -58,16 +69,25 @@ def _ask(question: Question) -> None:
                 chosen,
                 placeholder="Choose the columns to change",
                 label_visibility="collapsed",
-                key=key,
+                key=_key(question),
             )
         with st.container(horizontal=True):
-            st.button(
-                safe(question.accept),
-                key=f"{key}-yes",
-                disabled=not chosen,
-                on_click=lambda: _answer(question, st.session_state.get(key, chosen)),
-            )
-            st.button(safe(question.decline), key=f"{key}-no", on_click=_answer, args=[question, []])
+            _answers(question, chosen)
+
+
+def _answers(question: Question, chosen: list[str]) -> None:
+    key = _key(question)
+    st.button(
+        safe(question.accept),
+        key=f"{key}-yes",
+        disabled=not chosen,
+        on_click=lambda: _answer(question, st.session_state.get(key, chosen)),
+    )
+    st.button(safe(question.decline), key=f"{key}-no", on_click=_answer, args=[question, []])
+
+
+def _key(question: Question) -> str:
+    return state.key(f"question-{hash((question.kind, question.columns))}")
 
 
 def _answer(question: Question, accepted: list[str]) -> None:

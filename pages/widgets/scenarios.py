@@ -2,12 +2,12 @@
 
 import streamlit as st
 
-from costfs_core.messages import InputError
 from costfs_core.settings import Scenario
 from costfs_core.whatif.scenarios import LONGEST_NAME, checked_scenarios
 from costfs_core.whatif.wording import costs_in_brief
 from pages.widgets import state
-from pages.widgets.text import safe, show_error
+from pages.widgets.refusals import refusable, show_refusal
+from pages.widgets.text import safe
 
 
 def manage_scenarios() -> None:
@@ -19,8 +19,7 @@ def manage_scenarios() -> None:
             key=state.key("scenario-name"),
         )
         st.form_submit_button("Save scenario", on_click=_save)
-    if error := st.session_state.pop("scenario-error", None):
-        show_error(error)
+    show_refusal("scenario")
     saved = state.settings().scenarios
     for scenario in saved:
         rest = tuple(each for each in saved if each is not scenario)
@@ -44,13 +43,9 @@ def manage_scenarios() -> None:
             )
 
 
+@refusable("scenario")
 def _save() -> None:
     settings, box = state.settings(), state.key("scenario-name")
-    try:
-        state.study().cost_model(settings.costs)
-        scenarios = checked_scenarios([*settings.scenarios, Scenario(st.session_state[box], settings.costs)])
-    except InputError as error:
-        st.session_state["scenario-error"] = error
-    else:
-        state.change(scenarios=scenarios)
-        st.session_state[box] = ""
+    state.study().cost_model(settings.costs)
+    state.change(scenarios=checked_scenarios([*settings.scenarios, Scenario(st.session_state[box], settings.costs)]))
+    st.session_state[box] = ""

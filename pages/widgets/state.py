@@ -20,7 +20,7 @@ from costfs_core.study import Study
 
 Result = TypeVar("Result")
 OutcomeKey = tuple[str, frozenset[str]]  # a column and its classes
-_NO_COSTS: dict[str, Any] = {"costs": Costs(), "scenarios": (), "sweep": None}  # the settings that name classes
+NO_COSTS: dict[str, Any] = {"costs": Costs(), "scenarios": (), "sweep": None}  # the settings that name classes
 
 
 @dataclass(frozen=True)
@@ -56,6 +56,10 @@ def current() -> Analysis:
     return st.session_state["analysis"]
 
 
+def holds_own_table() -> bool:
+    return "analysis" in st.session_state and current().example is None
+
+
 def source() -> Source:
     return current().source
 
@@ -87,8 +91,8 @@ def change(**choices: Any) -> None:
     if "outcome" in choices or "columns" in choices:
         before, after = analysis.costs_are_for, _outcome_key()
         if before and after and before != after and "costs" not in choices:
-            analysis.other_costs[before] = {name: getattr(analysis.settings, name) for name in _NO_COSTS}
-            analysis.settings = replace(analysis.settings, **analysis.other_costs.get(after, _NO_COSTS))
+            analysis.other_costs[before] = {name: getattr(analysis.settings, name) for name in NO_COSTS}
+            analysis.settings = replace(analysis.settings, **analysis.other_costs.get(after, NO_COSTS))
         analysis.costs_are_for = after or before
 
 

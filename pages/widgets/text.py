@@ -24,8 +24,16 @@ def show_error(error: InputError) -> None:
 
 
 def show_notices(notices: Iterable[Notice]) -> None:
+    """Each caution in a box, and the rest as one paragraph of small print."""
+    remarks = []
     for notice in notices:
         if notice.caution:
             st.warning(safe(notice), icon=":material/warning:")
         else:
-            st.caption(safe(notice))
+            remarks.append(safe(notice))
+    if remarks:
+        st.caption(" ".join(remarks))
+
+
+def show_points(sentences: Iterable[str]) -> None:
+    st.markdown("\n".join(f"- {safe(sentence)}" for sentence in sentences))

@@ -7,10 +7,11 @@ import numpy as np
 from costfs_core.costs import CostModel
 from costfs_core.measures.baseline import Chance, own_lines
 from costfs_core.measures.family import Family, Scores
-from costfs_core.measures.kernels.relief import neighbour_diffs, starts_of_copies
+from costfs_core.measures.kernels.relief import QUERIES_AT_ONCE, neighbour_diffs, starts_of_copies
 from costfs_core.measures.relief_chance import MOST_QUERIES, ShuffleTests
 from costfs_core.measures.relief_variants import Variant, balanced
-from costfs_core.measures.space import Space, rank_totals, sample_by_class
+from costfs_core.measures.row_sample import even_sizes, steady_sample
+from costfs_core.measures.space import Space, rank_totals
 from costfs_core.messages import Notice, Progress
 from costfs_core.parallel import in_parallel, spans
 from costfs_core.ranking import by_score
@@ -67,17 +68,18 @@ class Relief(Family):
         space, copies = Space(dataset, np.flatnonzero(is_first)), np.bincount(distinct)
         times_queried = copies
         if len(dataset.y) > MOST_ROWS_QUERIED:
-            sample = sample_by_class(dataset.y, MOST_ROWS_QUERIED, stream(self.parameters.seed, "queries"))
+            sizes = even_sizes(dataset.class_counts, MOST_ROWS_QUERIED)
+            sample = steady_sample(dataset, sizes, stream(self.parameters.seed, "queries"))
             times_queried = np.bincount(distinct[sample], minlength=len(copies))
         weights = times_queried / np.bincount(space.y, times_queried)[space.y]
         by_rank = rank_totals(min(self.parameters.neighbors, len(dataset.y)), self.parameters.sigma)
         per_query = (len(copies) + 8 * classes * len(by_rank)) * (len(dataset.features) + 32)
+        # A long table's tasks are longer, to be worth their large buffers.
+        per_task = QUERIES_AT_ONCE * max(1, TASK_CELLS // (QUERIES_AT_ONCE * per_query), min(16, len(copies) // 5_000))
         tasks = []
         for label in range(classes):
             queries = np.flatnonzero((space.y == label) & (times_queried > 0)).astype(np.uint32)
-            tasks += [
-                queries[slice(*span)] for span in spans(len(queries), 16 * max(1, TASK_CELLS // (16 * per_query)))
-            ]
+            tasks += [queries[slice(*span)] for span in spans(len(queries), per_task)]
         fixed = (space.coarse, space.exact, space.slack, copies, space.class_starts)
         found = in_parallel(
             lambda rows: neighbour_diffs(*fixed, rows, weights[rows], by_rank), tasks, progress, "Finding neighbours"

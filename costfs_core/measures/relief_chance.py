@@ -9,8 +9,9 @@ from costfs_core.dataset import Dataset
 from costfs_core.measures.dependence import Dependence
 from costfs_core.measures.kernels import relief_shuffles as kernels
 from costfs_core.measures.kernels.shuffles import dealt
+from costfs_core.measures.row_sample import shuffled_sample
 from costfs_core.measures.shuffles import among_known, permutations
-from costfs_core.measures.space import Space, rank_totals, sample_by_class
+from costfs_core.measures.space import Space, rank_totals
 from costfs_core.messages import Progress, part_of
 from costfs_core.parallel import THREADS, in_parallel, spans
 from costfs_core.seeding import stream
@@ -34,7 +35,7 @@ class ShuffleTests:
     def __init__(self, dataset: Dataset, parameters: Parameters, nearest_only: bool, projection: np.ndarray) -> None:
         self.dataset, self.nearest_only, self.projection = dataset, nearest_only, projection
         # In random order within each class, so that no column decides between tied neighbours.
-        self.rows = sample_by_class(dataset.y, MOST_ROWS, stream(parameters.seed, "chance rows"))
+        self.rows = shuffled_sample(dataset.y, MOST_ROWS, stream(parameters.seed, "chance rows"))
         self.space = Space(dataset, self.rows)
         self.order = permutations(len(self.rows), parameters.shuffles, parameters.seed)
         self.random = stream(parameters.seed, "chance queries")
@@ -44,7 +45,7 @@ class ShuffleTests:
 
     def column_shuffled(self, best_first: np.ndarray, progress: Progress | None) -> np.ndarray:
         """Score each column and its shuffled copies on neighbours found without it, or anything that mirrors it."""
-        queries = np.sort(sample_by_class(self.space.y, MOST_QUERIES, self.random)).astype(np.uint32)
+        queries = np.sort(shuffled_sample(self.space.y, MOST_QUERIES, self.random)).astype(np.uint32)
         # Dealing by score keeps the most promising columns, and so any interacting pair, in different groups.
         group = np.argsort(best_first) % MOST_GROUPS
         members = group == np.arange(group.max() + 1)[:, None]

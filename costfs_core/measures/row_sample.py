@@ -1,4 +1,4 @@
-"""A seeded sample of a long table that does not depend on its order, its units or what its categories are called."""
+"""Seeded samples of a long table's rows."""
 
 import numpy as np
 from pandas.util import hash_array
@@ -13,9 +13,27 @@ def sample_rows(dataset: Dataset, about: int, random: np.random.Generator) -> Da
     rows = len(dataset.y)
     if rows <= about:
         return dataset
-    shuffled = np.argsort(_fingerprints(dataset), kind="stable")[random.permutation(rows)]
     sizes = np.maximum(dataset.class_counts * about // rows, FEWEST_OF_A_CLASS)
-    return dataset.take(np.concatenate([shuffled[dataset.y[shuffled] == y][:size] for y, size in enumerate(sizes)]))
+    return dataset.take(steady_sample(dataset, sizes, random))
+
+
+def steady_sample(dataset: Dataset, sizes: np.ndarray, random: np.random.Generator) -> np.ndarray:
+    """So many rows of each class: the same ones whatever the units, and whatever categories and classes are called."""
+    shuffled = np.argsort(_fingerprints(dataset), kind="stable")[random.permutation(len(dataset.y))]
+    return np.concatenate([shuffled[dataset.y[shuffled] == label][:size] for label, size in enumerate(sizes)])
+
+
+def shuffled_sample(y: np.ndarray, most: int, random: np.random.Generator) -> np.ndarray:
+    """At most `most` rows in `even_sizes`, grouped by class and in random order within it."""
+    sizes = even_sizes(np.bincount(y), most)
+    return np.concatenate([random.permutation(np.flatnonzero(y == label))[:size] for label, size in enumerate(sizes)])
+
+
+def even_sizes(counts: np.ndarray, most: int) -> np.ndarray:
+    """The same number of every class, as large as `most` in all allows. Smaller classes are taken whole."""
+    ascending = np.sort(counts)
+    left_for_each = (most - ascending.cumsum() + ascending) // np.arange(len(counts), 0, -1)
+    return np.minimum(counts, left_for_each.max())
 
 
 def _fingerprints(dataset: Dataset) -> np.ndarray:

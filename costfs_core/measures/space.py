@@ -59,12 +59,3 @@ def rank_totals(neighbors: int, sigma: float | None) -> np.ndarray:
     """The total weight of the first 0, 1, … `neighbors` ranks."""
     weights = np.ones(neighbors) if sigma is None else np.exp(-((np.arange(neighbors) / sigma) ** 2))
     return np.concatenate([[0], weights.cumsum()])
-
-
-def sample_by_class(y: np.ndarray, most: int, random: np.random.Generator) -> np.ndarray:
-    """At most `most` rows, grouped by class and in random order within it. Rare classes are taken whole."""
-    counts = np.bincount(y)
-    taken = np.zeros_like(counts)
-    for done, label in enumerate(np.argsort(counts, kind="stable")):
-        taken[label] = min(counts[label], (most - taken.sum()) // (len(counts) - done))
-    return np.concatenate([random.permutation(np.flatnonzero(y == label))[:size] for label, size in enumerate(taken)])

@@ -5,12 +5,20 @@ from functools import partial
 from typing import Any
 
 from numba import njit
+from numba.extending import register_jitable
+
+# Reassociation lets sums vectorise; full fastmath would make isnan always false.
+_OPTIONS = {"fastmath": {"reassoc", "contract", "nsz"}, "error_model": "numpy", "no_cfunc_wrapper": True}
 
 
 def kernel(function: Callable[..., Any]) -> Callable[..., Any]:
-    # Reassociation lets sums vectorise; full fastmath would make isnan always false.
-    compiled = partial(njit, function, nogil=True, fastmath={"reassoc", "contract", "nsz"}, error_model="numpy")
+    compiled = partial(njit, function, nogil=True, **_OPTIONS)
     try:
         return compiled(cache=True)
     except RuntimeError:  # a read-only install with no writable cache folder compiles on every start
         return compiled()
+
+
+def step(function: Callable[..., Any]) -> Callable[..., Any]:
+    """A part of a kernel that allocates nothing. It counts no references, which would cost more than its work."""
+    return register_jitable(_nrt=False, **_OPTIONS)(function)

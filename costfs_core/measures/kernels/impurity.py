@@ -5,10 +5,11 @@ from typing import NamedTuple
 
 import numpy as np
 
-from costfs_core.measures.kernels import kernel
+from costfs_core.measures.kernels import kernel, step
 from costfs_core.measures.kernels.counting import CountTables
 
 ENTROPY, GINI, DKM, CODE_LENGTH, LEAST_COST = range(5)
+BITS = 1 / log(2)
 
 
 class Criterion(NamedTuple):
@@ -22,7 +23,7 @@ class Criterion(NamedTuple):
     scale: float
 
 
-@kernel
+@step
 def _x_log_x(x: float) -> float:
     return x * log2(x) if x > 0 else 0.0
 
@@ -31,14 +32,15 @@ def _x_log_x(x: float) -> float:
 def class_terms(criterion: Criterion, most: int) -> np.ndarray:
     """(c, most + 1): what a count of one class takes off a node's entropy or code length."""
     terms = np.empty((len(criterion.weights), most + 1))
+    each = lgamma(len(terms)) / len(terms)  # the classes share the binomial's constant, log (c − 1)!
     for label, weight in enumerate(criterion.weights):
         for count in range(most + 1):
             rows = count * weight
-            terms[label, count] = _x_log_x(rows) if criterion.impurity == ENTROPY else lgamma(rows + 1) / log(2)
+            terms[label, count] = _x_log_x(rows) if criterion.impurity == ENTROPY else (lgamma(rows + 1) + each) * BITS
     return terms
 
 
-@kernel
+@step
 def _cost_adjusted_impurity(counts: np.ndarray, criterion: Criterion) -> float:
     total = largest = terms = 0.0
     for true in range(len(counts)):
@@ -59,7 +61,7 @@ def _cost_adjusted_impurity(counts: np.ndarray, criterion: Criterion) -> float:
     return log2(total) - terms / total
 
 
-@kernel
+@step
 def _node(counts: np.ndarray, criterion: Criterion, terms: np.ndarray) -> tuple[float, float]:
     """A node's weighted rows, and those times its impurity."""
     size = largest = squares = taken_off = 0.0
@@ -72,7 +74,7 @@ def _node(counts: np.ndarray, criterion: Criterion, terms: np.ndarray) -> tuple[
     if len(criterion.node_weights):
         return size, size * _cost_adjusted_impurity(counts, criterion)
     if criterion.impurity == CODE_LENGTH:  # log multinomial(counts) + log binom(size + c − 1, c − 1)
-        return size, (lgamma(size + len(counts)) - lgamma(len(counts))) / log(2) - taken_off
+        return size, lgamma(size + len(counts)) * BITS - taken_off
     if criterion.impurity == ENTROPY:
         return size, _x_log_x(size) - taken_off
     if criterion.impurity == GINI:
@@ -88,7 +90,7 @@ def _node(counts: np.ndarray, criterion: Criterion, terms: np.ndarray) -> tuple[
     return size, 100 * least
 
 
-@kernel
+@step
 def _split_gain(
     counts: np.ndarray,
     first: int,
@@ -156,6 +158,6 @@ def best_splits(
     return gains, places
 
 
-@kernel
+@step
 def _hashed(key: np.uint64, count: int) -> np.uint64:
     return ((key ^ (key >> np.uint64(32))) + np.uint64(count)) * np.uint64(0x9E3779B97F4A7C15)

@@ -4,11 +4,12 @@ from typing import NamedTuple
 
 import numpy as np
 
-from costfs_core.measures.kernels import kernel
+from costfs_core.measures.kernels import kernel, step
 from costfs_core.measures.kernels.distance import SAME_DISTANCE
 
 STEPS = 8191  # a diff of 1; eight of them add up within 16 bits
 BLANK = 65535
+ADD = np.int64(1)  # typed, since numba would compile a kernel again for a literal
 TILE = 512  # rows at a time, so that their cells stay in the first-level cache across queries
 
 
@@ -48,8 +49,10 @@ def lay_out(
             for row in range(len(rows)):
                 value = (scaled[each, row] / 2 - low) / spread if spread else 0.0
                 scaled[each, row] = value
-                step = value * steps + offset
-                coarse[column, row] = np.int32(step if step < BLANK - 1 else BLANK if np.isnan(value) else BLANK - 1)
+                rounded = value * steps + offset
+                coarse[column, row] = np.int32(
+                    rounded if rounded < BLANK - 1 else BLANK if np.isnan(value) else BLANK - 1
+                )
         for row in range(len(rows)):
             for each in range(width):
                 exact[row, np.uint64(start) + each] = scaled[each, row]
@@ -113,12 +116,12 @@ def add_distances(coarse: Coarse, columns: np.ndarray, queries: np.ndarray, sign
                         distances[index, row] += np.int32(sign) * np.int32(apart)
 
 
-@kernel
+@step
 def _apart(x: np.uint16, y: np.uint16) -> np.uint16:
     return np.uint16(max(x, y) - min(x, y))
 
 
-@kernel
+@step
 def _bound(values: np.ndarray, wanted: int) -> np.int32:
     """A value that `wanted` of the values, or barely more, do not exceed. The largest if there are fewer."""
     low = high = values[0]
@@ -138,7 +141,7 @@ def _bound(values: np.ndarray, wanted: int) -> np.int32:
     return high
 
 
-@kernel
+@step
 def candidates(distances: np.ndarray, wanted: int, slack: int, scratch: np.ndarray, found: np.ndarray) -> int:
     """Put in `found` every position within `slack` of the `wanted` nearest, and few others. Returns how many."""
     size = len(distances)
@@ -165,7 +168,7 @@ def candidates(distances: np.ndarray, wanted: int, slack: int, scratch: np.ndarr
     return int(np.int64(count))
 
 
-@kernel
+@step
 def sort_by_distance(distances: np.ndarray, rows: np.ndarray, count: int, buckets: np.ndarray) -> None:
     """Sort the first `count` of `distances[0]` and `rows[0]` together, into `distances[1]` and `rows[1]`."""
     low, high = np.inf, -np.inf
@@ -197,7 +200,7 @@ def sort_by_distance(distances: np.ndarray, rows: np.ndarray, count: int, bucket
         gap = (gap + 1) // 3 if gap > 1 else 0
 
 
-@kernel
+@step
 def share_ranks(
     distances: np.ndarray, weights: np.ndarray, count: int, by_rank: np.ndarray, same: float, total: float
 ) -> int:
@@ -225,7 +228,7 @@ def share_ranks(
     return start
 
 
-@kernel
+@step
 def nearest_miss_shares(nearest: np.ndarray, ties: np.ndarray, own: int, shares: np.ndarray) -> None:
     """Relief's one miss: each other class's part in the nearest rows of them all. The own class gets 1.
 

@@ -4,9 +4,10 @@ from typing import NamedTuple
 
 import numpy as np
 
-from costfs_core.measures.kernels import kernel
+from costfs_core.measures.kernels import kernel, step
 from costfs_core.measures.kernels.distance import SAME_DISTANCE, diff
 from costfs_core.measures.kernels.neighbours import (
+    ADD,
     STEPS,
     Coarse,
     add_distances,
@@ -26,7 +27,7 @@ class Exact(NamedTuple):
     to_blank: np.ndarray  # (n, columns that are not plain)
 
 
-@kernel
+@step
 def _measure(exact: Exact, query: int, rows: np.ndarray, count: int, distances: np.ndarray) -> None:
     """The distances to the first `count` of `rows`."""
     cells, to_blank = exact
@@ -49,7 +50,7 @@ def _measure(exact: Exact, query: int, rows: np.ndarray, count: int, distances: 
         distances[at] += total
 
 
-@kernel
+@step
 def add_diffs(exact: Exact, query: int, rows: np.ndarray, weights: np.ndarray, count: int, sums: np.ndarray) -> None:
     """Add each column's weighted diffs to the first `count` of `rows`."""
     cells, to_blank = exact
@@ -72,7 +73,7 @@ def add_diffs(exact: Exact, query: int, rows: np.ndarray, weights: np.ndarray, c
             sums[plain + each] += weight * diff(own, other, to_blank[query, each], to_blank[row, each])
 
 
-@kernel
+@step
 def _doubtful_first(
     distances: np.ndarray,
     rows: np.ndarray,
@@ -139,7 +140,7 @@ def neighbour_diffs(
         query = queries[index]
         if index % QUERIES_AT_ONCE == 0:
             coarse_distances.fill(0)
-            add_distances(coarse, coarse.columns, queries[index : index + QUERIES_AT_ONCE], 1, coarse_distances)
+            add_distances(coarse, coarse.columns, queries[index : index + QUERIES_AT_ONCE], ADD, coarse_distances)
         own_distances = coarse_distances[index % QUERIES_AT_ONCE]
         for label in range(classes):
             start, stop = class_starts[label], class_starts[label + 1]

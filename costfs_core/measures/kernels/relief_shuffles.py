@@ -4,9 +4,10 @@ from typing import NamedTuple
 
 import numpy as np
 
-from costfs_core.measures.kernels import kernel
+from costfs_core.measures.kernels import kernel, step
 from costfs_core.measures.kernels.distance import known_diff
 from costfs_core.measures.kernels.neighbours import (
+    ADD,
     Coarse,
     add_distances,
     candidates,
@@ -36,7 +37,7 @@ class Graphs(NamedTuple):
     sizes: np.ndarray  # (sets, queries, c)
 
 
-@kernel
+@step
 def _nearest(
     all_distances: np.ndarray, start: int, stop: int, query: int, wanted: int, most: int, work: tuple[np.ndarray, ...]
 ) -> int:
@@ -85,7 +86,7 @@ def find_graphs(
         query, index = queries[at], (at - first) % QUERIES_AT_ONCE
         if index == 0:
             full.fill(0)
-            add_distances(coarse, coarse.columns, queries[at : min(at + QUERIES_AT_ONCE, last)], 1, full)
+            add_distances(coarse, coarse.columns, queries[at : min(at + QUERIES_AT_ONCE, last)], ADD, full)
         for graph in range(sets):
             sign = changes.signs[graph]
             for row in range(padded):
@@ -170,7 +171,7 @@ def nearest_pools(coarse: Coarse, size: int, queries: np.ndarray, depth: int) ->
     """(queries, depth): each query's nearest rows whatever their class, in order, and their coarse distances."""
     pools, pool_distances = np.empty((len(queries), depth), np.uint32), np.empty((len(queries), depth))
     full = np.zeros((len(queries), coarse.cells.shape[1]), np.int32)
-    add_distances(coarse, coarse.columns, queries, 1, full)
+    add_distances(coarse, coarse.columns, queries, ADD, full)
     work = _workspace(size)
     _, _, distances, rows = work
     for index, query in enumerate(queries):

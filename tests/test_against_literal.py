@@ -100,6 +100,8 @@ def test_a_sample_of_queries_estimates_the_scores_and_says_so(monkeypatch):
 
     assert 0 < (study.scores(["relieff_balanced"]) - full).abs().max(axis=None) < 0.02
     assert any("sample of 1,500" in notice.text for notice in study.notices)
+    renamed = table.assign(**{"class": table["class"].map({"c1": "well", "c2": "ill"}), "R-50": 1 - table["R-50"]})
+    pd.testing.assert_frame_equal(cf.Study(renamed, "class").scores(["relieff"]), study.scores(["relieff"]))
 
 
 def test_results_do_not_depend_on_what_fits_in_memory(monkeypatch):

@@ -17,8 +17,9 @@ REAL = ("diabetes_130_hospitals.csv.gz", "lung_gordon.csv.gz")
 
 def _files(folder: Path | None, large: bool) -> Iterator[tuple[str, bytes, dict[str, object]]]:
     """Each file's name and bytes, and what pandas must be told to read it."""
-    for name in REAL if folder else ():
-        yield name, (folder / "tables" / name).read_bytes(), {"compression": "gzip"}
+    if folder:
+        for name in REAL:
+            yield name, (folder / "tables" / name).read_bytes(), {"compression": "gzip"}
     labs = labs_table(100_000, 20).round(2)
     yield "decimal commas", labs.to_csv(index=False, sep=";", decimal=",").encode(), {"sep": ";", "decimal": ","}
     worded = labs.astype(str).mask(labs < -2, "<-2").mask(labs > 3, "not done, lost")

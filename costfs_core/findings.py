@@ -41,8 +41,7 @@ def cost_sentence(study: Study, costs: CostsLike = None) -> str:
     if np.diag(cost_frame(costs, classes)).any():
         sentence += " Each mistake is counted against the right decision in its row."
     if as_costs(costs).prevalence:
-        case = study.dataset.case
-        sentence += f" In your practice, {percent(model.prevalence[case])} are taken to be “{classes[case]}”."
+        sentence += f" {_practice(model.prevalence, classes, study.dataset.case)}"
     return sentence
 
 
@@ -115,6 +114,13 @@ def baseline_sentence(baseline: Baseline, shuffles: int) -> str:
         f"it only {ALPHA:.0%} of the time. A bar that falls short is not told apart from chance here, which does not "
         "make it irrelevant. A borderline verdict could change with the seed."
     )
+
+
+def _practice(prevalence: np.ndarray, classes: tuple[str, ...], case: int) -> str:
+    """Of two classes, the case's share says all."""
+    others = [f", {percent(prevalence[index])} “{label}”" for index, label in enumerate(classes) if index != case]
+    rest = "".join(others) if len(others) > 1 else ""
+    return f"In your practice, {percent(prevalence[case])} are taken to be “{classes[case]}”{rest}."
 
 
 def _two_class_costs(ratio: float) -> str:

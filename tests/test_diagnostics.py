@@ -60,6 +60,7 @@ def test_ties_do_not_pass_for_stability(table):
     result = cf.stability(twins, "gini", top=1, draws=5)
     assert result.table[["rank_low", "rank_high", "top_share"]].to_numpy().tolist() == [[1, 2, 0.5]] * 2
     assert "no column reaches first place" in result.sentence
+    assert "none can miss the top 5" in cf.stability(twins, "gini", draws=1).sentence
 
 
 def test_stability_keeps_a_class_of_one_row(table):

@@ -106,3 +106,9 @@ def test_a_chart_holds_only_its_own_ranking(study):
     assert first.data.verdict.tolist() == [ABOVE, BELOW]
     assert first.data.score.tolist() == study.rank(["mdl_sampled"]).score.tolist() != second.data.score.tolist()
     first.to_dict(validate=True)
+
+
+def test_the_read_back_gives_every_share_of_the_practice_beyond_two_classes():
+    study = cf.Study(cf.make_problem("C3u", 90)[0], "class", case="c3")
+    said = cost_sentence(study, cf.Costs.of(prevalence={"c2": 0.1}))
+    assert said.endswith("In your practice, 45% are taken to be “c3”, 45% “c1”, 10% “c2”.")

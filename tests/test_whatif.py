@@ -106,7 +106,8 @@ def test_a_measure_that_ignores_these_costs_says_so_and_draws_nothing(study):
 def test_pure_noise_has_no_leader_and_no_crossing():
     sweep = cf.sweep(cf.Study(clinic_table()[["coin", "diagnosis"]], "diagnosis"))
     assert sweep.crossings == ()
-    assert wording.sweep_findings(sweep, "mdl_sampled")[0].startswith("No column is told apart from chance")
+    [said] = wording.sweep_findings(sweep, "mdl_sampled")
+    assert said.startswith("No column is told apart from chance") and "Useful on its own" in said
     assert sweep.blanket == ((1, near(9), "well"), (near(9), 100, "ill"))
 
 

@@ -15,7 +15,6 @@ MOST_CATEGORIES = 8
 @dataclass(frozen=True, eq=False)
 class Partner:
     feature: str
-    gain: float  # bits for each row, beyond the two single gains and beyond what chance gives a table of this size
     cells: pd.DataFrame  # own, partner (ordered categories), rows, cases
 
 
@@ -50,7 +49,7 @@ def likeliest_partner(study: Study, feature: str, *, progress: Progress | None =
         "rows": both.sum(axis=2)[rows, columns],
         "cases": both[rows, columns, dataset.case],
     }
-    return Partner(dataset.features[best], float(gains[best] / len(dataset.y)), pd.DataFrame(cells))
+    return Partner(dataset.features[best], pd.DataFrame(cells))
 
 
 def _bits(counts: np.ndarray) -> float:

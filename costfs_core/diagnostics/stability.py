@@ -48,12 +48,14 @@ class Stability:
 
     @property
     def sentence(self) -> str:
-        table = self.table
+        label, table = MEASURES[self.measure].label, self.table
+        if self.top >= len(table):
+            return f"{label}: with only {counted(len(table), 'column')}, none can miss the top {self.top}."
         firm = table.feature[table.top_share >= FIRM - ROUNDING].tolist()
         who = listed_with(firm, "reaches", "reach") if firm else "no column reaches"
         where = "first place" if self.top == 1 else f"the top {self.top}"
-        caution = " The whole table's ranks are firmer than samples this small show." if self.sampled_rows else ""
-        return f"{MEASURES[self.measure].label}: {who} {where} in at least {FIRM:.0%} of {self.subsamples}.{caution}"
+        caution = " The whole table's ranks may be firmer than samples this small show." if self.sampled_rows else ""
+        return f"{label}: {who} {where} in at least {FIRM:.0%} of {self.subsamples}.{caution}"
 
     @property
     def subsamples(self) -> str:
@@ -75,7 +77,7 @@ def stability(
 
     A half strays from the whole table about as far as the table does from its population; a larger part would
     make ranks look firmer than they are. Each rank interval holds at least the middle 90% of a column's ranks.
-    Relief and FSSH get about 5,000 rows of a long table at a time, which makes ranks look looser than they are.
+    Relief and FSSH get about 5,000 rows of a long table at a time, which errs towards looser ranks.
 
     >>> import costfs_core as cf
     >>> table, costs = cf.make_problem("C2i")

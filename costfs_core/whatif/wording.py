@@ -76,7 +76,7 @@ def sweep_findings(sweep: Sweep, measure: str) -> list[str]:
         return [f"“{entry.label}” does not respond to costs{when}, so its ranking is the same at every ratio."]
     rows = sweep.rows(measure)
     if not rows.above_noise.any():
-        return ["No column is told apart from chance at any of these ratios."]
+        return [f"No column is told apart from chance by “{entry.label}” at any of these ratios."]
     if not sweep.moves(measure):
         return [f"“{entry.label}” does not respond to this cost in this range.", _steadiness(sweep, measure)]
     return [*_order(rows, [each for each in sweep.crossings if each.measure == measure]), _steadiness(sweep, measure)]

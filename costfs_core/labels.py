@@ -1,7 +1,11 @@
 """How a cell becomes a class or category label, and when two labels are the same."""
 
+import re
+from collections import Counter
 from collections.abc import Sequence
 from numbers import Integral, Real
+
+_GENOTYPE = re.compile(r"(?i)(([a-z])\2)?")
 
 
 def label_text(value: object) -> str:
@@ -31,3 +35,17 @@ def matched_positions(labels: Sequence[str], wanted: Sequence[str]) -> list[int]
         if len(position) == len(labels) == len(wanted) and set(position) == set(map(key, wanted)):
             return [position[key(label)] for label in wanted]
     return None
+
+
+def commonest_spellings(labels: Sequence[str], counts: Sequence[int]) -> Sequence[str]:
+    """What each trimmed label is shown as: one spelling for those that differ only in case or a closing full stop."""
+    keys = [label.casefold().rstrip(".") or label for label in labels]
+    # Case is all that tells the genotypes AA, Aa and aa apart.
+    if len(set(keys)) == len(set(labels)) or all(map(_GENOTYPE.fullmatch, labels)):
+        return labels
+    uses = Counter[str]()
+    for label, count in zip(labels, counts, strict=True):
+        uses[label] += count
+    by_use = sorted(zip(keys, labels, strict=True), key=lambda pair: (uses[pair[1]], -len(pair[1]), pair[1]))
+    spelling = dict(by_use)
+    return [spelling[key] for key in keys]

@@ -5,8 +5,7 @@ import re
 import numpy as np
 import pandas as pd
 
-from costfs_core.labels import label_text
-from costfs_core.spellings import commonest_spellings
+from costfs_core.labels import commonest_spellings, label_text
 
 _DIGITS = re.compile(r"(\d{1,15}(?:\.\d+)?)", re.ASCII)
 _NUMBER = re.compile(r"-?\d+(?:\.\d+)?(?:e[-+]?\d+)?", re.ASCII)
@@ -29,12 +28,17 @@ def categories(cells: pd.Series | np.ndarray) -> tuple[np.ndarray, tuple[str, ..
     codes, distinct = _factorized(cells)
     counts = np.bincount(codes + 1, minlength=len(distinct) + 1)[1:]
     used = np.flatnonzero(counts).tolist()
-    texts = commonest_spellings([label_text(distinct[index]) for index in used], counts[used].tolist())
+    texts = commonest_spellings([_label(distinct[index]) for index in used], counts[used].tolist())
     labels = sorted(set(texts) - {""}, key=natural_key if len(set(texts)) <= _MOST_SORTED_NATURALLY else None)
     position = dict(zip(labels, range(len(labels)), strict=True))
     recoded = np.full(len(distinct) + 1, np.nan)
     recoded[used] = [position.get(text, np.nan) for text in texts]
     return recoded[codes], tuple(labels)
+
+
+def _label(cell: object) -> str:
+    """SciPy's and pandas' own readers give text as bytes."""
+    return label_text(cell.decode(errors="replace") if isinstance(cell, bytes) else cell)
 
 
 def _factorized(cells: pd.Series | np.ndarray) -> tuple[np.ndarray, list[object]]:

@@ -1,4 +1,4 @@
-"""Find numbers that are no measurements: 999 or −9 for “not known”, and 1, 2, 3 for categories."""
+"""Find numbers that are no measurements: 999 or −9 for “not known”, 1, 2, 3 for categories, 45322 for a day."""
 
 import numpy as np
 
@@ -8,6 +8,7 @@ from costfs_core.columns.encoding import Encoded
 _NINES = (9, 99, 99.9, 99.99, 999, 999.9, 999.99, 9999, 9999.9, 99999, 999999, 9999999)
 _HIGH = (*_NINES, 77, 88, 97, 98, 777, 888, 997, 998, 7777, 8888, 9998)
 _LOW = (-1, -7, -8, -9, *(-code for code in _HIGH))
+_RECENT_DAYS = 36_500, 50_000  # 2000 to 2036, as a spreadsheet numbers them
 _MOST_CODES = 10
 _MOST_NAMED_CODES = 50
 _WIDE = 200  # among this many columns, some end on 99 by chance
@@ -45,6 +46,14 @@ def likely_category_codes(encoded: Encoded) -> list[str]:
         small[:] = False
     names = [encoded.names[index] for index in candidates[possible]]
     return [name for name, plain in zip(names, small[possible], strict=True) if plain or hints.names_a_coding(name)]
+
+
+def likely_day_numbers(encoded: Encoded) -> list[str]:
+    """Columns of ten or more whole numbers that all could be recent days."""
+    low, high = np.fmin.reduce(encoded.values, axis=1), np.fmax.reduce(encoded.values, axis=1)
+    recent = _numeric(encoded) & (_RECENT_DAYS[0] < low) & (low < high) & (high < _RECENT_DAYS[1])
+    known = {encoded.names[index]: encoded.known(encoded.names[index]) for index in np.flatnonzero(recent)}
+    return [name for name, days in known.items() if len(days) >= 10 and (days % 1 == 0).all()]
 
 
 def _numeric(encoded: Encoded) -> np.ndarray:

@@ -3,7 +3,6 @@
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
-from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -11,12 +10,13 @@ from pandas.api.types import infer_dtype
 
 from costfs_core.columns.categories import categories
 from costfs_core.columns.names import column_names, require_columns
+from costfs_core.columns.texts import as_in_a_file, needs_reading
 from costfs_core.labels import label_text
 from costfs_core.messages import InputError, Notice, counted, listed
+from costfs_core.reading import parse_numbers
 from costfs_core.settings import Columns
 
 _LARGEST_EXACT = 2**53
-_MOST_GRADES = 10  # so few numbers held as text are meant as categories
 _NUMBERS = {"integer", "floating", "mixed-integer-float", "decimal", "empty"}
 _DATES = {"datetime64", "datetime", "date", "time", "period"}
 
@@ -73,22 +73,26 @@ def encode(table: pd.DataFrame, columns: Columns, *, without: str | None = None)
     values[plain] = numbers
     if huge:  # whole numbers this long are IDs, which floats would merge
         plain &= ~(np.isin(kinds, ["i", "u"]) & (np.abs(values) > _LARGEST_EXACT).any(axis=1))
-    dates, texts = set(), {}
-    others = np.flatnonzero(~plain)
-    for index, (_, cells) in zip(others.tolist(), table.take(places[others], axis=1).items(), strict=True):
-        name, held = names[index], "long" if cells.dtype.kind in "iu" else infer_dtype(cells, skipna=True)
-        if held in _NUMBERS:
-            values[index] = cells.to_numpy(dtype=float, na_value=np.nan)
-        elif held in _DATES or held.startswith("timedelta"):
-            values[index] = _days(cells, held)
-            dates |= {name} if held in _DATES else set()
-        else:
-            values[index], levels[name] = categories(cells)
-            if held not in ("categorical", "long") and name not in columns.nominal and _look_numeric(levels[name]):
-                texts[name] = cells.array
+    dates: set[str] = set()
+
+    def put(name: str, index: int, cells: pd.Series) -> None:
+        values[index], labels, is_date = _encoded_column(cells)
+        levels.pop(name, None)
+        if labels is not None:
+            levels[name] = labels
+        if is_date:
+            dates.add(name)
+
+    others, unread = np.flatnonzero(~plain).tolist(), {}
+    for index, (_, cells) in zip(others, table.take(places[others], axis=1).items(), strict=True):
+        put(name := names[index], index, cells)
+        if name in levels and needs_reading(cells, levels[name], values[index]):
+            unread[name] = pd.Categorical.from_codes(np.nan_to_num(values[index], nan=-1).astype(int), levels[name])
     encoded = Encoded(names, values, levels)
-    notices = [
-        *_numbers_in_text(encoded, texts),
+    read, notices = as_in_a_file(unread, columns.nominal)
+    for name, cells in read.items():
+        put(name, encoded.position[name], cells)
+    notices += [
         *_force_numbers(encoded, columns.numeric),
         *_blank_infinities(encoded),
         *_blank_codes(encoded, columns.blank_codes),
@@ -104,6 +108,16 @@ def _as_slice(places: np.ndarray) -> np.ndarray | slice:
     return slice(places[0], places[-1] + 1) if len(places) and np.ptp(places) < len(places) else places
 
 
+def _encoded_column(cells: pd.Series) -> tuple[np.ndarray, tuple[str, ...] | None, bool]:
+    """Its values, its labels if it is categories, and whether it is dates."""
+    held = "long" if cells.dtype.kind in "iu" and cells.abs().max() > _LARGEST_EXACT else infer_dtype(cells)
+    if held in _NUMBERS:
+        return cells.to_numpy(dtype=float, na_value=np.nan), None, False
+    if held in _DATES or held.startswith("timedelta"):
+        return _days(cells, held), None, held in _DATES
+    return *categories(cells), False
+
+
 def _days(cells: pd.Series, held: str) -> np.ndarray:
     if held == "time":
         cells, held = cells.map(lambda time: time.replace(tzinfo=None).isoformat(), na_action="ignore"), "timedelta"
@@ -116,30 +130,9 @@ def _days(cells: pd.Series, held: str) -> np.ndarray:
     return spans.dt.total_seconds().to_numpy(dtype=float, na_value=np.nan) / 86_400
 
 
-def _look_numeric(labels: tuple[str, ...]) -> bool:
-    some = labels[:: len(labels) // 200 + 1]
-    return len(labels) > _MOST_GRADES and sum(label[-1].isdigit() for label in some) > len(some) / 2
-
-
-def _numbers_in_text(encoded: Encoded, texts: dict[str, Any]) -> list[Notice]:
-    """One “?” makes pandas read a whole lab as text. Such columns get the reading that a file's would."""
-    if not texts:
-        return []
-    from costfs_core.reading import typed_text  # loads the file libraries, which most DataFrames never need
-
-    typed, notices = typed_text(pd.DataFrame(texts))
-    numbers = typed.select_dtypes("number")
-    for name, cells in numbers.items():
-        encoded[name][:] = cells
-        del encoded.levels[name]
-    return notices if len(numbers.columns) else []
-
-
 def _force_numbers(encoded: Encoded, names: Sequence[str]) -> list[Notice]:
     notices = []
     for name in sorted(encoded.levels.keys() & set(names)):
-        from costfs_core.reading import parse_numbers
-
         codes, labels = encoded[name], encoded.levels.pop(name)
         if labels == ("False", "True"):
             continue

@@ -29,7 +29,7 @@ _PLACE = _set(
 )
 _MEASUREMENT = _set(
     "count platelet platelets plt age score dose weight height days minutes time duration volume size rate pressure "
-    "glucose cholesterol concentration value"
+    "glucose cholesterol concentration value thrombocytes wbc rbc rank percentile cost costs total"
 )
 _CODING = _set("id code type category cat group race ethnicity status kind method region site ward marital occupation")
 _WELL = _set("no not non none negative normal control controls healthy well benign absent alive survived good")
@@ -87,8 +87,10 @@ def names_a_record(name: str) -> bool:
     found = words(name)
     if len(found) < 2:
         return bool((_ID | _CONTACT).intersection(found))
-    if found[-1] in _ID or (found[0] in _ID and not found[1].isdigit()) or found[-1] in _CONTACT:
+    if found[-1] in _ID or found[-1] in _CONTACT:
         return True
+    if found[0] in _ID:
+        return not (found[1].isdigit() or names_a_measurement(name))
     return found[-1] in _NUMBERING and set(found) <= _RECORD | _ROW | _CONTACT | _NUMBERING
 
 

@@ -1,16 +1,18 @@
 """Turn the outcome column into classes: split, merge, drop, order, and choose the case."""
 
+import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
 import pandas as pd
+from pandas.api.types import infer_dtype
 
 from costfs_core.columns.categories import categories
 from costfs_core.columns.encoding import encode
 from costfs_core.columns.hints import names_the_well
 from costfs_core.columns.names import as_in_table, column_names, require_columns
-from costfs_core.labels import label_key, label_text
+from costfs_core.labels import label_key, label_text, position_of
 from costfs_core.messages import InputError, Notice, counted, listed
 from costfs_core.settings import Columns, Outcome
 
@@ -78,7 +80,9 @@ def outcome_labels(table: pd.DataFrame, outcome: Outcome, columns: Columns) -> t
     if not len(table):
         raise InputError("The table has no rows.")
     cells = table.iloc[:, names.index(column)]
+    is_labelled = outcome.split_at is None and _holds_few_texts(cells)
     own = Columns(
+        nominal=(column,) if is_labelled else (),
         numeric=(column,) if outcome.split_at is not None else (),
         blank_codes=tuple(pair for pair in columns.blank_codes if pair[0] == column),
     )
@@ -102,6 +106,12 @@ def outcome_labels(table: pd.DataFrame, outcome: Outcome, columns: Columns) -> t
         present.sort(key=lambda label: rank[label])
     position = {label: index for index, label in enumerate(present)}
     return np.array([*(position.get(label, -1) for label in labels), -1])[codes], tuple(present)
+
+
+def _holds_few_texts(cells: pd.Series) -> bool:
+    """Then each is a class as it is written, even “died” beside 0 and 1. A “?” among numbers is no such text."""
+    labels = cells.dropna().unique() if infer_dtype(cells) == "string" else ()
+    return len(labels) <= MOST_CLASSES and not all(re.fullmatch(r"[-\d.?\s]*", label) for label in labels)
 
 
 def middle_of(known: np.ndarray) -> float:
@@ -152,12 +162,9 @@ def joined_classes(found: Sequence[str], outcome: Outcome) -> list[str | None]:
 
 
 def _find(label: object, labels: Sequence[str], purpose: str) -> int:
-    if label_text(label) in labels:
-        return labels.index(label_text(label))
-    keys = [label_key(each) for each in labels]
-    if label_key(label) not in keys:
+    if (position := position_of(label, labels)) is None:
         raise InputError(f"There is no class “{label}” {purpose}. Choose among {listed(labels, MOST_CLASSES)}.")
-    return keys.index(label_key(label))
+    return position
 
 
 def _require_classes(column: str, labels: Sequence[str]) -> None:

@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from costfs_core.columns import hints
-from costfs_core.columns.codes import likely_blank_codes, likely_category_codes
+from costfs_core.columns.codes import likely_blank_codes, likely_category_codes, likely_day_numbers
 from costfs_core.columns.encoding import Encoded
 from costfs_core.columns.giveaways import NEARLY, leaks, telling_blanks
 from costfs_core.columns.survey import CATEGORIES, LEFT_OUT, PATIENT, Survey, with_role, with_type
@@ -52,6 +52,7 @@ def questions(survey: Survey, dataset: Dataset | None, declined: Sequence[tuple[
         *(_leaks(dataset, survey, still_open) if dataset else ()),
         *_patient(survey, still_open),
         *_record_numbers(ranked, survey, still_open),
+        *_day_numbers(ranked, survey, still_open),
         *_blank_codes(used, still_open),
         *(_telling_blanks(dataset, survey, still_open) if dataset else ()),
         *_small_codes(ranked, survey, still_open),
@@ -137,6 +138,20 @@ def _record_numbers(ranked: Encoded, survey: Survey, still_open: Sieve) -> Itera
             change=_leave_out,
             urgent=True,
         )
+
+
+def _day_numbers(ranked: Encoded, survey: Survey, still_open: Sieve) -> Iterator[Question]:
+    names = still_open("days", likely_day_numbers(ranked.without({*survey.columns.include})))
+    yield Question(
+        kind="days",
+        text=f"The numbers in {listed(names, 3)} could be dates, which a spreadsheet saves as 45322 for 31 January "
+        "2024. Are they dates?",
+        columns=names,
+        accept="Yes, leave them out",
+        decline="No, they are measurements",
+        change=_leave_out,
+        urgent=True,
+    )
 
 
 def _blank_codes(used: Encoded, still_open: Sieve) -> Iterator[Question]:

@@ -13,18 +13,16 @@ from costfs_core.columns.encoding import Encoded
 from costfs_core.columns.names import require_columns
 from costfs_core.columns.patients import holds_patients, patient_candidates
 from costfs_core.messages import InputError, Notice, listed
+from costfs_core.reading.dates import LIKE_A_DATE
+from costfs_core.reading.names import UNNAMED
 from costfs_core.settings import Columns
 
 RECORD_NUMBER, NAMES, FREE_TEXT, DATES, CHOSEN = "record numbers", "names", "free text", "dates", "your choice"
 
+_FIRST_DAY = 7_000  # 1919, as a spreadsheet numbers it
+_MOST_NUMBERINGS = 3  # more columns than this that each fill a run hold ranks
 _SHORTEST_RUN = 20
 _LOOSEST_RUN = 1.1  # a numbering may skip a tenth of its numbers
-_MONTH = r"(?:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]*\.?"
-_DATE = re.compile(
-    rf"(?:\d{{4}}([-/.])\d\d?\1\d\d?|\d\d?([-/.])\d\d?\2(?:\d\d){{1,2}}|\d\d?[- ]?{_MONTH}[- ,]*\d{{2,4}}"
-    rf"|{_MONTH} \d\d?,? \d{{4}}|(?:19|20)\d\d-[01]\d)(?:[ T,]+\d\d?:\d\d.*)?|\d\d?:\d\d:\d\d",
-    re.IGNORECASE,
-)
 _SERIAL = re.compile(r"[\w.-]*\d[\w.-]*")
 
 
@@ -48,6 +46,7 @@ def decide_roles(encoded: Encoded, columns: Columns) -> Roles:
     suspects = {*_number_suspects(encoded), *encoded.levels, *encoded.dates}.difference(columns.include)
     nominal = set(columns.nominal)
     reasons = {name: reason for name in suspects if (reason := _reason_to_leave_out(encoded, name, name in nominal))}
+    reasons |= dict.fromkeys(_row_names(encoded).difference(columns.include), RECORD_NUMBER)
     patient = maybe = None
     if not isinstance(columns.patient, bool | None):
         patient = str(columns.patient)
@@ -69,9 +68,19 @@ def _number_suspects(encoded: Encoded) -> list[str]:
     runs = ~(head[:, 1:] == head[:, :-1]).any(axis=1)
     runs &= ~(head[:, -1:] > head[:, :1] + _LOOSEST_RUN * encoded.values.shape[1]).any(axis=1)
     ordered = np.sort(encoded.values[whole[runs]], axis=1)
-    runs[runs] = ~(ordered[:, 1:] == ordered[:, :-1]).any(axis=1)
-    names = [encoded.names[index] for index in whole.tolist()]
-    return [name for name, run in zip(names, runs.tolist(), strict=True) if run or hints.may_label_rows(name)]
+    packed = np.fmax.reduce(ordered, axis=1) < ordered[:, 0] + _LOOSEST_RUN * ordered.shape[1]
+    runs[runs] = packed & ~(ordered[:, 1:] == ordered[:, :-1]).any(axis=1)
+    in_runs = [encoded.names[index] for index in whole[runs]] if runs.sum() <= _MOST_NUMBERINGS else []
+    return [*in_runs, *filter(hints.may_label_rows, encoded.names)]
+
+
+def _row_names(encoded: Encoded) -> set[str]:
+    """R and pandas save their row names as a first column that alone has no name."""
+    first = f"{UNNAMED} 1"
+    if first not in encoded.position or all(name.startswith(UNNAMED) for name in encoded.names):
+        return set()
+    distinct = np.unique(encoded.known(first))
+    return {first} if len(distinct) == len(encoded[first]) and (distinct % 1 == 0).all() else set()
 
 
 def _reason_to_leave_out(encoded: Encoded, name: str, declared_nominal: bool) -> str | None:
@@ -84,14 +93,16 @@ def _reason_to_leave_out(encoded: Encoded, name: str, declared_nominal: bool) ->
 
 
 def _reason_for_numbers(name: str, known: np.ndarray) -> str | None:
-    if len(known) < 3 or (known != np.floor(known)).any():
+    if len(known) < 3:
         return None
     distinct = np.unique(known)
+    if hints.names_a_date(name) and distinct[0] > _FIRST_DAY and not hints.names_a_measurement(name):
+        return DATES  # as a spreadsheet's day numbers, 20240131 or seconds
+    if (distinct != np.floor(distinct)).any():
+        return None
     low, high = distinct[0], distinct[-1]
     if low >= 0 and _labels_rows(name, len(distinct), len(known)):
         return RECORD_NUMBER
-    if low >= 10_000 and len(distinct) > 1 and hints.names_a_date(name) and not hints.names_a_measurement(name):
-        return DATES  # as day counts, 20240131 or seconds
     # Measurements this tightly packed would repeat; a numbering does not.
     packed = len(known) == len(distinct) >= _SHORTEST_RUN and high < low + _LOOSEST_RUN * len(distinct)
     return RECORD_NUMBER if packed and not hints.names_a_measurement(name) else None
@@ -99,7 +110,7 @@ def _reason_for_numbers(name: str, known: np.ndarray) -> str | None:
 
 def _reason_for_labels(name: str, labels: tuple[str, ...], rows: int, declared_nominal: bool) -> str | None:
     some = labels[:: len(labels) // 200 + 1]
-    if sum(bool(_DATE.fullmatch(label)) for label in some) >= 0.8 * len(some):
+    if sum(bool(LIKE_A_DATE.fullmatch(label)) for label in some) >= 0.8 * len(some):
         return DATES
     if len(labels) > min(rows / 2, 20) and hints.names_a_person(name):
         return NAMES

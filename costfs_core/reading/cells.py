@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from typing import Literal
 
 import numpy as np
 import pyarrow as pa
@@ -9,7 +10,9 @@ import pyarrow.compute as pc
 
 from costfs_core.messages import InputError
 from costfs_core.reading.dates import DATE_PATTERN
-from costfs_core.reading.grid import TEXT, Grid, matches, tidied
+from costfs_core.reading.grid import BATCH_CELLS, TEXT, Grid, matches, tidied
+
+Mark = Literal[".", ","]
 
 # Traits are bits, so that those of a whole column are one `or` away. A blank has none.
 NUMBER = 1
@@ -25,9 +28,9 @@ PADDED = 512  # 07
 CODE = 1024  # 007, or more digits than a float can hold
 UNIT = 2048
 
-_BLANK = (
+BLANK = (
     r"|\?+|\.[a-z]?|NA|na|NaN|nan|NAN|NaT|<NA>|\\N|(?i:n/a|n\.a\.?|null)"
-    r"|#(N/A|N/D|N/B|NV|Н/Д|[¡¿]?[\pL/0]+[!?])|Err:5\d\d|#{3,}"  # spreadsheet errors, in any language
+    r"|#(N/A|N/D|N/B|NV|Н/Д|[^\s!?]+[!?])|Err:5\d\d|#{3,}"  # spreadsheet errors, in any language
     r"|:?-{3,}[-+:]*|={3,}"  # ruled lines
 )
 _PLAIN = r"-?(0|[1-9]\d{0,14})([.,]\d+)?([eE][-+]?\d{1,2})?"
@@ -36,7 +39,7 @@ _MONEY = "$€£¥₹"
 _DRESSED = (
     rf"^(?P<limit>[<>≤≥＜＞]=?|=[<>])? ?(?P<open>\()?(?P<sign>[{_MINUS}+])? ?(?P<money>[{_MONEY}])? ?(?P<inner>-)?"
     r"(?P<digits>[.,]?\d(?:[\d.,'’ ]*\d)?\.?)(?P<power>[eE][-+−]?\d{1,3})?(?P<close>\))?(?P<after>[-−+])?"
-    rf" ?(?P<unit>(?:[%‰°℃℉{_MONEY}\pL]|[/×]\pL|[×*]10|/\d*\pL)\S*)?$"
+    rf" ?(?P<unit>(?:[%‰°℃℉*↑↓{_MONEY}\pL]|[/×]\pL|×10|/\d*\pL)\S*)?$"
 )
 
 
@@ -53,6 +56,12 @@ class Cells:
 
 def examine(grid: Grid) -> Cells:
     return Cells(grid, *_meanings(grid.texts, grid.stored))
+
+
+def shown_mark(traits: np.ndarray) -> Mark | None:
+    """The decimal mark of these cells, if they show one and only one."""
+    shown = np.bitwise_or.reduce(traits, axis=None) & (POINT | COMMA)
+    return "." if shown == POINT else "," if shown == COMMA else None
 
 
 def parse_number(text: str, decimal: str | None = None) -> float:
@@ -74,8 +83,7 @@ def parse_number(text: str, decimal: str | None = None) -> float:
 def parse_numbers(texts: Sequence[str]) -> np.ndarray:
     """Each text's number, NaN for the rest. A limit counts as its value, and a unit is dropped."""
     traits, values, _, _ = _meanings(tidied(pa.array(texts, TEXT)), np.full(len(texts), np.nan))
-    are_decimals = (traits & COMMA).any() and not (traits & POINT).any()
-    thousands = traits & (EITHER_POINT if are_decimals else EITHER_COMMA) > 0
+    thousands = traits & (EITHER_POINT if shown_mark(traits) == "," else EITHER_COMMA) > 0
     values[thousands] = np.rint(values[thousands] * 1000)
     return values
 
@@ -86,10 +94,12 @@ def _meanings(texts: pa.Array, stored: np.ndarray) -> tuple[np.ndarray, np.ndarr
     units = np.zeros(len(texts), np.int32)
 
     plain = matches(texts, _PLAIN)
-    traits[plain], values[plain] = _plain(texts.filter(plain))
+    for start in range(0, len(texts), BATCH_CELLS):  # or the steps between would take most of a large file's memory
+        batch = slice(start, start + BATCH_CELLS)
+        traits[batch][plain[batch]], values[batch][plain[batch]] = _plain(texts[batch].filter(plain[batch]))
 
     rest = np.flatnonzero(~plain & texts.is_valid().to_numpy(zero_copy_only=False))
-    rest = rest[~matches(texts.take(rest), _BLANK)]
+    rest = rest[~matches(texts.take(rest), BLANK)]
     others = texts.take(rest)
     traits[rest] = np.select([matches(others, DATE_PATTERN), matches(others, f"[{_MINUS}—]+")], [DATE, DASH], WORD)
 

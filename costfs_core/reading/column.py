@@ -9,16 +9,20 @@ import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from costfs_core.labels import commonest_spellings
 from costfs_core.reading.cells import CODE, DASH, DATE, LIMIT, NUMBER, PADDED, UNIT, Cells
 from costfs_core.reading.dates import parse_dates
 from costfs_core.reading.grid import TEXT
 from costfs_core.reading.remarks import Remark, Remarks
-from costfs_core.spellings import commonest_spellings
 
-CODE_NAME = re.compile(r"(?i)icd|code|diag|(?<![a-z])dx|version")
-DATE_NAME = re.compile(r"(?i:(?<![a-z])(date|dob|datum|fecha)(?![a-z]))|[a-z]Date")
+CODE_NAME = re.compile(r"(?i)icd|code|version|(?<![a-z])(?<!at.)(dx|diag(nosis)?)(?![a-z])")
+_DIAGNOSIS = re.compile(
+    r"(?i).*icd[\W_]?(9.*|code.*)?|((primary|main|secondary)[\W_]?)?(dx|diag(nosis)?)[\W_]?(code)?\d*"
+)
+_FLAGS = ("h", "hh", "l", "ll", "*", "**", "↑", "↓")  # how a laboratory marks a result that is out of range
 _MANY_VALUES = 10  # so many different numbers are a measurement, however many words stand between them
 _FEW_WORDS = 0.1
+_GRADES = range(5)
 
 
 @dataclass(eq=False)
@@ -77,17 +81,19 @@ def as_numbers(column: Column, unit_names: list[str], remarks: Remarks) -> np.nd
     numbers = column.has(NUMBER)
     if not numbers.any():
         return None
-    values = column.values.copy()
-    with_unit = column.has(UNIT)
+    values, with_unit = column.values.copy(), column.has(UNIT)
+    bare = numbers & ~with_unit
     if with_unit.any():
         unit = np.bincount(column.units[with_unit], column.counts[with_unit]).argmax()
         same = with_unit & (column.units == unit)
-        # A rare "180 lb" among bare numbers is in another unit than they are.
-        accepted = 2 * column.count(same) > column.count(numbers) or not re.search(r"\w", unit_names[unit])
-        numbers = numbers & (~with_unit | (same & accepted))
-        if (with_unit & ~same).any() and numbers.sum() < _MANY_VALUES:  # "1 mild", "2 severe"
-            return None
-        bare = numbers & ~with_unit
+        if bare.any() and all(unit_names[each] in _FLAGS for each in set(column.units[with_unit].tolist())):
+            numbers = bare | (with_unit & (values > np.median(values[bare]) / 10))  # but not 2 L among millilitres
+        else:
+            # A rare "180 lb" among bare numbers is in another unit than they are.
+            accepted = 2 * column.count(same) > column.count(numbers) or not re.search(r"\w", unit_names[unit])
+            numbers = bare | (same & accepted)
+            if (with_unit & ~same).any() and numbers.sum() < _MANY_VALUES:  # "1 mild", "2 severe"
+                return None
         if unit_names[unit] == "%" and bare.any() and np.abs(values[bare]).max() <= 1 < np.abs(values[same]).max():
             values[same] /= 100  # a spreadsheet stores 45% as 0.45
     words = column.filled & ~numbers
@@ -103,9 +109,13 @@ def as_numbers(column: Column, unit_names: list[str], remarks: Remarks) -> np.nd
 
 
 def _mostly_numbers(column: Column, numbers: np.ndarray, words: np.ndarray) -> bool:
-    different = len(np.unique(column.values[numbers & ~column.has(LIMIT)]))
+    limits = numbers & column.has(LIMIT)
+    exact = np.unique(column.values[numbers & ~limits])
+    different = len(exact)
     if not different:  # "<30" and ">30" are classes
         return False
+    if limits.any() and np.isin(exact, _GRADES).all() and np.isin(column.values[limits], exact).all():
+        return False  # so are 1, 2 and ">2"
     if different >= _MANY_VALUES and different > words.sum():
         return True
     if column.matching(words, "(?i)none").any():  # None, 1, 2
@@ -113,11 +123,12 @@ def _mostly_numbers(column: Column, numbers: np.ndarray, words: np.ndarray) -> b
     number_cells, word_cells = column.count(numbers), column.count(words)
     if word_cells <= _FEW_WORDS * (number_cells + word_cells):
         return True
-    return different > words.sum() and number_cells >= word_cells and 2 * numbers.sum() > number_cells
+    is_scale = different > len(_GRADES) or 2 * numbers.sum() > number_cells
+    return is_scale and different > words.sum() and number_cells >= word_cells
 
 
 def _codes(column: Column, numbers: np.ndarray, words: np.ndarray) -> np.ndarray:
-    """The cells that show these numbers to be codes: 007; V57 or 3b among them; 250.1 beside 250.10."""
+    """The cells that show these numbers to be codes: 007, V57 or 3b, 401 as a diagnosis, 250.1 beside 250.10."""
     cells = column.count(column.filled)
     if (padded := numbers & column.has(CODE)).any():
         return padded
@@ -128,7 +139,10 @@ def _codes(column: Column, numbers: np.ndarray, words: np.ndarray) -> np.ndarray
         if lettered.any() and (CODE_NAME.search(column.name) or column.count(lettered) > max(1, cells / 200)):
             return lettered
     values = column.values[numbers]
-    if CODE_NAME.search(column.name) or (len(values) <= 20 and values.min() >= 100 and values.max() < 1000):
+    three_digits = np.median(values) >= 100 and values.max() < 1000
+    if three_digits and _DIAGNOSIS.fullmatch(column.name):
+        return numbers
+    if CODE_NAME.search(column.name) or (three_digits and len(values) <= max(20, cells / 3)):
         decimals = column.matching(numbers, r"\d+\.\d+")
         return decimals & pd.Index(np.where(decimals, column.values, np.nan)).duplicated(keep=False)
     return np.zeros_like(numbers)
@@ -145,21 +159,6 @@ def as_dates(column: Column, remarks: Remarks) -> np.ndarray | None:
     column.remark(remarks, Remark.NOT_DATES, column.filled & np.isnat(dates))
     column.remark(remarks, Remark.DAY_FIRST, shaped & assumed)
     return dates[column.positions]
-
-
-def as_numbered_days(column: Column, remarks: Remarks) -> np.ndarray | None:
-    """A column named as a date that holds a spreadsheet's day numbers (45322), or 20240131."""
-    if not DATE_NAME.search(column.name) or not column.filled.any():
-        return None
-    values = column.values[column.filled]
-    if ((values > 7_000) & (values < 73_000)).all():  # 1919 to 2099
-        dates = pd.to_datetime(column.values, unit="D", origin="1899-12-30")
-    elif ((values > 1900_0000) & (values < 2100_0000)).all():
-        dates = pd.to_datetime([f"{value:.0f}" for value in column.values], format="%Y%m%d", errors="coerce")
-    else:
-        return None
-    column.remark(remarks, Remark.NUMBERED_DAYS, column.filled)
-    return dates.to_numpy("datetime64[us]")[column.positions]
 
 
 def as_labels(column: Column, remarks: Remarks, kinds: dict[tuple[str, ...], pd.CategoricalDtype]) -> pd.Categorical:

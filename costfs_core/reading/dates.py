@@ -1,5 +1,6 @@
 """Dates as people write them. A column has one order of day and month."""
 
+import re
 from datetime import date
 
 import numpy as np
@@ -9,7 +10,7 @@ import pyarrow.compute as pc
 
 _MONTHS = ["jan", "feb", "mar", "apr", "may", "jun", "jul", "aug", "sep", "oct", "nov", "dec"]
 _PART = rf"\d{{1,4}}|(?i:{'|'.join(_MONTHS)})\pL*"
-_NAME = rf"(?i:{'|'.join(_MONTHS)})\pL{{0,6}}\.?"
+_NAME = rf"(?i:{'|'.join(_MONTHS)})[A-Za-z]{{0,6}}\.?"
 _YEAR = r"(\d\d|[12]\d{3})"
 _DAY = (
     r"[12]\d{3}[-/.]\d\d?[-/.]\d\d?"
@@ -19,6 +20,11 @@ _DAY = (
 _TIME = r"(?P<hour>\d\d?):(?P<minute>\d\d)(?::(?P<second>\d\d)(?:\.\d+)?)? ?(?P<half>[AaPp][Mm])?"
 DATE_PATTERN = rf"({_DAY})((T|,? ){_TIME}( ?(Z|UTC|[-+]\d\d:?(\d\d)?))?)?"
 _PARTS = rf"^(?P<first>{_PART})[-/., ]*(?P<middle>{_PART})[-/., ]*(?P<last>\d+)(?:[T, ]+{_TIME})?"
+# Dates, and what tells a time without naming a day that can be worked out: 2024-01, Jan-24, 3. März 2024, 08:30:00.
+LIKE_A_DATE = re.compile(
+    rf"{DATE_PATTERN}|(19|20)\d\d-[01]\d|{_NAME}[- ]{_YEAR}|\d\d?\.?[- ](de )?[^\W\d]{{3,10}}\.?[- ](de )?(19|20)\d\d"
+    r"|\d\d?:\d\d:\d\d"
+)
 
 
 def parse_dates(texts: pa.Array) -> tuple[np.ndarray, bool]:

@@ -6,7 +6,6 @@ from collections.abc import Iterator
 from dataclasses import replace
 from typing import Any
 
-import chardet
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
@@ -45,6 +44,8 @@ NOT_A_TABLE = "Open a table saved as CSV or other delimited text, Excel, ODS, SP
 def decode(data: bytes, encoding: str | None) -> tuple[str, str]:
     """The text, with \\n for every kind of line end, and its encoding."""
     if encoding is None:
+        import chardet
+
         guess = chardet.detect(data, max_bytes=len(data) + 1, include_encodings=_GUESSED, compat_names=False)
         encoding = (guess["encoding"] or "utf-8").replace("ascii", "utf-8")
     try:

@@ -13,7 +13,6 @@ from costfs_core.reading.delimited import NOT_A_TABLE, decode, read_delimited
 from costfs_core.reading.grid import Grid
 from costfs_core.reading.limits import MEGABYTE, Limits
 from costfs_core.reading.typed_formats import read_arff, read_parquet, read_statistical
-from costfs_core.reading.workbook import read_workbook
 from costfs_core.settings import Reading
 
 _ZIP = b"PK\x03\x04"
@@ -47,6 +46,8 @@ class Opened:
 def open_grid(data: bytes, reading: Reading, limits: Limits) -> Opened:
     data = _unpacked(data, limits)
     if data.startswith((_ZIP, _OLD_OFFICE)):
+        from costfs_core.reading.workbook import read_workbook
+
         is_ods = b"opendocument" in data[:200] or b"content.xml" in data[-10_000:]
         with _refusing_damage("workbook", "protected by a password, damaged or cut short"):
             grid, sheet, sheets = read_workbook(data, reading.sheet, limits, merges=not is_ods)
@@ -68,9 +69,9 @@ def open_grid(data: bytes, reading: Reading, limits: Limits) -> Opened:
             raise InputError(f"The file is {kind}, which cannot be read as a table. {NOT_A_TABLE}")
 
     text, encoding = decode(data, reading.encoding)
-    if re.match(r"(?i)(\s*+%.*+)*+\s*+@relation\s", text):
+    if relation := re.search(r"(?im)^[ \t]*@relation\s", text[:MEGABYTE]):
         with _refusing_damage("ARFF file"):
-            return Opened(read_arff(text, limits), "ARFF", Reading(encoding=encoding))
+            return Opened(read_arff(text, relation.start(), limits), "ARFF", Reading(encoding=encoding))
     grid, delimiter = read_delimited(text, reading, limits)
     return Opened(grid, "text", Reading(encoding=encoding, delimiter=delimiter))
 

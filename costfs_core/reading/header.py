@@ -28,8 +28,9 @@ class Top:
 
     @property
     def start(self) -> int:
-        """The first row that is neither a title nor a comment."""
-        return int(self.rows[np.argmax(self.wide & ~self.comment)])
+        """The first row that is neither a title nor a comment. A row of data can be mostly blank."""
+        is_like_data = (self.fits > 1) & (self.misfits == 0)
+        return int(self.rows[np.argmax((self.wide | is_like_data) & ~self.comment)])
 
 
 def survey(cells: Cells, filled: np.ndarray) -> Top:
@@ -82,11 +83,20 @@ def guess_header(top: Top) -> int | None:
 
 
 def _has_numeric_names(top: Top, row: int) -> bool:
-    """Years, doses or wavelengths as names: all different, and beside a word or evenly spaced."""
+    """Years, doses or 0, 1, 2 as names: a series, or beside a word and nowhere near the numbers below."""
     names = [text for text in top.texts[row] if text]
-    steps = np.diff(top.values[row][np.isfinite(top.values[row])])
-    is_series = len(steps) >= 3 and steps[0] != 0 and np.allclose(steps, steps[0])
-    return len(set(names)) == len(names) and bool(top.misfits[row] or is_series)
+    numeric = np.isfinite(top.values[row])
+    numbers, below = top.values[row, numeric], top.values[row + 1 :, numeric]
+    if len(set(names)) < len(names) or len(numbers) < 2 or not len(below):
+        return False
+    steps = np.diff(numbers)
+    if len(numbers) > 3 and np.allclose(steps, steps[0]):
+        return True
+    if np.array_equal(numbers, range(len(numbers))) and (len(numbers) > 2 or top.misfits[row] or not top.texts[row, 0]):
+        return True
+    low, high = np.fmin.reduce(below), np.fmax.reduce(below)
+    far = (numbers < low - (high - low)) | (numbers > high + (high - low))
+    return bool(top.misfits[row] and (far.mean() > 0.5 or (len(numbers) > 2 and (steps > 0).all())))
 
 
 def _recurs(sample: np.ndarray) -> np.ndarray:

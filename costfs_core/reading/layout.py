@@ -7,7 +7,7 @@ from numbers import Integral
 import numpy as np
 
 from costfs_core.messages import InputError, Notice, counted
-from costfs_core.reading.cells import WORD, Cells
+from costfs_core.reading.cells import NUMBER, WORD, Cells
 from costfs_core.reading.header import guess_header, survey
 from costfs_core.reading.names import distinct_names, with_subheadings
 from costfs_core.reading.rows import check_lengths, data_rows, has_row_names
@@ -33,6 +33,8 @@ def find_table(cells: Cells, reading: Reading, delimiter: str | None) -> Layout:
     if not filled.any():
         raise InputError("The file is empty. Open one that holds a table.")
     header, start = (0, 1) if grid.has_names else _header_and_start(cells, filled, reading)
+    if header is not None and reading.header_row is None and not (grid.has_names or turned):
+        _doubt_numbers_as_names(cells, header, notices)
     heading, rows = _heading_and_rows(cells, filled, header, start, delimiter, notices)
 
     block, places, place_word = np.vstack([heading, grid.entries[rows]]), rows + 1, "row"
@@ -79,6 +81,13 @@ def _header_and_start(cells: Cells, filled: np.ndarray, reading: Reading) -> tup
     top = survey(cells, filled)
     header = None if chosen == 0 else top.start if reading.transpose else guess_header(top)
     return header, top.start if header is None else header + 1
+
+
+def _doubt_numbers_as_names(cells: Cells, header: int, notices: list[Notice]) -> None:
+    traits = cells.traits[cells.grid.entries[header]]
+    if (traits & NUMBER > 0).sum() > (traits == WORD).sum():
+        text = f"Row {header + 1:,} is mostly numbers, and is read as the header. If it is data, choose no header."
+        notices.append(Notice(text, caution=True))
 
 
 def _heading_and_rows(

@@ -8,6 +8,8 @@ import numpy as np
 from costfs_core.messages import Notice, listed
 from costfs_core.reading.cells import DATE, NUMBER, WORD, Cells
 
+UNNAMED = "Column"
+
 
 def with_subheadings(
     cells: Cells, names: list[str], above: np.ndarray | None, body: np.ndarray
@@ -33,11 +35,12 @@ def with_subheadings(
 def _describes(cells: Cells, body: np.ndarray, numeric: np.ndarray) -> bool:
     """Whether the first row has words over the number columns, and nothing that the rows below have too."""
     traits = cells.traits[body[0]]
-    words = (traits[numeric] == WORD).sum()
+    words = set(cells.grid.spell(body[0, numeric & (traits == WORD)]))  # ND, ND, ND is a patient
     numbers = (traits[numeric] & (NUMBER | DATE) > 0).sum()
-    if numeric.sum() < 2 or words <= 2 * numbers:
+    if len(words) <= 2 * numbers or (numeric.sum() < 2 and len(body) < 8):
         return False
-    columns = np.flatnonzero(~numeric & (traits > 0))[:20]
+    columns = np.flatnonzero(traits == WORD)
+    columns = columns[np.argsort(numeric[columns], kind="stable")[:20]]
     return not any(texts[0] in texts[1:] for texts in (cells.grid.spell(body[:, column]) for column in columns))
 
 
@@ -57,7 +60,7 @@ def distinct_names(names: list[str], notices: list[Notice]) -> list[str]:
         return names
     taken, seen, distinct = set(names), Counter[str](), []
     for position, name in enumerate(names, 1):
-        stem = new = name or f"Column {position}"
+        stem = new = name or f"{UNNAMED} {position}"
         seen[stem] += 1
         if seen[stem] > 1 or not name:
             while new in taken:

@@ -13,12 +13,10 @@ class Remark(Enum):
     WORDS = "not a number, read as blank", True
     NOT_DATES = "not a date, read as blank", True
     LIMITS = "given as a limit, read as that limit", False
-    UNITS = "with a unit, read as the number alone", False
+    UNITS = "with a unit or a flag, read as the number alone", False
     CODES = "written as a code, so the column is read as categories", False
     SPELLINGS = "spelled differently, joined with the commonest spelling", False
     DAY_FIRST = "where day and month could be swapped, read as day first", False
-    NUMBERED_DAYS = "numbering a day, read as a date", False
-    MAYBE_DAYS = "read as numbers, though they could be a spreadsheet's day numbers for dates", True
     OTHER_MARK = "with the other decimal mark than the rest of the file, read as decimals", True
     THOUSANDS = "read as thousands, not decimals", False
     DECIMALS = "read as decimals, not thousands", True

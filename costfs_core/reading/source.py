@@ -10,7 +10,7 @@ import pandas as pd
 
 from costfs_core.messages import InputError, Notice
 from costfs_core.reading.cells import examine
-from costfs_core.reading.delimited import ENCODINGS
+from costfs_core.reading.delimited import DELIMITERS, ENCODINGS
 from costfs_core.reading.formats import Opened, open_grid
 from costfs_core.reading.layout import find_table
 from costfs_core.reading.limits import DEFAULT_LIMITS, MEGABYTE, Limits
@@ -32,6 +32,20 @@ class Source:
     sheets: tuple[str, ...] = ()
     first_rows: tuple[tuple[str, ...], ...] = ()  # the file's top left corner, for choosing the header row
     notices: tuple[Notice, ...] = ()
+
+    @property
+    def summary(self) -> str:
+        """How the file was read, in one line."""
+        reading, header = self.reading, self.reading.header_row
+        parts = [
+            self.format,
+            reading.sheet and f"sheet “{reading.sheet}”",
+            reading.delimiter and f"separated by {DELIMITERS.get(reading.delimiter, reading.delimiter)}",
+            reading.decimal == "," and "decimal commas",
+            header is not None and (f"names in row {header}" if header else "no names"),
+            reading.transpose and "turned",
+        ]
+        return ", ".join(part for part in parts if part)
 
 
 def read_source(
@@ -68,12 +82,14 @@ def read_table(file: File, **choices: Any) -> pd.DataFrame:
     """A file as a DataFrame of numbers, categories and dates.
 
     Keywords overrule the reader: `encoding`, `delimiter`, `decimal`, `sheet`, `header_row` (from 1; 0 for
-    none) and `transpose`. `costfs_core.reading.read_source` also tells what was decided.
+    none) and `transpose`. `attrs["notices"]` says what was skipped or blanked; `read_source` tells every decision.
 
-    >>> read_table(b"crp;outcome\\n2,5;Yes\\n<0,1;yes\\n?;No").to_dict("list")
+    >>> read_table(b"crp;outcome\\n2,5;Yes\\n<0,1;YES\\n?;No").to_dict("list")
     {'crp': [2.5, 0.1, nan], 'outcome': ['Yes', 'Yes', 'No']}
     """
-    return read_source(file, Reading(**choices)).table
+    source = read_source(file, Reading(**choices))
+    source.table.attrs["notices"] = tuple(map(str, source.notices))
+    return source.table
 
 
 def file_bytes(file: File, limits: Limits) -> bytes:
@@ -87,6 +103,8 @@ def file_bytes(file: File, limits: Limits) -> bytes:
     if isinstance(file, bytes):
         limits.check_size(len(file))
         return file
+    if not hasattr(file, "seekable"):
+        raise InputError(f"The file is given as {type(file).__name__}. Give a path, a binary file or bytes.")
     if file.seekable():
         file.seek(0)  # an upload that was read before
     data = file.read(limits.megabytes * MEGABYTE + 1)

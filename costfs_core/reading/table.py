@@ -1,21 +1,21 @@
 """Type a table's columns, and settle whether 1,234 is one and a bit or over a thousand."""
 
-from typing import Any, Literal
+from collections.abc import Collection
+from typing import Any
 
 import numpy as np
 import pandas as pd
+import pyarrow as pa
 
 from costfs_core.messages import InputError, Notice
-from costfs_core.reading.cells import COMMA, EITHER_COMMA, EITHER_POINT, NUMBER, POINT, Cells, examine
-from costfs_core.reading.column import CODE_NAME, DATE_NAME, Column, as_dates, as_labels, as_numbered_days, as_numbers
-from costfs_core.reading.grid import Entries
+from costfs_core.reading.cells import COMMA, EITHER_COMMA, EITHER_POINT, NUMBER, POINT, Cells, Mark, examine, shown_mark
+from costfs_core.reading.column import CODE_NAME, Column, as_dates, as_labels, as_numbers
+from costfs_core.reading.grid import TEXT, Entries
 from costfs_core.reading.layout import Layout
 from costfs_core.reading.remarks import Remark, Remarks
 
-Mark = Literal[".", ","]
 _EITHER = EITHER_POINT | EITHER_COMMA
 _ORDINARY = NUMBER | POINT | COMMA | _EITHER
-_RECENT_DAYS = 36_500, 50_000  # 2000 to 2036, as a spreadsheet numbers them
 
 
 def typed_table(
@@ -29,8 +29,6 @@ def typed_table(
         column = Column.of(layout.names[index], layout.entries[index], cells)
         if layout.categories[index]:
             others[index] = as_labels(column, remarks, kinds)
-        elif (days := as_numbered_days(column, remarks)) is not None:
-            others[index] = days
         elif (numbers := as_numbers(column, cells.unit_names, remarks)) is not None:
             values[index] = numbers[column.positions]
             traits[index, np.isnan(values[index])] = 0
@@ -44,9 +42,6 @@ def typed_table(
     numeric[list(others)] = False
     whole = numeric & (values[:, :100] % 1 == 0).all(axis=1)
     whole[whole] = [(column == np.trunc(column)).all() and np.abs(column).max() <= 2**53 for column in values[whole]]
-    for index in np.flatnonzero(whole & (values[:, 0] > _RECENT_DAYS[0])).tolist():
-        if len(days := values[index]) >= 10 and _RECENT_DAYS[0] < days.min() < days.max() < _RECENT_DAYS[1]:
-            remarks.add(Remark.MAYBE_DAYS, layout.names[index], len(days), [f"{days[0]:.0f}"])
     parts = [
         pd.DataFrame(values[which].astype(kind, copy=False).T, columns=np.flatnonzero(which), copy=False)
         for which, kind in ((whole, np.int64), (numeric & ~whole, np.float64))
@@ -58,18 +53,20 @@ def typed_table(
     return table, mark
 
 
-def typed_text(texts: pd.DataFrame) -> tuple[pd.DataFrame, list[Notice]]:
-    """Columns of text, typed as they would be in a file whose decimal mark is a point."""
+def typed_text(texts: pd.DataFrame, nominal: Collection[str] = ()) -> tuple[pd.DataFrame, list[Notice]]:
+    """Columns of text, typed as they would be in a file. The decimal mark is a point unless they show a comma."""
     entries, remarks = Entries(), Remarks()
-    cells = texts.astype("str").to_numpy(object, na_value="").T
-    grid = entries.grid(entries.texts(cells.ravel()).reshape(cells.shape).T)
+    cells = pa.array(pd.concat([each.astype("str") for _, each in texts.items()]), TEXT)
+    cells = cells.combine_chunks() if isinstance(cells, pa.ChunkedArray) else cells
+    grid = entries.grid(entries.texts(cells).reshape(texts.shape[::-1]).T)
     layout = Layout(
         names=list(map(str, texts.columns)),
         entries=grid.entries.T,
         rows=np.arange(len(texts)) + 1,
-        categories=np.zeros(len(cells), bool),
+        categories=texts.columns.isin(nominal),
     )
-    table, _ = typed_table(examine(grid), layout, ".", None, remarks)
+    examined = examine(grid)
+    table, _ = typed_table(examined, layout, shown_mark(examined.traits) or ".", None, remarks)
     return table.set_axis(texts.index).set_axis(texts.columns, axis=1), remarks.notices()
 
 
@@ -77,10 +74,9 @@ def _need_a_closer_look(layout: Layout, values: np.ndarray, traits: np.ndarray) 
     """Columns of ordinary numbers, which is nearly all of a wide table, are typed together."""
     found = np.bitwise_or.reduce(traits, axis=1)
     named_as_codes = np.array([bool(CODE_NAME.search(name)) for name in layout.names])
-    named_as_dates = np.array([bool(DATE_NAME.search(name)) for name in layout.names])
     three_digits = ((values[:, :100] < 100) | (values[:, :100] >= 1000)).sum(axis=1) == 0
-    may_be_codes = (found & POINT > 0) & (named_as_codes | three_digits)
-    return (found | _ORDINARY != _ORDINARY) | may_be_codes | named_as_dates | layout.categories
+    may_be_codes = named_as_codes | (found & POINT > 0) & three_digits
+    return (found | _ORDINARY != _ORDINARY) | may_be_codes | layout.categories
 
 
 def _apply_marks(

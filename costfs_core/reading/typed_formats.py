@@ -15,6 +15,7 @@ from costfs_core.reading.grid import TEXT, Entries, Grid
 from costfs_core.reading.limits import Limits
 
 _LARGEST_EXACT = 2**53
+_ATTRIBUTE = r"""(?im)^([ \t]*@attribute[ \t]+(?:'[^'\n]*'|"[^"\n]*"|[^\s'"]\S*)[ \t]+)"""
 
 
 def read_statistical(data: bytes, reader: str, encoding: str | None, limits: Limits) -> Grid:
@@ -45,11 +46,15 @@ def read_parquet(data: bytes, limits: Limits) -> Grid:
     return _grid(table.column_names, (column.combine_chunks() for column in table.columns))
 
 
-def read_arff(text: str, limits: Limits) -> Grid:
+def read_arff(text: str, start: int, limits: Limits) -> Grid:
+    """`start` is where @relation stands. Whatever is above it is a comment, marked as one or not."""
     import arff
 
+    text = "%\n" * text.count("\n", 0, start) + text[start:]
     limits.check_shape(text.count("\n") - (width := len(re.findall(r"(?im)^\s*@attribute", text))), width)
-    text = re.sub(r"(?im)^([ \t]*@attribute[ \t]+(?:'[^'\n]*'|\"[^\"\n]*\"|\S+)[ \t]+)date\b.*", r"\1string", text)
+    # The library knows no dates and no stated ranges, and would cut the decimals off an "integer".
+    text = re.sub(_ATTRIBUTE + r"date\b.*", r"\1string", text)
+    text = re.sub(_ATTRIBUTE + r"(integer|real|numeric)\b.*", r"\1numeric", text)
     try:
         content = arff.loads(text)
     except arff.ArffException as error:

@@ -52,6 +52,12 @@ def with_outcome(labels):
         (["AA", "Aa", "aa", "Aa"], [0, 1, 2, 1], ("AA", "Aa", "aa")),
         (pd.Series([10, "2", 2.0, "None"], dtype=object), [1, 0, 0, 2], ("2", "10", "None")),
         (pd.Categorical(["b", None, "a", "b"], ["unused", "b", "a"]), [1, NAN, 0, 1], ("a", "b")),
+        (["0", "?", "2", "1"], [0, NAN, 2, 1], None),
+        (["0", " ", "2", "1"], [0, NAN, 2, 1], None),
+        (["0", None, "5", "1"], [0, NAN, 2, 1], ("0", "1", "5")),
+        (["1,5", "2,25", "<0,1", "3"], [1.5, 2.25, 0.1, 3], None),
+        (["yes", "?", ".", "no"], [1, NAN, NAN, 0], ("no", "yes")),
+        ([b"yes", b"?", b"no", b"no"], [1, NAN, 0, 0], ("no", "yes")),
         ([[1], [2], [1], None], [0, 1, 0, NAN], ("[1]", "[2]")),
     ],
 )
@@ -114,6 +120,9 @@ def test_a_lab_that_pandas_read_as_text_is_numbers():
         (["grade 10", "grade 2", "Grade 2 ", "grade 2"], ("grade 2", "grade 10"), "grade 10"),
         (pd.Categorical(list("hllm") * 2 + ["h"], list("lxmh"), ordered=True), ("l", "m", "h"), "m"),
         (["yes", "no"], ("no", "yes"), "yes"),
+        (["yes", "no", "?", "."], ("no", "yes"), "yes"),
+        (["1.0", "0", "1", "?"], ("0", "1"), "0"),
+        (["0", "1"] * 10 + ["died"], ("0", "1", "died"), "died"),
         (["case", "control"], ("case", "control"), "case"),
     ],
 )

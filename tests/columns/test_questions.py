@@ -54,6 +54,7 @@ def with_cells(values, *cells):
         (AGE % 3 - 1, ["codes"]),
         (AGE % 2, []),
         (np.cumsum(AGE), ["record"]),
+        (45_300 + AGE, ["days"]),
         (Y + NOISE / 8, ["leak"]),
         (np.array([5, 0, 9])[Y] + NOISE, ["leak"]),
         (np.array(["a", "b", "c"])[Y], ["leak"]),

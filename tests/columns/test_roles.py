@@ -35,6 +35,10 @@ def roles(name, values, columns=None, **more):
         ("notes", [f"felt {word} after the dose" for word in WORDS[:40]] * 3, "free text"),
         ("seen", [f"{1 + each % 9}/3/2021" for each in COUNT], "dates"),
         ("seen", [f"{1 + each % 28} Mar 2021 10:30" for each in COUNT], "dates"),
+        ("seen", [f"{1 + each % 28}. März 2021" for each in COUNT], "dates"),
+        ("seen", [f"Jan-{10 + each % 9}" for each in COUNT], "dates"),
+        ("dob", 8_000.5 + SCATTERED % 20_000, "dates"),
+        ("Column 1", SCATTERED, "record numbers"),
         ("visit_date", 20210301 + COUNT % 28, "dates"),
     ],
 )
@@ -54,6 +58,9 @@ def test_what_only_labels_a_row_is_left_out_and_can_come_back(name, values, reas
         ("Platelet number", SCATTERED),
         ("uric acid", SCATTERED),
         ("ID2", SCATTERED),
+        ("ID score", SCATTERED),
+        ("cost_to_date", SCATTERED),
+        ("rank", COUNT),
         ("Unnamed: 6", SCATTERED % 150),
         ("NO", SCATTERED),
         ("PT", COUNT % 30),
@@ -81,6 +88,12 @@ def test_measurements_wards_and_codes_stay(name, values):
 def test_a_repeated_patient_id_is_found_beside_a_ward(name):
     found = roles(name, VISITS, ward_id=COUNT % 24, visit_id=SCATTERED)
     assert (found.patient, found.left_out) == (name, {"visit_id": "record numbers"})
+
+
+def test_a_table_of_ranks_and_a_table_without_names_keep_their_columns():
+    ranks = pd.DataFrame({name: np.roll(COUNT, shift) for shift, name in enumerate("abcd")})
+    unnamed = pd.DataFrame({"Column 1": SCATTERED, "Column 2": COUNT % 9})
+    assert not any(Survey.of(table, Columns(), None).roles.left_out for table in (ranks, unnamed))
 
 
 def test_an_unnamed_id_is_known_by_its_labels_or_by_the_traits_that_follow_it():

@@ -169,6 +169,11 @@ def test_arff():
         read_table(ARFF.replace("?,", "?,,").encode())
 
 
+def test_arff_with_an_unmarked_comment_a_range_and_decimals_in_an_integer():
+    text = "% About\n the data, at length\n@relation r\n@attribute x integer [0, 9]\n@attribute y {a,b}\n@data\n2.5,a\n"
+    assert read_table(text.encode()).to_dict("list") == {"x": [2.5], "y": ["a"]}
+
+
 @pytest.mark.parametrize(
     ("data", "message"),
     [

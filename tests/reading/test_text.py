@@ -115,6 +115,11 @@ def test_no_header(above):
     [
         ("2019,2021,outcome\n1,2,a\n3,4,b\n5,6,a\n7,9,b", ["2019", "2021", "outcome"], 4),
         ("0,1,2,3\n5,3,8,1\n2,9,4,0\n7,7,1,1", ["0", "1", "2", "3"], 3),
+        (",0,1\n0,.5,.2\n1,.3,.1\n2,.7,.9", ["Column 1", "0", "1"], 3),
+        ("48,3.5,rare\n50,4.1,b\n44,3.2,a\n41,3.3,b\n47,3.9,a", ["Column 1", "Column 2", "Column 3"], 5),
+        ("1,,,,,a\n2,1,2,3,4,b\n3,2,3,4,5,a\n4,2,3,4,5,b", [f"Column {n}" for n in range(1, 7)], 4),
+        ("a,b,c,died\nND,ND,ND,1\n1,2,4,0\n2,3,5,1\n3,4,6,0", ["a", "b", "c", "died"], 4),
+        ("sex,age,y\nSex at birth,Age in years,Outcome\n" + "m,40,a\nf,41,b\n" * 4, ["sex", "age", "y"], 8),
         ("24h_urine,6mwt\n5,3\n2,9\n7,7", ["24h_urine", "6mwt"], 3),
         ("smoker,outcome\nsmoker,a\nnever,b\nsmoker,b\nnever,a", ["smoker", "outcome"], 4),
         ("id,k,outcome\np1,hemolyzed,yes\np2,4.1,no\np3,4.2,no", ["id", "k", "outcome"], 3),

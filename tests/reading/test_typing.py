@@ -39,6 +39,8 @@ def column(cells, name="x", beside="1", **choices):
         (["1.5", "1.50", "2.0", "2"], [1.5, 1.5, 2, 2]),
         (["05", *"123456789", "34"], [5, *range(1, 10), 34]),
         (["<0.01", "<0.01", "< 0.01", "0.4", ">90", "≥5"], [0.01, 0.01, 0.01, 0.4, 90, 5]),
+        (["4.1", "5.9 H", "2.1 L", "4.4", "6.2*"], [4.1, 5.9, 2.1, 4.4, 6.2]),
+        (["500", "750", "2 L", "250"], [500, 750, nan, 250]),
         (["4.1", "hemolyzed", "3.9", "5"], [4.1, nan, 3.9, 5]),
         (["1", "inf", "2", "1e999", "3"], [1, nan, 2, nan, 3]),
         (["?", ".", "NA", "n/a", "#DIV/0!", "#N/A", "#NAME?", "#WERT!", "-", "NULL", "1"], [nan] * 10 + [1]),
@@ -67,6 +69,7 @@ def test_words_and_limits_are_counted_and_reported():
         ["12345678901234567", "12345678901234568"],
         ["<30", ">30", "NO"],
         ["<40", ">=40"],
+        ["1", "2", ">2"],
         ["0", "1-5", "6-10", ">10"],
         ["1 mild", "2 moderate", "3 severe"],
         ["120/80", "130/85"],
@@ -104,15 +107,25 @@ def test_dates(cells):
     assert (values.tolist(), said) == ([pd.Timestamp(2024, 1, 31), pd.Timestamp(2024, 2, 3)], "")
 
 
-@pytest.mark.parametrize("day", ["45322", "20240131"])
-def test_numbered_days_are_dates_only_under_such_a_name(day):
-    assert column([day, "?"], "visit_date")[0].tolist() == [pd.Timestamp(2024, 1, 31), pd.NaT]
-    assert column([day, day], "candidates")[0].tolist() == [int(day)] * 2
+@pytest.mark.parametrize(
+    ("name", "cells", "kind"),
+    [
+        ("icd9", ["250.01", "401.9", "428"], "category"),
+        ("Primary dx", ["250", "401", "428"], "category"),
+        ("x", [f"{code}.1" for code in range(250, 280)] * 4 + ["250.10"], "category"),
+        ("age_at_diagnosis", ["61.5", "61.50", "43.1"], float),
+        ("diagonal", ["1.5", "1.50", "2.25"], float),
+        ("icd_impedance", ["450.5", "520", "610"], float),
+        ("pain", [*"0123456"] * 3 + ["not asked"] * 4, float),
+    ],
+)
+def test_codes_or_measurements(name, cells, kind):
+    assert column(cells, name)[0].dtype == kind
 
 
-def test_numbers_that_look_like_days_get_a_caution():
-    assert "day numbers" in column(range(45300, 45320))[1]
-    assert not column(range(30_000, 90_000, 3000))[1]
+def test_read_table_keeps_what_it_did_to_cells():
+    (notice,) = read_table(b"k,y\n4.1,a\nhemolyzed,b\n3.9,a\n5,b").attrs["notices"]
+    assert "1 cell not a number" in notice
 
 
 def test_doubtful_dates_are_reported():
@@ -167,6 +180,11 @@ def test_a_typed_cell_that_is_no_clear_number(text):
         "true,{0},{1}\n{0},0,1\n{1},2.5,0",
         ",{0},{1}\n{0},0,1\n{1},2.5,0\n",
         "{0},{1}\n{0},0,1\n{1},2.5,0\n",
+        ",{0},{1}\n{0},,1\n{1},2.5,-",
+        "Costs, in euros, 2024\n,{0},{1},note\n{0},0,1,cheap\n{1},2.5,0,dear\nAgreed, in May",
+        ",,Predicted,\n,,{0},{1}\nActual,{0},0,1\n,{1},2.5,0",
+        ",We decide {0},We decide {1}\nReally {0},0,1\nReally {1},2.5,0",
+        "| | {0} | {1} |\n|---|---|---|\n| {0} | 0 | 1 |\n| {1} | 2.5 | 0 |",
         "true,{1},{0}\n{0},1,0\n{1},0,2.5",
         "Our costs\n\n;true;{0};{1};\n;{0};0;1;\n;{1};2,5;0;\nAgreed in May\n",
         "\tWe decide\t\nReally\t{0}\t{1}\n{0}\t$0\t$1\n{1}\t$2.50\t$0",
@@ -189,6 +207,12 @@ def test_cost_labels_and_thousands():
         (",a,b\na,0,\nb,5,0", "is blank"),
         (",a,b\na,0,1\nc,5,0", "one row and one column"),
         (";a;b\na;0;1\nb;5,000;0", "could be 5 or 5000"),
+        (";a;b\na;0;100 €\nb;5.000 €;0", "could be 5 or 5000"),
+        ("predicted\\actual,a,b\na,0,5\nb,1,0", "rows are the decisions"),
+        (",Actual,\n,a,b\na,0,5\nb,1,0", "rows are the decisions"),
+        (",,a,b\nDecision,a,0,5\n,b,1,0", "rows are the decisions"),
+        (",true a,true b\npred a,0,5\npred b,1,0", "rows are the decisions"),
+        (",a,b,c\na,0,2,5,1\nb,1,0,1\nc,1,1,0", "differ in length"),
         (",a,b\na,0,1\nb,2,5,0", "differ in length"),
         ("0,1\n5,0", "classes as its header"),
         ("", "classes as its header"),

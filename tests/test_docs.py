@@ -86,6 +86,13 @@ def test_the_readme_lists_every_page():
     assert {path.resolve() for path in ROOT.glob("docs/*.md")} <= {path for path, _ in links("README.md")}
 
 
+def test_the_files_that_contributors_are_sent_to_exist():
+    places = [*ROOT.glob("*"), *(path for top in ("costfs_core", "pages", "tests") for path in (ROOT / top).rglob("*"))]
+    named = re.findall(r"`([\w/]+(?:/|\.py|\.css|\.json))`", PAGES["docs/contributing.md"])
+    assert named
+    assert not [name for name in named if not any(path.match(name) for path in places)]
+
+
 def test_ci_runs_the_readmes_commands():
     run, test = re.findall(r"^python3 .*", PAGES["README.md"], re.MULTILINE)
     script = (ROOT / ".ci" / "run").read_text(encoding="utf-8")

@@ -49,7 +49,7 @@ def parse_dates(texts: pa.Array) -> tuple[np.ndarray, bool]:
         month = np.where(month_leads, first, middle)
         day = np.select([year_first, month_leads], [last, middle], first)
         days = pd.to_datetime(pd.DataFrame({"year": year, "month": month, "day": day}), errors="coerce")
-        return np.where((month <= 12) & (day <= 31), days.to_numpy("datetime64[us]") + time, np.datetime64("NaT"))
+        return np.where((month <= 12) & (day <= 31), days.to_numpy("datetime64[us]") + time, np.datetime64("NaT", "us"))
 
     preferred, other = read(day_leads=True), read(day_leads=False)
     lead = np.isnat(other).sum() - np.isnat(preferred).sum()

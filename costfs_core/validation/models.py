@@ -26,7 +26,9 @@ def scores(model: str, train: np.ndarray, y: np.ndarray, test: np.ndarray, seed:
         if model == "trees":
             return np.log(_forest(train, y, test, shares, seed) / shares)
         # Beyond ten inputs the ridge penalty grows with their number, or "all columns" would be a straw man.
-        logistic = LogisticRegression(C=min(1.0, 10 / train.shape[1]), max_iter=10_000).fit(train, y)
+        # One weight for all rows acts as C, which scikit-learn 1.10 deprecates for an `alpha` that 1.9 lacks.
+        weights = np.full(len(y), min(1.0, 10 / train.shape[1]))
+        logistic = LogisticRegression(max_iter=10_000).fit(train, y, sample_weight=weights)
         return _log_softmax(_per_class(logistic.decision_function(test))) - np.log(shares)
 
 

@@ -123,7 +123,7 @@ def _list_measures(given: Namespace) -> None:
 
     width = max(map(len, MEASURES))
     for each in MEASURES.values():
-        print(f"{each.name:{width}}  {each.label} ({each.paper_label})")
+        print(f"{each.name:{width}}  {each.full_label}")
 
 
 def _tell(notices: Iterable[Notice]) -> None:

@@ -129,7 +129,8 @@ def _unquoted(lines: pa.Array, delimiter: str, quote: str, escape: str | None) -
     """
     separator, inside = (rf"\x{{{ord(delimiter):x}}}", re.escape(quote + (escape or "")))
     cell = f"(?:[^{separator}{inside}]*|{quote}[^{separator}{inside}]{'+' if delimiter == ' ' else '*'}{quote})"
-    is_hard = ~matches(lines, f"{cell}(?:{separator}{cell})*")
+    is_hard = pc.match_substring_regex(lines, f"[{inside}]").to_numpy(zero_copy_only=False, writable=True)
+    is_hard[is_hard] = ~matches(lines.filter(is_hard), f"{cell}(?:{separator}{cell})*")
     hard = dict(zip(np.flatnonzero(is_hard).tolist(), lines.filter(is_hard).to_pylist(), strict=True))
     options: dict[str, Any] = {"delimiter": delimiter, "quotechar": quote, "escapechar": escape}
     kept, rewritten, position = np.ones(len(lines), bool), [], 0

@@ -31,7 +31,7 @@ def test_the_wheel_holds_the_app_inside_the_package(tmp_path):
         archive.extractall(tmp_path)
     assert {name.split("/")[0] for name in names if ".dist-info/" not in name} == {"costfs_core"}
     assert not [name for name in names if "__pycache__" in name]
-    wanted = [*(ROOT / "pages").rglob("*.py"), ROOT / ".streamlit" / "config.toml"]
+    wanted = [*ROOT.glob("pages/**/*.py"), *ROOT.glob("pages/*.css"), ROOT / ".streamlit" / "config.toml"]
     assert {f"costfs_core/_app/{path.relative_to(ROOT).as_posix()}" for path in wanted} <= set(names)
 
     found = subprocess.check_output([sys.executable, "-X", "utf8", "-c", FIND_THE_APP], cwd=tmp_path, encoding="utf-8")

@@ -68,7 +68,7 @@ def report(table: pd.DataFrame) -> str:
     return "\n\n".join(
         [
             "Tables with a noise column marked (and the share of signal columns found):",
-            text.unstack(sort=False).to_markdown(),
+            text.unstack().loc[table.index.unique("scenario"), table.index.unique("measure")].to_markdown(),
             summary.to_markdown(),
             verdict,
         ]

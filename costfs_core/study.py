@@ -10,10 +10,11 @@ from costfs_core.columns import build_dataset
 from costfs_core.costs import CostModel, CostsLike, cost_model
 from costfs_core.dataset import Dataset
 from costfs_core.measures.family import Family, Scores
+from costfs_core.measures.order import by_score
 from costfs_core.measures.paper_baseline import best_random, with_random_attributes
-from costfs_core.measures.registry import Measure, measures_named
+from costfs_core.measures.registry import MEASURES, Measure, measures_named
 from costfs_core.messages import InputError, Notice, Progress, listed
-from costfs_core.ranking import by_score, ranking_table
+from costfs_core.ranking import ranking_table
 from costfs_core.seeding import stream
 from costfs_core.settings import Baseline, Columns, Outcome, Parameters, Settings
 
@@ -86,7 +87,12 @@ class Study:
     @property
     def notices(self) -> tuple[Notice, ...]:
         """What was left out, decided or sampled so far."""
-        return (*self.dataset.notices, *(notice for family in self._families.values() for notice in family.notices))
+        return self.notices_about(list(MEASURES))
+
+    def notices_about(self, measures: Sequence[str]) -> tuple[Notice, ...]:
+        """The same, without what only other measures have sampled."""
+        used = filter(None, map(self._families.get, dict.fromkeys(MEASURES[name].family for name in measures)))
+        return (*self.dataset.notices, *(notice for family in used for notice in family.notices))
 
     def cost_model(self, costs: CostsLike = None) -> CostModel:
         return cost_model(costs, self.ranked.classes, self.ranked.shares)

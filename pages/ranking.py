@@ -64,7 +64,8 @@ else:
         st.caption(
             safe(f"{baseline_sentence(settings.baseline, settings.parameters.shuffles)} Click a bar to see why.")
         )
-        show_notices(notice for notice in study.notices if not (notice.caution and notice in study.dataset.notices))
+        notices = study.notices_about(settings.measures)
+        show_notices(notice for notice in notices if not (notice.caution and notice in study.dataset.notices))
     if rankings:
         choose_detail()
         show_detail(rankings, top)

@@ -131,6 +131,11 @@ def test_bad_arguments_name_the_cause(call, cause):
         call(cf.make_problem("C2u", n=40)[0])
 
 
+def test_too_many_shuffles_of_a_long_table_are_refused():
+    with pytest.raises(cf.InputError, match="at most 8,000"):
+        cf.Study(cf.make_problem("C2u", n=50_000)[0], "class", shuffles=9_999).rank(["mdl"])
+
+
 def test_heart_statlog_at_its_published_costs(shared_data):
     table = cf.read_table(shared_data / "tables/heart_statlog.csv")
     costs = cf.read_costs(shared_data / "tables/heart_statlog_cost_matrix.csv")

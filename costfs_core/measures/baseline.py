@@ -28,11 +28,12 @@ def common_line(scores: np.ndarray, maxima: np.ndarray, scale: float = 1.0) -> C
     return Chance(np.full(len(scores), level), (1 + at_least) / (len(reached) + 1))
 
 
-def own_lines(scores: np.ndarray, draws: np.ndarray, least_spread: float) -> Chance:
+def own_lines(scores: np.ndarray, draws: np.ndarray, least_spread: float, margin: float = 0.0) -> Chance:
     """A level for each column, where columns differ in what chance gives them.
 
     `draws` is (a, 1 + B): each column as it is, then in B shuffles, all scored alike. Each draw is standardised
     against the column's other draws. Whatever `scores` has beyond the first draw is a head start, added to the level.
+    So is `margin`, in standard deviations.
     """
     others = draws.shape[1] - 1
     centred = draws - draws.mean(axis=1, keepdims=True)
@@ -42,6 +43,6 @@ def own_lines(scores: np.ndarray, draws: np.ndarray, least_spread: float) -> Cha
     mean = draws[:, 0] - gap[:, 0]
     head_start = np.maximum(0, scores - draws[:, 0])
     observed = (scores - head_start - mean) / spread[:, 0]
-    standard = common_line(observed, np.maximum(0, (gap / spread)[:, 1:].max(axis=0)), scale=1e3)
+    standard = common_line(observed, margin + (gap / spread)[:, 1:].max(axis=0, initial=0), scale=1e3)
     r_max = mean + standard.r_max * spread[:, 0] + head_start
     return Chance(r_max, standard.p_value)

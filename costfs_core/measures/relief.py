@@ -8,13 +8,13 @@ from costfs_core.costs import CostModel
 from costfs_core.measures.baseline import Chance, own_lines
 from costfs_core.measures.family import Family, Scores
 from costfs_core.measures.kernels.relief import QUERIES_AT_ONCE, neighbour_diffs, starts_of_copies
+from costfs_core.measures.order import by_score
 from costfs_core.measures.relief_chance import MOST_QUERIES, ShuffleTests
 from costfs_core.measures.relief_variants import Variant, balanced
 from costfs_core.measures.row_sample import even_sizes, steady_sample
 from costfs_core.measures.space import Space, rank_totals
 from costfs_core.messages import Notice, Progress
 from costfs_core.parallel import in_parallel, spans
-from costfs_core.ranking import by_score
 from costfs_core.seeding import stream
 
 Formula = Callable[[CostModel], Variant]
@@ -23,6 +23,7 @@ MOST_ROWS_QUERIED = 20_000
 TASK_CELLS = 60_000_000  # a few milliseconds of work
 KEPT_CELLS = 100_000_000  # beyond this, shuffled tensors are weighed at once, and found again for other costs
 LEAST_SPREAD = 1e-6  # shuffles are summed in single precision
+SELECTION_MARGIN = 0.25  # what to leave out is chosen from the same data, so the bare level lets slightly over 5% pass
 
 
 class Relief(Family):
@@ -37,7 +38,7 @@ class Relief(Family):
     def chance(self, formula: Formula, costs: CostModel, scores: Scores, progress: Progress | None) -> Chance:
         variant = formula(costs)
         least_spread = LEAST_SPREAD * scores.scale
-        chance = own_lines(scores.values, self._draws("column", variant, progress), least_spread)
+        chance = own_lines(scores.values, self._draws("column", variant, progress), least_spread, SELECTION_MARGIN)
         if variant.even_handed:
             return chance
         return chance.stricter(own_lines(scores.values, self._draws("outcome", variant, progress), least_spread))

@@ -21,6 +21,7 @@ from costfs_core.settings import Parameters
 MOST_ROWS = 50_000
 MOST_QUERIES = 4_000
 MOST_GROUPS = 64
+MOST_NEIGHBORS = 200
 DEEPEST_POOL = 8_192
 WEIGHT_KEPT = 0.995
 
@@ -39,7 +40,7 @@ class ShuffleTests:
         self.space = Space(dataset, self.rows)
         self.order = permutations(len(self.rows), parameters.shuffles, parameters.seed)
         self.random = stream(parameters.seed, "chance queries")
-        totals = rank_totals(1 if nearest_only else min(parameters.neighbors, len(self.rows)), parameters.sigma)
+        totals = rank_totals(1 if nearest_only else min(parameters.neighbors, MOST_NEIGHBORS), parameters.sigma)
         self.by_rank = totals[: np.searchsorted(totals, WEIGHT_KEPT * totals[-1]) + 1]
         self.result = np.empty((len(dataset.features), len(self.order), projection.shape[1]), dtype=np.float32)
 

@@ -4,6 +4,7 @@ import numpy as np
 from pandas.util import hash_array
 
 from costfs_core.dataset import Dataset
+from costfs_core.seeding import drawn_by_class
 
 FEWEST_OF_A_CLASS = 200
 
@@ -25,8 +26,7 @@ def steady_sample(dataset: Dataset, sizes: np.ndarray, random: np.random.Generat
 
 def shuffled_sample(y: np.ndarray, most: int, random: np.random.Generator) -> np.ndarray:
     """At most `most` rows in `even_sizes`, grouped by class and in random order within it."""
-    sizes = even_sizes(np.bincount(y), most)
-    return np.concatenate([random.permutation(np.flatnonzero(y == label))[:size] for label, size in enumerate(sizes)])
+    return drawn_by_class(y, even_sizes(np.bincount(y), most), random)
 
 
 def even_sizes(counts: np.ndarray, most: int) -> np.ndarray:

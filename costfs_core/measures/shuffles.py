@@ -3,11 +3,17 @@
 import numpy as np
 
 from costfs_core.measures.kernels import shuffles as kernels
+from costfs_core.messages import InputError
 from costfs_core.seeding import stream
+
+MOST_SHUFFLED_ROWS = 400_000_000  # rows × shuffles
 
 
 def permutations(rows: int, shuffles: int, seed: int) -> np.ndarray:
     """(1 + shuffles, rows) int32: the row that each row takes its place from. The first moves nothing."""
+    if rows * shuffles > MOST_SHUFFLED_ROWS:
+        most = MOST_SHUFFLED_ROWS // rows
+        raise InputError(f"{shuffles:,} shuffles of {rows:,} rows take too much memory. Ask for at most {most:,}.")
     order = np.tile(np.arange(rows, dtype=np.int32), (1 + shuffles, 1))
     stream(seed, "shuffles").permuted(order[1:], axis=1, out=order[1:])
     return order

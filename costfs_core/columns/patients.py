@@ -76,5 +76,5 @@ def _traits_follow(encoded: Encoded, name: str) -> bool:
         low, high = (extreme.reduceat(values, group)[repeats] for extreme in (np.minimum, np.maximum))
         steady = low[low == high]
         if len(steady) >= max(10, 0.95 * repeats.sum()):
-            traits += np.unique(steady, return_counts=True)[1].max() <= 0.75 * len(steady)
+            traits += bool(np.unique(steady, return_counts=True)[1].max() <= 0.75 * len(steady))
     return traits >= 2

@@ -95,7 +95,7 @@ def _heading_and_rows(
 ) -> tuple[np.ndarray, np.ndarray]:
     """The header's entries, empty if there is none, and the positions of the rows of data."""
     grid = cells.grid
-    if above := filled[: start if header is None else header].any(axis=1).sum():
+    if above := int(filled[: start if header is None else header].any(axis=1).sum()):
         notices.append(Notice(f"Skipped {counted(above, 'line')} of titles or comments above the table."))
     heading = np.zeros_like(grid.entries[0]) if header is None else grid.entries[header]
     rows = start + np.flatnonzero(filled[start:].any(axis=1))

@@ -41,7 +41,7 @@ def choose_check() -> None:
     st.selectbox(
         "Pick the columns by",
         MEASURE_NAMES,
-        format_func=lambda name: f"{MEASURES[name].label} ({MEASURES[name].paper_label})",
+        format_func=lambda name: MEASURES[name].full_label,
         **state.bound("check-measure", measure.name, lambda name: change_plan(measure=name, model=None)),
     )
     show_notices(Notice(text) for text in [measure.caution(len(state.dataset().classes))] if text)

@@ -39,7 +39,7 @@ def choose_measures() -> None:
     st.multiselect(
         "Measures",
         list(MEASURES),
-        format_func=lambda name: f"{MEASURES[name].label} ({MEASURES[name].paper_label})",
+        format_func=lambda name: MEASURES[name].full_label,
         wrap=True,
         **state.bound("whatif-measures", list(plan().measures), commit),
     )

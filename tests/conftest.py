@@ -79,7 +79,7 @@ def open_app():
 
         def key(self, name):
             """The key that `state.key` and `state.bound` give the widget of this name."""
-            return f"{name}-{self.session_state['analysis'].edition}"
+            return self.session_state["live widgets"].get(name, f"{name}-{self.session_state['analysis'].edition}")
 
         def edit_grid(self, rows):
             """Report edits as the browser does: all since the first grid was drawn, as {row: {column id: text}}."""

@@ -6,6 +6,7 @@ import numpy as np
 import pandas as pd
 
 from costfs_core.settings import CheckPlan, Outcome, Settings
+from pages.widgets.progress import time_left
 
 SETTINGS = Settings(outcome=Outcome(column="y"))
 
@@ -37,3 +38,9 @@ def test_a_class_of_one_gets_a_message_and_stays_out_of_the_report(open_app):
     app = open_app("check", lone, replace(SETTINGS, measures=("mdl",)))
     assert "only one patient" in app.error[0].value
     assert app.settings.check is None
+
+
+def test_slow_work_says_how_long_it_has_to_go():
+    assert time_left(spent=1, done=0.001) == ""
+    assert "About 4 minutes to go" in time_left(spent=60, done=0.2)
+    assert "to go" not in time_left(spent=60, done=0)

@@ -73,8 +73,18 @@ def test_a_bad_cost_hides_the_bars_and_keeps_every_edit(app, rows, cause):
 
 def test_no_other_page_computes_from_a_half_typed_grid(app):
     app.edit_grid({0: {"1": "lots"}}).go("report")
-    assert app.error
+    assert "“lots”" in said(app.error)
     assert not charts(app)
+
+
+def test_a_browser_that_lags_behind_undoes_no_edit(app):
+    """It reports the slider as it was before a typed cost, and later the grid as it was before the slider moved."""
+    grid, before = app.data_editor[0].proto.id, app._tree.get_widget_states()
+    app.edit_grid({0: {"1": "12"}})
+    assert app._run(before).settings.costs.cells == ((0, 12), (1, 0))
+    late = app.select_slider[0].set_value("30").run()._tree.get_widget_states()
+    late.widgets.add(id=grid, string_value='{"edited_rows": {"0": {"1": "12"}}, "added_rows": [], "deleted_rows": []}')
+    assert app._run(late).settings.costs.cells == ((0, 30), (1, 0))
 
 
 def test_presets_the_one_number_and_reset_replace_typed_costs(open_app, table):

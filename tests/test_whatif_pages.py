@@ -1,12 +1,13 @@
 """The What if and Report pages, where no browser is needed."""
 
+import re
 from dataclasses import replace
 
 import pytest
 from clinic import clinic_table, miss_costs
 
 import costfs_core as cf
-from costfs_core.settings import Columns, Outcome, Reading, Scenario, Settings, SweepPlan
+from costfs_core.settings import CheckPlan, Columns, Outcome, Reading, Scenario, Settings, SweepPlan
 from pages.widgets import whatif
 
 START = Settings(outcome=Outcome(column="diagnosis"), costs=miss_costs(20), measures=("mdl_sampled",))
@@ -89,3 +90,28 @@ def test_a_settings_file_reads_the_data_again_in_its_own_way(clinic):
 def test_unusable_costs_give_no_files(clinic):
     app = clinic("report", costs=miss_costs(-1))
     assert "nothing to report yet" in said(app.error) and not app.get("download_button")
+
+
+def test_the_sweep_crosses_where_the_counts_say_and_follows_the_prevalence(clinic):
+    app = clinic("what_if")
+    assert re.search(r"From about 7\.[234]:1, “rule-out” overtakes “rule-in”", said(app.markdown))  # 351 / 48
+    app.text_input(app.key("prevalence-0")).set_value("5").run()
+    assert re.search(r"From about 1[56]:1, “rule-out” overtakes “rule-in”", said(app.markdown))  # times 19 / 9
+
+
+def test_classes_that_differ_only_in_case_have_their_own_prevalence(open_app):
+    table = clinic_table().assign(diagnosis=["AA"] * 100 + ["aa"] * 200 + ["Aa"] * 700)
+    app = open_app("what_if", table, Settings(outcome=START.outcome))
+    for position, share in enumerate(("5", "10")):
+        app.text_input[position].set_value(share).run()
+    assert {label for label, _ in app.settings.costs.prevalence} == {"AA", "aa"}
+    assert [box.value for box in app.text_input] == ["5", "10"]
+
+
+def test_a_part_that_cannot_be_done_can_be_unticked_and_comes_back_as_it_was(open_app):
+    table = clinic_table().assign(diagnosis=lambda rows: rows.diagnosis.mask(rows.index == 0, "odd"))
+    plan = CheckPlan(measure="gini")
+    app = open_app("report", table, Settings(outcome=START.outcome, measures=START.measures, check=plan))
+    assert "only one patient" in said(app.error)
+    assert app.checkbox(app.key("include-check")).uncheck().run().get("download_button")
+    assert app.checkbox(app.key("include-check")).check().run().settings.check == plan

@@ -72,11 +72,24 @@ def bar_table(
             "score": rows.score.to_numpy(),
             "r_max": rows.r_max.to_numpy(),
             "end": np.maximum(np.maximum(rows.score, rows.r_max), 0).to_numpy(),
-            "verdict": np.where(rows.above_noise, ABOVE, BELOW),
+            "verdict": verdicts(rows),
             "note": [" · ".join(filter(None, note)) for note in notes],
             "p": ["–" if np.isnan(p) else figure(p) for p in rows.p_value],
         }
     )
+
+
+def verdicts(ranking: pd.DataFrame) -> np.ndarray:
+    return np.where(ranking.above_noise, ABOVE, BELOW)
+
+
+def score_tooltips() -> list[alt.Tooltip]:
+    return [
+        alt.Tooltip("feature:N", title="Column"),
+        alt.Tooltip("verdict:N", title="Verdict"),
+        alt.Tooltip("score:Q", title="Score", format=".3~g"),
+        alt.Tooltip("r_max:Q", title="R_max", format=".3~g"),
+    ]
 
 
 def has_one_line(bars: pd.DataFrame) -> bool:
@@ -107,13 +120,7 @@ def bar_layers(one_line: bool, right_edge: str) -> list[alt.Chart]:
     names = alt.Axis(title=None, ticks=False, domain=False, labelLimit=NAME_WIDTH, labelPadding=6, labelOverlap=False)
     rows = alt.Chart().encode(
         y=alt.Y("feature:N", sort=alt.EncodingSortField("order", op="min"), axis=names),
-        tooltip=[
-            alt.Tooltip("feature:N", title="Column"),
-            alt.Tooltip("verdict:N", title="Verdict"),
-            alt.Tooltip("score:Q", title="Score", format=".3~g"),
-            alt.Tooltip("r_max:Q", title="R_max", format=".3~g"),
-            alt.Tooltip("p:N", title="Adjusted p"),
-        ],
+        tooltip=[*score_tooltips(), alt.Tooltip("p:N", title="Adjusted p")],
     )
     top_row = alt.Chart().transform_filter("datum.order == 0")
 
@@ -129,13 +136,14 @@ def bar_layers(one_line: bool, right_edge: str) -> list[alt.Chart]:
         line = top_row.mark_rule(color=ACCENT, strokeWidth=2, strokeDash=DASH)
     else:
         line = rows.mark_tick(color=ACCENT, thickness=2.5, size=ROW_HEIGHT - 2, opacity=1)
+    caption = "R_max: chance" if one_line else "R_max: chance, per column"
     label = top_row.mark_text(color=ACCENT, fontWeight="bold", fontSize=FONT_SIZE - 1, align="left", dx=-4, dy=-9)
     return [
         rows.mark_rect(fill="transparent", cursor="pointer", aria=False),  # a bar near 0 is too small to point at
         bars,
         notes.encode(x=at("end"), text="note:N"),
         line.encode(x=at("r_max")),
-        label.encode(x=at("r_max"), y=alt.value(0), text=alt.value("R_max" if one_line else "R_max of each column")),
+        label.encode(x=at("r_max"), y=alt.value(0), text=alt.value(caption)),
     ]
 
 

@@ -5,6 +5,7 @@ from typing import Literal
 import altair as alt
 import pandas as pd
 
+from costfs_core.charts.ranking import score_tooltips, verdicts
 from costfs_core.charts.style import ACCENT, DASH, INK, LABEL_WIDTH, NOISE, SERIES, SIGNAL, styled
 from costfs_core.measures.registry import MEASURES
 from costfs_core.messages import InputError, listed
@@ -15,6 +16,7 @@ MOST_LINES = 8
 MOST_SLOPES = 10
 LOWEST_RANK = 10  # drawn in a sweep
 _SHAPES = ("circle", "square", "triangle-up", "diamond", "cross", "triangle-down", "triangle-right", "triangle-left")
+_TOOLTIPS = (*score_tooltips(), alt.Tooltip("rank:Q", title="Rank"))
 _RATIO_LABEL = "datum.value >= 1 ? format(datum.value, ',~r') + ':1' : '1:' + format(1 / datum.value, ',.3~r')"
 
 
@@ -26,7 +28,7 @@ def sweep_chart(sweep: Sweep, measure: str, show: Literal["score", "rank"] = "sc
         raise InputError(f"There are no lines to draw. {sweep_findings(sweep, measure)[0]}")
     names = _leading(sweep.table, MOST_LINES)
     rows = sweep.rows(measure)
-    rows = rows[rows.feature.isin(names)].assign(verdict=_verdicts)
+    rows = rows[rows.feature.isin(names)].assign(verdict=verdicts)
     # Below noise, the order of columns is chance.
     rows = rows.assign(value=rows.score if show == "score" else rows["rank"].where(rows.above_noise))
     x = _ratio_channel(sweep)
@@ -39,7 +41,7 @@ def sweep_chart(sweep: Sweep, measure: str, show: Literal["score", "rank"] = "sc
     points = base.mark_point(filled=True, size=45, clip=show == "rank").encode(
         shape=alt.Shape("feature:N", scale=alt.Scale(domain=names, range=_SHAPES), legend=legend),
         opacity=alt.condition("datum.above_noise", alt.value(1), alt.value(0)),
-        tooltip=[alt.Tooltip("ratio:Q", title="Ratio"), *_tooltips()],
+        tooltip=[alt.Tooltip("ratio:Q", title="Ratio"), *_TOOLTIPS],
     )
     layers = [*_blanket_bands(sweep, x), base.mark_line(strokeWidth=2, clip=show == "rank"), points]
     layers += _present_line(x)
@@ -68,7 +70,7 @@ def scenario_chart(comparison: pd.DataFrame) -> alt.LayerChart:
         raise InputError("A slope chart shows one measure. Give only its rows of the comparison.")
     scenarios = comparison.scenario.unique().tolist()
     names = _leading(comparison, MOST_SLOPES)
-    rows = comparison[comparison.feature.isin(names)].assign(verdict=_verdicts)
+    rows = comparison[comparison.feature.isin(names)].assign(verdict=verdicts)
     rows = rows.assign(place=rows.groupby("scenario").cumcount())  # equal ranks must not share a spot
     ends = rows.groupby("feature")["rank"]
     rows = rows.assign(trend=(ends.transform("first") - ends.transform("last")).clip(-1, 1))
@@ -79,7 +81,7 @@ def scenario_chart(comparison: pd.DataFrame) -> alt.LayerChart:
     base = alt.Chart(rows[shown]).encode(
         x=alt.X("scenario:N", scale=alt.Scale(type="point", domain=scenarios, padding=0.05), axis=heading),
         y=alt.Y("place:O", axis=None),
-        tooltip=[alt.Tooltip("scenario:N", title="Scenario"), *_tooltips()],
+        tooltip=[alt.Tooltip("scenario:N", title="Scenario"), *_TOOLTIPS],
     )
     trend = alt.Color("trend:N", scale=alt.Scale(domain=[1, 0, -1], range=[SIGNAL, NOISE, ACCENT]), legend=None)
     dots = base.mark_circle(size=520, opacity=1)
@@ -104,20 +106,6 @@ def _leading(table: pd.DataFrame, most: int) -> list[str]:
     candidates = table[table.above_noise] if table.above_noise.any() else table
     ranks = candidates.groupby("feature")["rank"].agg(["min", "mean"])
     return ranks.sort_values(["min", "mean"]).index[:most].tolist()
-
-
-def _verdicts(rows: pd.DataFrame) -> pd.Series:
-    return rows.above_noise.map({True: "above noise", False: "not told apart from chance"})
-
-
-def _tooltips() -> list[alt.Tooltip]:
-    return [
-        alt.Tooltip("feature:N", title="Column"),
-        alt.Tooltip("rank:Q", title="Rank"),
-        alt.Tooltip("score:Q", title="Score", format=".3~g"),
-        alt.Tooltip("r_max:Q", title="R_max", format=".3~g"),
-        alt.Tooltip("verdict:N", title="Verdict"),
-    ]
 
 
 def _ratio_channel(sweep: Sweep) -> alt.X:

@@ -1,6 +1,7 @@
 """The finding in a sentence, and each chosen measure's bars."""
 
 from functools import partial
+from typing import Any
 
 import pandas as pd
 import streamlit as st
@@ -10,6 +11,7 @@ from costfs_core.findings import finding, measure_notes
 from costfs_core.measures.registry import MEASURES
 from costfs_core.messages import InputError
 from pages.widgets import state
+from pages.widgets.edits import watched
 from pages.widgets.picker import two_line_label
 from pages.widgets.progress import progress
 from pages.widgets.startup import wait_until_warm
@@ -61,12 +63,12 @@ def _draw(measure: str, bars: pd.DataFrame) -> None:
     clicks = f"clicks on {measure}"
     key = state.key(f"bars-{measure}-{view.get(clicks, 0)}")
 
-    def take_click() -> None:
-        if points := st.session_state[key]["selection"].get(PICKED):
+    def take_click(event: dict[str, Any]) -> None:
+        if points := event["selection"].get(PICKED):
             view["clicked"] = measure, points[0]["feature"]
             view[clicks] = view.get(clicks, 0) + 1  # a new chart forgets its selection, so the bar can be clicked again
 
-    alt = (
-        f"Ranked bars beside R_max: {MEASURES[measure].label}"  # if it changed with the costs, so would the whole chart
-    )
-    st.vega_lite_chart(bars, bar_spec(bars), width="stretch", alt=alt, key=key, on_select=take_click)
+    on_click = watched(f"bars-{measure}", key, take_click)["on_change"]
+    # An alt that changed with the costs would rebuild the whole chart.
+    alt = f"Ranked bars beside R_max: {MEASURES[measure].label}"
+    st.vega_lite_chart(bars, bar_spec(bars), width="stretch", alt=alt, key=key, on_select=on_click)

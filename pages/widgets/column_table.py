@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from math import ceil
+from typing import Any
 
 import streamlit as st
 
@@ -22,6 +23,7 @@ from costfs_core.messages import InputError, counted
 from costfs_core.reading import parse_number
 from costfs_core.settings import Columns
 from pages.widgets import state
+from pages.widgets.edits import watched
 from pages.widgets.outcome import take_column
 from pages.widgets.refusals import refusable, show_refusal
 
@@ -120,8 +122,8 @@ def _editor(survey: Survey, names: list[str]) -> None:
     refusals = state.current().view.get("refused edits", 0)
     key = state.key(f"columns-{hash((tuple(names), survey.columns, survey.outcome, refusals))}")
 
-    def take_edits() -> None:
-        for row, cells in st.session_state[key]["edited_rows"].items():
+    def take_edits(edits: dict[str, Any]) -> None:
+        for row, cells in edits["edited_rows"].items():
             for field, value in cells.items():
                 with refusable("columns"):
                     _edit(survey, names[int(row)], field, value)
@@ -136,9 +138,8 @@ def _editor(survey: Survey, names: list[str]) -> None:
             hide_index=True,
             height="content",
             placeholder="",
-            key=key,
-            on_change=take_edits,
             alt="Each column's type, role, blanks and distribution",
+            **watched("columns", key, take_edits),
         )
 
 

@@ -6,6 +6,7 @@ Its cells are text, read by the product's own number parser: in a number cell, a
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from math import nan
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -17,6 +18,7 @@ from costfs_core.messages import InputError
 from costfs_core.presets import with_matrix
 from costfs_core.reading import parse_number
 from costfs_core.settings import Costs
+from pages.widgets.edits import watched
 from pages.widgets.text import safe
 
 ROOM = 420  # pixels that the grid can count on
@@ -50,9 +52,9 @@ def cost_grid(costs: Costs, classes: Sequence[str], name: str, commit: Callable[
     if key not in st.session_state:
         draft.start = draft.text
 
-    def take_edits() -> None:
+    def take_edits(edits: dict[str, Any]) -> None:
         text = [list(row) for row in draft.start]
-        for row, cells in st.session_state[key]["edited_rows"].items():
+        for row, cells in edits["edited_rows"].items():
             for column, typed in cells.items():
                 text[int(row)][int(column)] = (typed or "").strip()
         draft.text = text
@@ -62,7 +64,7 @@ def cost_grid(costs: Costs, classes: Sequence[str], name: str, commit: Callable[
     with st.container(key="cost_grid", gap="xxsmall"):
         needed = sum(width + 2 for _, width in _headings(classes))  # to show without scrolling
         st.html(f"<style>:root {{ --grid-width: {needed}px; }}</style>")
-        _editor(draft, key, take_edits)
+        _editor(draft, watched(name, key, take_edits))
         if reread := {cell: _number(cell) for row in draft.text for cell in row if _was_interpreted(cell)}:
             st.caption(
                 safe("Read " + "; ".join(f"“{cell}” as {_written(cost)}" for cell, cost in reread.items()) + ".")
@@ -78,7 +80,7 @@ def require_numbers(costs: Costs, classes: Sequence[str], name: str) -> None:
         labelled_cells(pd.DataFrame(cells, index=list(classes), columns=list(classes)))
 
 
-def _editor(draft: _Draft, key: str, on_change: Callable[[], None]) -> None:
+def _editor(draft: _Draft, widget: dict[str, Any]) -> None:
     # Columns go by position: Streamlit turns names into strings, and refuses two that are then alike.
     table = pd.DataFrame(draft.start, columns=[str(index) for index in range(len(draft.classes))], dtype="str")
     table.insert(0, "really", [f"Really {label}" for label in draft.classes])
@@ -88,12 +90,11 @@ def _editor(draft: _Draft, key: str, on_change: Callable[[], None]) -> None:
     }
     st.data_editor(
         table,
-        key=key,
-        on_change=on_change,
         hide_index=True,
         column_config=columns,
         placeholder="",
         alt="The cost of each decision, for each true class",
+        **widget,
     )
 
 

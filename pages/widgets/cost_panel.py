@@ -5,6 +5,7 @@ from dataclasses import replace
 
 import numpy as np
 import streamlit as st
+from streamlit.runtime.uploaded_file_manager import UploadedFile
 
 from costfs_core import presets
 from costfs_core.costs import cost_frame
@@ -16,6 +17,7 @@ from costfs_core.settings import Costs
 from costfs_core.study import Study
 from pages.widgets import state
 from pages.widgets.cost_grid import cost_grid, require_numbers
+from pages.widgets.edits import watched
 from pages.widgets.refusals import refusable, show_refusal
 from pages.widgets.text import safe, show_error
 
@@ -29,10 +31,10 @@ def cost_panel() -> bool:
     study, costs = state.study(), state.settings().costs
     usable = True
     with st.container(gap="xsmall"):
-        with st.container(horizontal=True, vertical_alignment="center", gap="xsmall"):
+        with st.container(horizontal=True, vertical_alignment="center"):
             st.markdown(f"**What {'each decision gains' if costs.benefits else 'mistakes cost'}**", width="stretch")
             _presets(study.dataset)
-            _more(study)
+            _more()
         try:
             cost_grid(costs, study.dataset.classes, state.key("costs"), _take_matrix)
             st.markdown(safe(cost_sentence(study, costs) + ("" if costs.cells else HINT)))
@@ -98,12 +100,11 @@ def _reset(dataset: Dataset) -> None:
     _take_matrix(opened.costs if fits else Costs())
 
 
-def _more(study: Study) -> None:
+def _more() -> None:
     def restate(benefits: bool) -> None:
         state.change(costs=presets.restated(state.settings().costs, benefits))
 
     uploads = st.session_state.setdefault("cost_files", 0)
-    key = f"cost_file-{uploads}"
     with st.popover("Options", type="tertiary"):
         st.toggle(
             "The numbers are benefits",
@@ -112,19 +113,17 @@ def _more(study: Study) -> None:
         )
         st.file_uploader(
             "Load a cost file",
-            key=key,
-            on_change=_load,
-            args=[study, key],
             max_upload_size=1,
             help="A table with the classes as its header and as its first column: rows true, columns decided.",
+            **watched("cost file", f"cost_file-{uploads}", _load),
         )
 
 
-def _load(study: Study, key: str) -> None:
-    if not (file := st.session_state[key]):
+def _load(file: UploadedFile | None) -> None:
+    if not file:
         return
     st.session_state["cost_files"] += 1  # empties the uploader, which would otherwise outlast the next edit
     with refusable("cost file", before=f"“{file.name}” was not loaded. "):
         loaded = Costs.of(read_costs(file), benefits=state.settings().costs.benefits)
-        cost_frame(loaded, study.dataset.classes)
+        cost_frame(loaded, state.dataset().classes)
         _take_matrix(loaded)

@@ -5,6 +5,7 @@ from typing import Any
 
 import pandas as pd
 import streamlit as st
+from streamlit.runtime.uploaded_file_manager import UploadedFile
 
 from costfs_core.examples import EXAMPLES
 from costfs_core.messages import InputError, Notice
@@ -12,6 +13,7 @@ from costfs_core.reading import DELIMITERS, ENCODINGS, Source, read_source
 from costfs_core.saving.settings_fit import fit_settings
 from costfs_core.settings import Reading, Settings
 from pages.widgets import state
+from pages.widgets.edits import watched
 from pages.widgets.reopen import reopen_settings
 from pages.widgets.server import current_mode
 from pages.widgets.text import safe, show_error
@@ -41,9 +43,7 @@ def open_something() -> None:
         st.file_uploader(
             "Open your own table: CSV or other text, Excel, ODS, SPSS, Stata, SAS, Parquet or ARFF",
             max_upload_size=mode.limits.megabytes,
-            key=upload,
-            on_change=_take_upload,
-            args=[upload],
+            **watched("upload", upload, _take_upload),
         )
         st.caption(safe(mode.where_files_go))
     with examples:
@@ -154,8 +154,8 @@ def _try(attempt: _Attempt) -> None:
     state.current().view["attempt"] = attempt
 
 
-def _take_upload(key: str) -> None:
-    if upload := st.session_state[key]:
+def _take_upload(upload: UploadedFile | None) -> None:
+    if upload:
         _try(_Attempt(upload.name, upload.getvalue(), Reading()))
         st.session_state["uploads"] = st.session_state.get("uploads", 0) + 1  # a new key empties the uploader
 

@@ -25,7 +25,7 @@ def measure_picker(classes: int) -> None:
     others = [measure for measure in MEASURES.values() if measure.name not in FEATURED]
     chosen = sum(measure.name in state.settings().measures for measure in others)
     with st.container(gap="xsmall"):
-        with st.container(horizontal=True, vertical_alignment="center", gap="xsmall"):
+        with st.container(horizontal=True, vertical_alignment="center"):
             st.markdown("**Measures**", width="stretch")
             with st.popover("More", type="tertiary"), st.container(gap="xxsmall", width=440):
                 for family in dict.fromkeys(measure.family for measure in others):

@@ -3,12 +3,14 @@
 from dataclasses import dataclass, replace
 
 import streamlit as st
+from streamlit.runtime.uploaded_file_manager import UploadedFile
 
 from costfs_core.messages import InputError, Notice
 from costfs_core.reading import Source, read_source
 from costfs_core.saving.settings_file import MOST_MEGABYTES, SettingsFile, read_settings
 from costfs_core.saving.settings_fit import Fit, fit_settings
 from pages.widgets import state
+from pages.widgets.edits import watched
 from pages.widgets.server import current_mode
 from pages.widgets.text import safe, show_error, show_notices
 
@@ -25,8 +27,7 @@ def reopen_settings() -> None:
         "Open a settings file",
         help="Open the data first, then the settings that were saved with them.",
         max_upload_size=MOST_MEGABYTES,
-        key=state.key("settings-file"),
-        on_change=_try_upload,
+        **watched("settings-file", state.key("settings-file"), _try_upload),
     )
     news = st.session_state.pop("settings-news", None)
     if isinstance(news, InputError):
@@ -38,8 +39,7 @@ def reopen_settings() -> None:
         show_notices(news)
 
 
-def _try_upload() -> None:
-    upload = st.session_state[state.key("settings-file")]
+def _try_upload(upload: UploadedFile | None) -> None:
     if upload is None:
         return
     try:

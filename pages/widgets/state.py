@@ -17,6 +17,7 @@ from costfs_core.messages import InputError
 from costfs_core.reading import Source, read_source
 from costfs_core.settings import Costs, Outcome, Settings
 from costfs_core.study import Study
+from pages.widgets import edits
 
 Result = TypeVar("Result")
 OutcomeKey = tuple[str, frozenset[str]]  # a column and its classes
@@ -72,6 +73,7 @@ def open_source(source: Source, data: bytes, settings: Settings, example: Exampl
     """Put a table and all its settings in place of the present ones. `source` was read from `data`."""
     edition = st.session_state["analysis"].edition + 1 if "analysis" in st.session_state else 0
     st.session_state["analysis"] = Analysis(source, data, settings, settings, example, edition)
+    edits.retire_all()
 
 
 def open_example(example: Example) -> None:
@@ -138,18 +140,7 @@ def key(name: str) -> str:
 
 def bound(name: str, value: Any, commit: Callable[[Any], None]) -> dict[str, Any]:
     """Arguments for a widget that shows `value` and hands each edit to `commit` before the page is drawn again."""
-    widget = key(name)
-
-    def take_edit() -> None:
-        st.session_state["just edited"] = widget
-        commit(st.session_state[widget])
-
-    # The value is sent on every run: a widget in a closed popover misses earlier ones, and would then report its
-    # default as an edit. Only the user's own edit is not echoed, as the hand may have moved on.
-    just_edited = st.session_state.get("just edited") == widget and st.session_state.pop("just edited")
-    if not (just_edited and st.session_state.get(widget) == value):
-        st.session_state[widget] = value
-    return {"key": widget, "on_change": take_edit}
+    return edits.showing(name, key(name), value, commit)
 
 
 def viewed(name: str, default: Any) -> dict[str, Any]:

@@ -1,6 +1,7 @@
-"""The app in a real browser. Every test also checks that nothing crashed and no other host was asked."""
+"""The app in a real browser. Every test also checks that the server logged no complaint and no other host was asked."""
 
 import os
+import re
 import shutil
 import socket
 import subprocess
@@ -16,7 +17,13 @@ from playwright.sync_api import Error, expect, sync_playwright
 
 from pages.widgets.privacy import FAULT
 
+BROWSER_NAMES = ("chromium", "chromium-browser", "google-chrome", "chrome")
+BROWSER = os.environ.get("COSTFS_BROWSER") or next(filter(None, map(shutil.which, BROWSER_NAMES)), None)
 PATIENCE = 90_000  # ms; a first run compiles the kernels
+PYTHON_FLAGS = ("PYTHONUNBUFFERED", "PYTHONUTF8")
+NO_OTHER_HOST = "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1"
+COMPLAINT = re.compile(r"Traceback|Warning|^\d{4}-\d\d-\d\d ", re.MULTILINE)
+OVERFLOWING = "parts => parts.filter(part => part.scrollWidth > part.clientWidth + 1).map(part => part.className)"
 GRID_ROW = 33  # pixels
 SETTLED = """() => {
     const busy = document.querySelector('[data-testid=stApp]')?.dataset.testScriptState !== 'notRunning'
@@ -34,6 +41,9 @@ class Server:
     temporary: Path  # its folder for temporary files
     pid: int
 
+    def logged(self):
+        return self.log.read_text(encoding="utf-8", errors="replace")
+
 
 @contextmanager
 def running(folder, *options, command=(sys.executable, "-m", "costfs_core")):
@@ -42,18 +52,19 @@ def running(folder, *options, command=(sys.executable, "-m", "costfs_core")):
         port = probe.getsockname()[1]
     log, temporary = folder / "server.log", folder / "temporary"
     temporary.mkdir()
-    environment = os.environ | dict.fromkeys(["TMPDIR", "TEMP"], str(temporary)) | {"PYTHONUNBUFFERED": "1"}
+    environment = os.environ | dict.fromkeys(["TMPDIR", "TEMP"], str(temporary)) | dict.fromkeys(PYTHON_FLAGS, "1")
     arguments = [*command, "--no-browser", "--port", str(port), *options]
     with (
         log.open("w") as output,
         subprocess.Popen(arguments, cwd=folder, env=environment, stdout=output, stderr=output) as process,
     ):
         try:
+            server = Server(f"http://127.0.0.1:{port}", log, temporary, process.pid)
             deadline = time.monotonic() + PATIENCE / 1000
             while not _answers(port):
-                assert process.poll() is None and time.monotonic() < deadline, log.read_text()
+                assert process.poll() is None and time.monotonic() < deadline, server.logged()
                 time.sleep(0.1)
-            yield Server(f"http://127.0.0.1:{port}", log, temporary, process.pid)
+            yield server
         finally:
             process.kill()
 
@@ -76,15 +87,18 @@ def fresh_server(tmp_path, browser):
     return lambda *options, **more: running(tmp_path, *options, **more)
 
 
+def launched(playwright):
+    which = {"executable_path": BROWSER} if BROWSER else {"channel": "chrome"}
+    return playwright.chromium.launch(args=[NO_OTHER_HOST], **which)
+
+
 @pytest.fixture(scope="session")
 def browser():
-    names = ("chromium", "chromium-browser", "google-chrome", "chrome")
-    path = os.environ.get("COSTFS_BROWSER") or next(filter(None, map(shutil.which, names)), None)
     with sync_playwright() as playwright:
         try:
-            browser = playwright.chromium.launch(**({"executable_path": path} if path else {"channel": "chrome"}))
+            browser = launched(playwright)
         except Error:
-            if path or os.environ.get("CI"):
+            if BROWSER or os.environ.get("CI"):
                 raise
             pytest.skip("no Chromium or Chrome was found; install one, or give its path in COSTFS_BROWSER")
         expect.set_options(timeout=20_000)
@@ -98,11 +112,19 @@ class User:
     def __init__(self, page, server):
         self.page, self.server, self.outside = page, server, []
         page.set_default_timeout(30_000)
-        page.route(lambda url: urlsplit(url).hostname not in ("127.0.0.1", None), self._refuse)
+        page.on("request", self._note)
+        page.on("websocket", self._note)
 
-    def _refuse(self, route):
-        self.outside.append(route.request.url)
-        route.abort()
+    def _note(self, request):
+        address = urlsplit(request.url)
+        if address.netloc not in (urlsplit(self.server.url).netloc, ""):
+            self.outside.append(request.url)
+
+    def new_tab(self):
+        """A second tab of the same browser profile."""
+        other = User(self.page.context.new_page(), self.server)
+        other.outside = self.outside
+        return other
 
     def open(self, address=""):
         self.page.goto(f"{self.server.url}/{address}")
@@ -111,13 +133,29 @@ class User:
     def wait(self):
         self.page.evaluate("window.calmSince = 0")
         self.page.wait_for_function(SETTLED, timeout=PATIENCE)
-        assert FAULT not in self.text, self.server.log.read_text()
+        assert FAULT not in self.text, self.server.logged()
         return self
 
     @property
     def text(self):
         """What the page says, charts aside."""
         return self.page.get_by_test_id("stMain").inner_text().replace("\u2060", "")
+
+    @property
+    def charts(self):
+        return self.page.get_by_test_id("stVegaLiteChart").filter(visible=True)
+
+    def bars(self, chart=0):
+        return self.charts.nth(chart).locator("[aria-roledescription=bar]")
+
+    def column_row(self, row):
+        """A row of the Data page's table of columns."""
+        return self.page.locator(".st-key-column_table canvas tbody tr").nth(row)
+
+    def drawn(self):
+        """What the first chart tells a screen reader of its bars and of R_max."""
+        marks = (self.bars(), self.charts.first.locator(".mark-rule.role-mark line"))
+        return [each.evaluate_all("marks => marks.map(mark => mark.ariaLabel)") for each in marks]
 
     def go(self, title):
         self.page.get_by_test_id("stTopNavLink").filter(has_text=title).filter(visible=True).click()
@@ -168,12 +206,12 @@ class User:
                 self.page.keyboard.press("ArrowRight")
             expect(grid.locator(f"td[id$='cell-{reached}-{row}']")).to_have_attribute("aria-selected", "true")
 
-    def type_cost(self, row, column, text):
+    def type_cost(self, row, column, text, wait=True):
         self.select_cost(row, column)
         self.page.keyboard.press("Enter")
         self.page.locator(".gdg-input").fill(text)
         self.page.keyboard.press("Enter")
-        return self.wait()
+        return self.wait() if wait else self
 
     def paste_costs(self, row, column, text):
         self.page.evaluate("text => navigator.clipboard.writeText(text)", text)
@@ -181,10 +219,12 @@ class User:
         self.page.keyboard.press("ControlOrMeta+V")
         return self.wait()
 
-    def screenshot(self, name):
-        """Saved only if COSTFS_SCREENSHOTS names a folder."""
+    def look(self, name):
+        """Neither the page nor the cost grid scrolls sideways. A screenshot goes to COSTFS_SCREENSHOTS, if set."""
         if folder := os.environ.get("COSTFS_SCREENSHOTS"):
             self.page.screenshot(path=Path(folder) / f"{name}.png")
+        parts = self.page.locator("[data-testid=stMain], .st-key-cost_grid .dvn-scroller")
+        assert parts.evaluate_all(OVERFLOWING) == []
         return self
 
 
@@ -200,15 +240,15 @@ def new_user(browser, request):
             color_scheme="dark" if dark else "light",
             permissions=["clipboard-read", "clipboard-write"],
         )
-        users.append((User(context.new_page(), server), len(server.log.read_text())))
+        users.append((User(context.new_page(), server), len(server.logged())))
         return users[-1][0]
 
     yield new_user
     for user, _ in users:
         user.page.context.close()
     for user, logged_before in users:
-        log = user.server.log.read_text()[logged_before:]
-        assert "Traceback" not in log, log
+        log = user.server.logged()[logged_before:]
+        assert not COMPLAINT.search(log), log
         assert not user.outside
 
 

@@ -3,20 +3,22 @@
 import html
 import re
 
-from names import CASE, HEALTHY, NAMES, OUTCOME, SCENARIO, names_table
 from playwright.sync_api import expect
 
 import costfs_core as cf
 from costfs_core.settings import Costs, Outcome, Scenario, Settings
+from tests.names import CASE, HEALTHY, NAMES, OUTCOME, SCENARIO, names_table
 
 COSTS = Costs(labels=(HEALTHY, CASE), cells=((0, 1), (8, 0)), prevalence=((CASE, 0.2),))
 SETTINGS = Settings(outcome=Outcome(column=OUTCOME), costs=COSTS, scenarios=(Scenario(SCENARIO, COSTS),))
+MARKUP = "![x](y) :smile: :red[z] $x$ <b>`c`</b> www.example.org a -> b :material/home:"
 # What the names would become if they were read as Markdown or HTML.
-RENDERED = "[src=y], [href=y], .katex, :is(em, strong, b):text-matches('^(b|dx|ward|_ward_)$')"
+RENDERED = """[src=y], [href=y], .katex, [data-testid=stMain] [data-testid=stMarkdownContainer] :is(a, img),
+    :is(em, strong, b):text-matches('^(b|dx|ward|_ward_)$')"""
 
 
 def shows(user, name, said=(), drawn=(), in_grids=()):
-    page = user.screenshot(f"names-{name}").page
+    page = user.look(f"names-{name}").page
     assert page.locator(RENDERED).evaluate_all("found => found.map(each => each.outerHTML)") == []
     assert [text for text in said if text not in user.text] == []
     assert not re.search(r"\\[*\[=<!@']", user.text), "an escape is showing"
@@ -54,4 +56,8 @@ def test_names_stay_text_on_every_page(new_user, tmp_path):
     assert [name for name in NAMES if f">{name}</text>" not in figure] == []
     shows(user.click("Tables"), "tables", in_grids=NAMES)
     shows(user.click("Methods paragraph"), "methods", said=[OUTCOME])
+
+    names_table().rename(columns={NAMES[0]: MARKUP}).to_csv(data, index=False)
+    user.go("Data").upload(data).choose("Outcome", "dx").go("Ranking")
+    shows(user, "markup", said=[f"led by “{MARKUP}”"])
     assert [url for url in requests if url.endswith("/y")] == []

@@ -1,13 +1,10 @@
-"""Under default settings, patient data stays with its user, in the server's memory."""
+"""The server under default settings. What becomes of an upload is watched all through test_clinician.py."""
 
 import subprocess
 import sys
 from pathlib import Path
 
-import numpy as np
-import pandas as pd
 import psutil
-import pytest
 
 SECRET = "Quillfeather"
 FAIL_ON_A_CELL = f"""
@@ -30,30 +27,3 @@ def test_the_log_says_where_an_error_arose_but_quotes_no_value():
     assert "line 4" in log
     assert "ValueError" in log
     assert SECRET not in log
-
-
-def test_an_upload_reaches_neither_disk_nor_log_nor_another_user(new_user, server, tmp_path):
-    process = psutil.Process(server.pid)
-    if not hasattr(process, "io_counters"):
-        pytest.skip("this system does not count what a process writes")
-    path = tmp_path / "patients.csv"
-    notes = [f"{SECRET} {row} " + "was seen in clinic " * 300 for row in range(1000)]
-    pd.DataFrame({"lab": np.arange(1000) % 17, "notes": notes, "state": ["ill", "well"] * 500}).to_csv(
-        path, index=False
-    )
-    assert path.stat().st_size > 5e6
-
-    def written():
-        counters = process.io_counters()
-        return getattr(counters, "write_chars", counters.write_bytes)
-
-    owner = new_user().open("data")
-    before = written()
-    assert "patients.csv: 1,000 rows" in owner.upload(path).text
-    assert written() - before < 1e6  # a spooled file has no name to look for
-    assert not list(server.temporary.iterdir())
-    assert SECRET not in server.log.read_text()
-
-    other = new_user().open("data")
-    assert "155 rows" in other.text
-    assert "patients.csv" not in other.text

@@ -41,7 +41,7 @@ def assert_shows(user, name, seed, **choices):
     answer = lesson.answer(seed, {control.name: control.default for control in lesson.controls} | choices)
     for sentence in answer.conclusion:
         assert sentence in user.text
-    charts = user.page.get_by_test_id("stVegaLiteChart")
+    charts = user.charts
     expect(charts).to_have_count(len(answer.panels))
     for index, panel in enumerate(answer.panels):
         if "score" in panel.data:
@@ -51,10 +51,12 @@ def assert_shows(user, name, seed, **choices):
             )
 
 
-def test_every_lesson_and_its_link(user):
+def follow_a_link_through_the_lessons(user):
+    assert_shows(user.open("classroom?lesson=Costs&cost=5&cases=20&seed=12"), "Costs", 12, cost=5, cases=20)
+    assert "A-c2-90 is 1 in 90% of class c2" in user.text
     user.open("classroom?lesson=nonsense&seed=-3&noise=1e9&rows=%3Cb%3E&view=%F0%9F%92%A5&cost=")
     for name in LESSONS:
-        user.click(name).screenshot(f"lesson-{name.lower()}")
+        user.click(name).look(f"lesson-{name.lower()}")
         assert_shows(user, name, seed=0)
     user.click("New sample")
     user.page.get_by_role("slider", name="Informative columns").press("ArrowRight")
@@ -66,27 +68,29 @@ def test_every_lesson_and_its_link(user):
     assert_shows(user.wait(), "Leakage", int(seed), signal=1)
 
 
-def test_a_problem_follows_a_cost_edit_and_downloads(new_user):
-    user = new_user(width=800, height=1000, dark=True).open("classroom?view=Problems&name=C2i&n=500&seed=5")
-    shares = user.page.get_by_test_id("stVegaLiteChart").first
+def set_a_problem(user):
+    shares = user.open("classroom?view=Problems&name=C2i&n=500&seed=5").charts.first
     expect(shares).to_contain_text("69%")
-    user.type_cost(1, 0, "81").screenshot("problems")
+    user.type_cost(1, 0, "81").look("problems")
     expect(shares.get_by_text("90%")).to_have_count(2)
     table = cf.read_table(user.download("Table"))
     assert table.astype({"class": str}).equals(cf.make_problem("C2i", 500, 5)[0])
     assert read_costs(user.download("Costs")).loc["c2", "c1"] == 81
     user.type_cost(1, 0, "many")
     assert "“many”" in user.text
-    expect(user.page.get_by_test_id("stVegaLiteChart")).to_have_count(0)
+    expect(user.charts).to_have_count(0)
     user.click("Back to the paper's costs")
     expect(shares).to_contain_text("69%")
     user.click("Open in Ranking")
-    expect(user.page.get_by_test_id("stVegaLiteChart").first).to_contain_text("A-c2-90")
+    expect(user.charts.first).to_contain_text("A-c2-90")
     assert urlsplit(user.page.url).query == ""
 
 
-def test_every_formula_in_the_guide_is_typeset(user):
-    user.open("classroom?view=Measures").screenshot("measures")
+def test_from_a_shared_link_through_every_lesson_to_a_problem(user):
+    follow_a_link_through_the_lessons(user)
+    user.page.set_viewport_size({"width": 800, "height": 1000})
+    set_a_problem(user)
+    user.go("Classroom").click("Measures").look("measures")
     expect(user.page.locator(".katex-display")).to_have_count(len(cf.MEASURES))
     expect(user.page.locator(".katex-error")).to_have_count(0)
 
@@ -115,10 +119,10 @@ def test_a_classroom_from_first_link_to_closed_tab(fresh_server, new_user, tmp_p
         expect(owner.upload(own).page.get_by_text("mine.csv: 40 rows")).to_be_visible()
         assert "mine.csv" not in student.go("Data").text
 
-        assert "freed table mine.csv" not in server.log.read_text()
+        assert "freed table mine.csv" not in server.logged()
         owner.page.close()
         deadline = time.monotonic() + 30
-        while not all(line in server.log.read_text() for line in ("freed table mine.csv", "freed upload")):
-            assert time.monotonic() < deadline, server.log.read_text()
+        while not all(line in server.logged() for line in ("freed table mine.csv", "freed upload")):
+            assert time.monotonic() < deadline, server.logged()
             time.sleep(0.1)
         assert_shows(student.go("Classroom"), "Costs", 12, cost=5, cases=20)

@@ -1,0 +1,129 @@
+"""Out of order, halfway, in two tabs or without a mouse: no edit is lost, and no result outlives what it came from."""
+
+from dataclasses import replace
+
+import pytest
+from playwright.sync_api import expect
+
+import costfs_core as cf
+from costfs_core.examples import EXAMPLES
+from costfs_core.validation.wording import findings
+from tests.clinic import clinic_table
+
+ONLY_PROGRESS_IN_SIGHT = """() => {
+    const inSight = parts => [...document.querySelectorAll(`.st-key-results :is(${parts})`)]
+        .some(part => part.checkVisibility({opacityProperty: true}));
+    return inSight('[role=progressbar]') && !inSight('svg.marks, li, [data-testid=stAlert]');
+}"""
+
+
+def names_drawn(user):
+    """The first chart's columns, from the top."""
+    labels = user.charts.first.locator(".role-axis-label").last.locator("text").all()
+    return [label.text_content() for label in sorted(labels, key=lambda label: label.bounding_box()["y"])]
+
+
+def tab_to(user, control):
+    for _ in range(40):
+        user.page.keyboard.press("Tab")
+        if control.evaluate("control => control.contains(document.activeElement)"):
+            return
+    pytest.fail("the Tab key does not reach it")
+
+
+def press(user, *keys):
+    for key in keys:
+        user.page.keyboard.press(key)
+        user.page.wait_for_timeout(80)
+    return user.wait()
+
+
+def test_what_if_opens_first_by_its_address(new_user):
+    """Each of the other pages is where some other test begins."""
+    user = new_user(width=800, height=1400, dark=True).open("what_if").look("sweep-narrow")
+    expect(user.charts.first).to_contain_text("Your costs, 5:1")
+
+
+def test_the_file_the_outcome_and_the_roles_change_halfway(new_user, tmp_path):
+    table = clinic_table()
+    table.to_csv(tmp_path / "clinic.csv", index=False)
+    table.replace({"diagnosis": {"ill": "HYPERTHYROID"}}).drop(columns="coin").to_csv(tmp_path / "new.csv", index=False)
+    (tmp_path / "unclear.txt").write_text("dose\tresult\n1,234\till\n2,500\twell\n3,750\till\n")
+    user = new_user(width=800, height=1900, dark=True).open("data").upload(tmp_path / "clinic.csv")
+    user.choose("Outcome", "diagnosis").go("Ranking").type_cost(0, 1, "40").click("How firm is the order?")
+    assert names_drawn(user.look("firm-narrow")) == ["rule-out", "rule-in", "coin"]
+    drawn = user.drawn()
+
+    assert "cost the same" in user.choose("Outcome", "coin").text
+    assert "diagnosis" in names_drawn(user)
+    assert "as much as 40 false alarms" in user.choose("Outcome", "diagnosis").text
+    assert user.drawn() == drawn
+
+    assert "could be 1.234 or 1234" in user.go("Data").upload(tmp_path / "unclear.txt").look("data-refused").text
+    assert "clinic.csv: 1,000 rows" in user.text
+    user.click("Dismiss").fill("Find a column", "o").click("Change all 2 columns").click("Leave them out").go("Ranking")
+    assert names_drawn(user) == ["rule-in"]
+    assert "rule-out" not in user.page.locator(".st-key-detail-firm").inner_text()
+    assert "as much as 40 false alarms" in user.text
+
+    with user.page.expect_event("dialog") as asked:  # a reload would lose the table
+        user.page.once("dialog", lambda dialog: dialog.dismiss())
+        user.page.evaluate("setTimeout(() => location.reload())")
+    assert asked.value.type == "beforeunload"
+
+    assert "Choose the outcome" in user.go("Data").upload(tmp_path / "new.csv").go("Ranking").text
+    expect(user.charts).to_have_count(0)
+    assert "cost the same" in user.choose("Outcome", "diagnosis").look("capitals-narrow").text
+    assert names_drawn(user) == ["rule-in", "rule-out"]
+
+    user.go("Data").upload(tmp_path / "unclear.txt")
+    assert "unclear.txt: 3 rows" in user.choose("Decimal mark", "comma").text
+    expect(user.column_row(0)).to_contain_text("1.234 to 3.75")
+
+
+def test_costs_are_edited_during_a_long_run(user):
+    example = EXAMPLES["hepatitis"]
+    user.open("check")
+    assert not user.page.evaluate(ONLY_PROGRESS_IN_SIGHT)
+    user.page.get_by_text("Combinations of columns too").click()
+    for row, column, cost in ((1, 0, "9"), (0, 1, "3")):
+        user.page.wait_for_function(ONLY_PROGRESS_IN_SIGHT)
+        user.type_cost(row, column, cost, wait=False)
+    expect(user.page.get_by_text("as much as 3 false alarms")).to_be_visible()
+    user.page.wait_for_function(ONLY_PROGRESS_IN_SIGHT)
+
+    user.look("long-run").click("Adding up the columns")
+    costs = replace(example.settings.costs, cells=((0, 3), (9, 0)))
+    study = cf.Study.from_settings(cf.read_table(example.path), example.settings)
+    for sentence in findings(cf.check_panel(study, "mdl_sampled", costs)):
+        assert sentence in user.text
+
+
+def test_the_keyboard_is_enough_and_a_second_tab_goes_its_own_way(user):
+    page = user.open("data").page
+    tab_to(user, page.get_by_role("combobox", name="Or open an example"))
+    press(user, "ControlOrMeta+A").page.keyboard.type(EXAMPLES["screening"].title)
+    press(user, "ArrowDown", "Enter")
+    tab_to(user, page.get_by_role("button", name="See the ranking"))
+    assert names_drawn(press(user, "Enter"))[0] == "Rule-in test"
+
+    tab_to(user, page.locator(".st-key-cost_grid"))
+    press(user, "ControlOrMeta+End", "ArrowLeft", "Enter", "ControlOrMeta+A", "4", "Enter")
+    assert "as much as 4 false alarms" in user.text
+    tab_to(user, page.get_by_role("slider"))
+    assert "as much as 15 false alarms" in press(user, *["ArrowRight"] * 4).look("ranking-turned").text
+    assert names_drawn(user)[0] == "Rule-out test"
+
+    second = user.new_tab().open()
+    assert "“died” in 32 of 155 rows" in second.text
+    assert "as much as 2 false alarms" in second.type_cost(1, 0, "2").text
+
+    page.bring_to_front()
+    tab_to(user, page.get_by_role("button", name="Advanced"))
+    press(user, "Enter")
+    expect(page.get_by_role("spinbutton", name="Shuffles")).to_have_value("199")  # opened late, it missed the first run
+    tab_to(user, page.get_by_role("spinbutton", name="Seed"))
+    press(user, "ArrowUp", "Enter")
+    expect(page.get_by_role("spinbutton", name="ReliefF neighbours")).to_have_value("70")
+    assert "in 199 shuffles" in press(user, "Escape").text
+    assert "as much as 15 false alarms" in user.text

@@ -1,7 +1,6 @@
 """The wait from typing `costfs` to the charts of the first screen, with and without compiled kernels."""
 
 import os
-import shutil
 from collections.abc import Iterator
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -12,7 +11,7 @@ from playwright.sync_api import Browser, sync_playwright
 
 from benchmarks.timing import duration
 from costfs_core.settings import DEFAULT_MEASURES
-from tests.browser.conftest import running
+from tests.browser.conftest import launched, running
 
 LATER_RUNS = 3
 PATIENCE = 600_000  # ms
@@ -33,7 +32,7 @@ def waits(browser: Browser) -> Iterator[float]:
 def main() -> None:
     with TemporaryDirectory() as kernels, sync_playwright() as playwright:
         os.environ["NUMBA_CACHE_DIR"] = kernels
-        browser = playwright.chromium.launch(executable_path=shutil.which("chromium"))
+        browser = launched(playwright)
         runs = pd.DataFrame([list(waits(browser)) for _ in range(1 + LATER_RUNS)], columns=["first chart", "both"])
     table = pd.DataFrame({"first run": runs.iloc[0], f"later runs, median of {LATER_RUNS}": runs.iloc[1:].median()})
     print(table.T.map(duration).to_markdown())

@@ -1,7 +1,6 @@
 """How quickly the app follows a cost edit, and how long sweeps and reports take."""
 
 import argparse
-import shutil
 from collections.abc import Iterator
 from functools import partial
 from pathlib import Path
@@ -15,7 +14,7 @@ import costfs_core as cf
 from benchmarks.timing import duration, labs_table, medians
 from costfs_core.examples import EXAMPLES
 from costfs_core.settings import Outcome, Settings, SweepPlan
-from tests.browser.conftest import User, running
+from tests.browser.conftest import User, launched, running
 
 EDITS = ("13", "7", "12", "4", "9", "15", "6")  # the first is in no example, or nothing would be redrawn
 # From the Enter key to the first frame after the last change to any chart.
@@ -44,7 +43,7 @@ def engine() -> Iterator[dict[str, str]]:
 
 def browser() -> Iterator[dict[str, str]]:
     with TemporaryDirectory() as folder, running(Path(folder)) as server, sync_playwright() as playwright:
-        chromium = playwright.chromium.launch(executable_path=shutil.which("chromium"))
+        chromium = launched(playwright)
         user = User(chromium.new_page(viewport={"width": 1366, "height": 768}), server).open()
         user.page.evaluate(WATCH)
         for example in EXAMPLES.values():

@@ -98,7 +98,8 @@ def has_one_line(bars: pd.DataFrame) -> bool:
 
 def note_width(bars: pd.DataFrame) -> int:
     """Pixels to keep free beside the longest bar, so that no note runs off a plot of ordinary width."""
-    room = 200 * (1 - bars.end / (bars.end.max() or 1))
+    ends = bars.end.to_numpy()
+    room = 200 * (1 - ends / (ends.max() or 1))
     needed = max(10 + _LETTER_WIDTH * len(note) - free for note, free in zip(bars.note, room, strict=True))
     return next((width for width in (50, 115) if needed <= width), 180)
 

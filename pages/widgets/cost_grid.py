@@ -124,4 +124,4 @@ def _written(cost: float) -> str:
 
 
 def _was_interpreted(text: str) -> bool:
-    return not np.isnan(_number(text)) and not text.removeprefix("-").replace(".", "", 1).isdecimal()
+    return not text.removeprefix("-").replace(".", "", 1).isdecimal() and not np.isnan(_number(text))

@@ -71,9 +71,11 @@ def settings() -> Settings:
 
 def open_source(source: Source, data: bytes, settings: Settings, example: Example | None = None) -> None:
     """Put a table and all its settings in place of the present ones. `source` was read from `data`."""
-    edition = st.session_state["analysis"].edition + 1 if "analysis" in st.session_state else 0
+    edition = 0
+    if "analysis" in st.session_state:
+        edition = current().edition + 1
+        edits.retire_all()
     st.session_state["analysis"] = Analysis(source, data, settings, settings, example, edition)
-    edits.retire_all()
 
 
 def open_example(example: Example) -> None:

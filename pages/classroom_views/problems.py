@@ -28,7 +28,7 @@ ROWS = (100, 200, 500, 1000, 2000, 5000)
 def show(bar: DeltaGenerator) -> None:
     problem = PROBLEMS[menu(bar, "Problem", PROBLEMS, "name", first="C2i")]
     with st.container(horizontal=True, gap="medium"):
-        left, right = st.container(key="problem"), st.container(key="problem-costs")
+        left, right = st.container(key="problem-choices"), st.container(key="problem-costs")
     with left:
         st.subheader(safe(describe(problem)), anchor=False)
         with st.container(horizontal=True, vertical_alignment="bottom", gap="medium"):

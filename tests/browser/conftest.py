@@ -191,9 +191,9 @@ class User:
             self.click(text)
         return download.value.path()
 
-    def select_cost(self, row, column):
-        """Rows and columns count from 0, over the cells that hold costs."""
-        grid = self.page.locator(".st-key-cost_grid canvas[data-testid=data-grid-canvas]")
+    def select_cell(self, key, row, column):
+        """In the grid whose container has this key. Rows and columns count from 0."""
+        grid = self.page.locator(f".st-key-{key} canvas[data-testid=data-grid-canvas]")
         expect(grid.locator("td").first).to_be_attached()
         grid.scroll_into_view_if_needed()
         box = grid.bounding_box()
@@ -201,13 +201,14 @@ class User:
         self.page.mouse.move(*point, steps=5)  # the grid ignores a click that no hover came before
         self.page.wait_for_timeout(100)
         self.page.mouse.click(*point, delay=80)
-        for reached in range(column + 2):
+        for reached in range(column + 1):
             if reached:
                 self.page.keyboard.press("ArrowRight")
             expect(grid.locator(f"td[id$='cell-{reached}-{row}']")).to_have_attribute("aria-selected", "true")
 
     def type_cost(self, row, column, text, wait=True):
-        self.select_cost(row, column)
+        """Rows and columns count from 0, over the cells that hold costs."""
+        self.select_cell("cost_grid", row, column + 1)
         self.page.keyboard.press("Enter")
         self.page.locator(".gdg-input").fill(text)
         self.page.keyboard.press("Enter")
@@ -215,7 +216,7 @@ class User:
 
     def paste_costs(self, row, column, text):
         self.page.evaluate("text => navigator.clipboard.writeText(text)", text)
-        self.select_cost(row, column)
+        self.select_cell("cost_grid", row, column + 1)
         self.page.keyboard.press("ControlOrMeta+V")
         return self.wait()
 

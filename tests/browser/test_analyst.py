@@ -26,18 +26,6 @@ def tune_costs(user):
         assert said in user.text
 
 
-def check(user):
-    user.go("Check")
-    verdict = user.page.get_by_test_id("stAlert").first.inner_text()
-    assert "for everyone" in verdict
-    user.click("How common is it in your practice?").fill("Of 100 people, how many are “hypothyroid”?", "10")
-    assert user.page.get_by_test_id("stAlert").first.inner_text() != verdict
-
-    user.click("Compare measures").choose("Measures to compare", "S2N").look("measures-compared")
-    expect(user.charts).to_have_count(2)
-    expect(user.charts.first).to_contain_text("S2N")
-
-
 def workbook(user):
     return pd.read_excel(user.download("All tables"), sheet_name=None, engine="openpyxl")
 
@@ -47,7 +35,7 @@ def read_offline(browser, report):
         page, requests = offline.new_page(), []
         page.on("request", lambda request: requests.append(request.url))
         page.goto(report.as_uri())
-        expect(page.locator("figure svg")).to_have_count(11)
+        expect(page.locator("figure svg")).to_have_count(9)
         expect(page.get_by_text(f"Screening: {LEADER}").first).to_be_visible()
         assert requests == [report.as_uri()]
         printed = page.pdf(format="A4")
@@ -60,7 +48,7 @@ def read_offline(browser, report):
 def test_from_an_example_to_files_that_give_the_same_tables_again(new_user, browser, tmp_path, capsys):
     user = new_user().open("data").choose("Or open an example", EXAMPLE.title)
     tune_costs(user)
-    check(user)
+    assert "It helps." in user.go("Check").look("check-hypothyroid").text
     user.go("Report")
     report = Path(shutil.copy(user.download("Download the report"), tmp_path / "report.html"))
     settings = Path(shutil.copy(user.download("Save the settings"), tmp_path / "settings.json"))

@@ -37,13 +37,11 @@ def bytes_written(server):
 
 
 def edit_cell(user, row, column, text):
-    """In the table of columns, by keyboard from the row's first cell."""
-    expect(user.column_row(row)).to_be_attached()
-    user.page.locator(".st-key-column_table .dvn-scroller").click(position={"x": 20, "y": 35 * (row + 1.5)})
-    for key in [*["ArrowRight"] * column, "Enter"]:
-        user.page.wait_for_timeout(80)
-        user.page.keyboard.press(key)
+    user.select_cell("column_table", row, column)
+    user.page.keyboard.press("Enter")
     user.page.locator("#portal input, #portal textarea").fill(text)
+    if column != BLANK_CODES:
+        expect(user.page.get_by_role("option")).to_have_text([text])
     user.page.keyboard.press("Enter")
     return user.wait()
 
@@ -108,6 +106,10 @@ def check_and_report(user):
     assert verdict.startswith("It helps.")
     user.click("Would it help at another threshold? (decision curve)")
     expect(user.charts.nth(1)).to_contain_text("your costs")
+
+    user.click("Compare measures").choose("Measures to compare", "S2N").look("measures-compared")
+    expect(user.charts).to_have_count(2)
+    expect(user.charts.first).to_contain_text("S2N")
 
     report = user.go("Report").look("report").download("Download the report").read_text(encoding="utf-8")
     assert verdict in report

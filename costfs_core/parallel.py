@@ -31,6 +31,9 @@ def in_parallel(
 
     A caller queues only a few items at a time, so a small job never waits for the whole of a large one.
     """
+    if len(items) == 1 and not progress:  # not worth waking a thread
+        yield work(items[0])
+        return
     pool = _pool(getpid())
     queued: deque[Future[Result]] = deque()
     try:

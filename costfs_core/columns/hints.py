@@ -2,7 +2,9 @@
 
 import re
 import unicodedata
+from collections.abc import Sequence
 from functools import cache
+from itertools import compress
 
 
 def _set(text: str) -> frozenset[str]:
@@ -42,6 +44,7 @@ _WORD = re.compile(r"[A-Z]{2,}(?![a-z])|[A-Z]?[a-z]+|[A-Z]|#|\d+")
 _ANY_PERSON = _PERSON | _PERSON_IF_NUMBERED | _PERSON_IF_ID
 _WHO, _WHICH = "|".join(sorted(_PERSON)), "|".join(sorted(_ID))
 _SURE = re.compile(rf"\b(mrn\b|({_WHO}) (({_WHICH})\b|({'|'.join(sorted(_NUMBERING))})$)|({_WHICH}) ({_WHO})$)")
+_NO_DIGITS = str.maketrans("0123456789", " " * 10)
 _RUN_TOGETHER = re.compile(
     rf"\b({'|'.join(sorted(_ANY_PERSON | _RECORD))})(id|no|nr|nbr|num|number|nummer|code|name)\b"
 )
@@ -54,9 +57,12 @@ def words(name: str) -> list[str]:
     return _RUN_TOGETHER.sub(r"\1 \2", " ".join(_WORD.findall(name)).lower()).split()
 
 
-def may_label_rows(name: str) -> bool:
-    """A quick sieve: false only where no test here would take a column of numbers for IDs or dates."""
-    return not name.isascii() or bool(_telling_parts().search(name.lower()))
+def may_label_rows(names: Sequence[str]) -> list[str]:
+    """A quick sieve: it drops only names that no test here would take for those of IDs or dates."""
+    # A wide table's names differ mostly in their digits, so few stems are left to look at.
+    stems = "\0".join(name.replace("\0", " ") for name in names).translate(_NO_DIGITS).split("\0")
+    telling = {stem for stem in set(stems) if not stem.isascii() or _telling_parts().search(stem.lower())}
+    return list(compress(names, map(telling.__contains__, stems)))
 
 
 @cache

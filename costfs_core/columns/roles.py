@@ -71,7 +71,7 @@ def _number_suspects(encoded: Encoded) -> list[str]:
     packed = np.fmax.reduce(ordered, axis=1) < ordered[:, 0] + _LOOSEST_RUN * ordered.shape[1]
     runs[runs] = packed & ~(ordered[:, 1:] == ordered[:, :-1]).any(axis=1)
     in_runs = [encoded.names[index] for index in whole[runs]] if runs.sum() <= _MOST_NUMBERINGS else []
-    return [*in_runs, *filter(hints.may_label_rows, encoded.names)]
+    return [*in_runs, *hints.may_label_rows(encoded.names)]
 
 
 def _row_names(encoded: Encoded) -> set[str]:

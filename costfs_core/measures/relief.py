@@ -75,8 +75,9 @@ class Relief(Family):
         weights = times_queried / np.bincount(space.y, times_queried)[space.y]
         by_rank = rank_totals(min(self.parameters.neighbors, len(dataset.y)), self.parameters.sigma)
         per_query = (len(copies) + 8 * classes * len(by_rank)) * (len(dataset.features) + 32)
-        # A long table's tasks are longer, to be worth their large buffers.
-        per_task = QUERIES_AT_ONCE * max(1, TASK_CELLS // (QUERIES_AT_ONCE * per_query), min(16, len(copies) // 5_000))
+        # Enough tasks to share out, but a long table's are longer, to be worth their large buffers.
+        per_task = min(TASK_CELLS // per_query, len(copies) // 4)
+        per_task = QUERIES_AT_ONCE * max(1, per_task // QUERIES_AT_ONCE, min(16, len(copies) // 5_000))
         tasks = []
         for label in range(classes):
             queries = np.flatnonzero((space.y == label) & (times_queried > 0)).astype(np.uint32)

@@ -71,10 +71,9 @@ class ShuffleTests:
         resembled = np.zeros(len(space.features), dtype=bool)
 
         def shuffle(graphs: kernels.Graphs, graph: int, columns: np.ndarray) -> None:
-            for column in columns:
-                diffs = self._shuffled_column(column, queries, graphs, graph)
-                self.result[space.features[column]] = diffs.reshape(len(diffs), -1) @ self.projection
-                resembled[space.features[column]] = self._misses_too_alike(diffs)
+            diffs = np.array([self._shuffled_column(column, queries, graphs, graph) for column in columns])
+            self.result[space.features[columns]] = diffs.reshape(*diffs.shape[:2], -1) @ self.projection
+            resembled[space.features[columns]] = self._misses_too_alike(diffs)
 
         batches = spans(len(alike), GRAPH_BYTES // (6 * int(np.prod(shape))))
         for batch, span in enumerate(batches):
@@ -105,11 +104,11 @@ class ShuffleTests:
             to_blank = dealt(exact.to_blank[:, column - exact.cells.shape[1]].astype(np.float32), order)
         return kernels.shuffled_column_diffs(dealt(cells, order), to_blank, self.space.y, queries, graphs, graph)
 
-    def _misses_too_alike(self, diffs: np.ndarray) -> bool:
-        """Whether neighbours of other classes are more alike in the column than in its shuffles."""
+    def _misses_too_alike(self, diffs: np.ndarray) -> np.ndarray:
+        """Whether neighbours of other classes are more alike in each column than in its shuffles."""
         shares = self.dataset.shares
-        misses = diffs @ shares @ shares - diffs.diagonal(axis1=1, axis2=2) @ shares**2
-        return bool(misses[0] < misses[1:].mean() - MIRRORED_Z * misses[1:].std() - 1e-6)
+        misses = np.tensordot(diffs, np.outer(shares, shares) - np.diag(shares**2))
+        return misses[:, 0] < misses[:, 1:].mean(axis=1) - MIRRORED_Z * misses[:, 1:].std(axis=1) - 1e-6
 
     def outcome_shuffled(self, progress: Progress | None) -> np.ndarray:
         """Score all columns with the outcome shuffled. One sorted pool of near rows serves every shuffle."""

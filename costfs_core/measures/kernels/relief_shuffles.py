@@ -110,6 +110,23 @@ def find_graphs(
                         graphs.weights[graph, at, label, each] *= shares[label]
 
 
+@step
+def _add_draws(
+    own: np.ndarray, others: np.ndarray, rows: np.ndarray, weights: np.ndarray, count: int, sums: np.ndarray
+) -> None:
+    """Add to each draw's sum the weighted diffs to `count` rows of `others`. `rows` and `weights` have room to pad."""
+    for each in range(count, count + 4):
+        rows[each], weights[each] = rows[0], 0
+    for each in range(0, count, 4):
+        a, b, c, d = rows[each], rows[each + 1], rows[each + 2], rows[each + 3]
+        wa, wb, wc, wd = weights[each], weights[each + 1], weights[each + 2], weights[each + 3]
+        for draw in range(len(sums)):
+            two = wa * known_diff(own[draw], others[a, draw]) + wb * known_diff(own[draw], others[b, draw])
+            sums[draw] += (
+                two + wc * known_diff(own[draw], others[c, draw]) + wd * known_diff(own[draw], others[d, draw])
+            )
+
+
 @kernel
 def shuffled_column_diffs(
     cells: np.ndarray, to_blank: np.ndarray, y: np.ndarray, queries: np.ndarray, graphs: Graphs, graph: int
@@ -119,45 +136,36 @@ def shuffled_column_diffs(
     `to_blank` is dealt like `cells`, or empty for a column without blanks.
     """
     draws = cells.shape[1]
-    classes, room = graphs.rows.shape[2:]
+    all_rows, all_weights, sizes = graphs.rows[graph], graphs.weights[graph], graphs.sizes[graph]
+    _, classes, room = all_rows.shape
     sums, seen = np.zeros((classes, classes, draws)), np.zeros(classes)
     partial, nothing = np.empty(draws, np.float32), np.zeros(draws, np.float32)
-    rows, weights = np.zeros(room + 4, np.uint32), np.empty(room + 4, np.float32)
-    for at, query in enumerate(queries):
-        seen[y[query]] += 1
-        # A blank query differs from a row by that row's entry in `to_blank`, which is its distance from 0.
-        blank = np.isnan(cells[query, 0])
-        own, others = (nothing, to_blank) if blank else (cells[query], cells)
+    rows, weights = np.empty(room + 4, np.uint32), np.empty(room + 4, np.float32)
+    for at in range(len(queries)):
+        query = queries[at]
+        own_class, blank = y[query], np.isnan(cells[query, 0])
+        seen[own_class] += 1
         for label in range(classes):
-            count, on_blanks = 0, np.float32(0)
-            for each in range(graphs.sizes[graph, at, label]):
-                rows[count], weights[count] = (
-                    graphs.rows[graph, at, label, each],
-                    graphs.weights[graph, at, label, each],
-                )
-                if len(to_blank) and np.isnan(others[rows[count], 0]):
-                    on_blanks += weights[count]
-                else:
-                    count += 1
-            for each in range(count, count + 4):
-                rows[each], weights[each] = query, 0
-            partial.fill(0)
-            if on_blanks:
-                for draw in range(draws):
-                    partial[draw] = on_blanks * to_blank[query, draw]
-            for each in range(0, count, 4):
-                a, b, c, d = rows[each], rows[each + 1], rows[each + 2], rows[each + 3]
-                wa, wb, wc, wd = weights[each], weights[each + 1], weights[each + 2], weights[each + 3]
-                for draw in range(draws):
-                    partial[draw] += (
-                        wa * known_diff(own[draw], others[a, draw])
-                        + wb * known_diff(own[draw], others[b, draw])
-                        + wc * known_diff(own[draw], others[c, draw])
-                        + wd * known_diff(own[draw], others[d, draw])
-                    )
-            cell = sums[y[query], label]
+            count, on_blanks = sizes[at, label], np.float32(0)
+            for each in range(count):
+                rows[each], weights[each] = all_rows[at, label, each], all_weights[at, label, each]
             for draw in range(draws):
-                cell[draw] += partial[draw]
+                partial[draw] = 0
+            if blank:  # it differs from a row by that row's entry in `to_blank`, which is that entry's diff to 0
+                _add_draws(nothing, to_blank, rows, weights, count, partial)
+            else:
+                if len(to_blank):
+                    count = 0
+                    for each in range(sizes[at, label]):
+                        known = not np.isnan(cells[rows[each], 0])
+                        on_blanks += np.float32(0) if known else weights[each]
+                        rows[count], weights[count] = rows[each], weights[each]
+                        count += known
+                    for draw in range(draws):
+                        partial[draw] = on_blanks * to_blank[query, draw]
+                _add_draws(cells[query], cells, rows, weights, count, partial)
+            for draw in range(draws):
+                sums[own_class, label, draw] += partial[draw]
     means = np.empty((draws, classes, classes))
     for draw in range(draws):
         for label in range(classes):

@@ -24,7 +24,8 @@ def test_split_scores_and_cuts(seed):
 
 
 @pytest.mark.parametrize(("seed", "classes"), [(0, 2), (1, 2), (2, 2), (3, 3)])
-def test_r_max_of_split_measures_is_the_best_of_rescoring_every_shuffle(seed, classes):
+def test_r_max_of_split_measures_is_the_best_of_rescoring_every_shuffle(seed, classes, monkeypatch):
+    monkeypatch.setattr(splits, "FEWEST_ROWS_FOR_HULL", 0)
     features, y, costs = awkward_table(seed, rows=30, classes=classes)
     study = study_of(features, y, shuffles=19)
     features, y = features.iloc[study.ranked.rows], study.ranked.y
@@ -40,10 +41,11 @@ def test_r_max_of_split_measures_is_the_best_of_rescoring_every_shuffle(seed, cl
 
 
 @pytest.mark.parametrize("measure", literal.SPLIT_MEASURES)
-def test_the_hull_loses_no_shuffle_s_best_cut(measure):
-    features, y, costs = awkward_table(4, rows=1500, classes=2)
-    study = study_of(features, y)
-    maxima = np.max([study.shuffled_scores(measure, name, costs) for name in features], axis=0)
+@pytest.mark.parametrize("classes", [2, 3])
+def test_the_hull_loses_no_shuffle_s_best_cut(measure, classes):
+    features, y, costs = awkward_table(4, rows=1500, classes=classes)
+    study = study_of(features.assign(extra=np.random.default_rng(0).random(len(y))), y)
+    maxima = np.max([study.shuffled_scores(measure, name, costs) for name in study.ranked.features], axis=0)
 
     assert study.rank([measure], costs).r_max.iloc[0] == pytest.approx(max(0, np.sort(maxima)[-10]), abs=1e-5)
 

@@ -13,7 +13,7 @@ from costfs_core.measures.baseline import ROUNDING, Chance, common_line
 from costfs_core.measures.blocks import alike_blocks
 from costfs_core.measures.family import Family, Scores
 from costfs_core.measures.kernels.counting import MOST_CUTS, CountTables, count_tables, hull_counts, widen_envelope
-from costfs_core.measures.kernels.impurity import Criterion, best_splits, class_terms
+from costfs_core.measures.kernels.impurity import DKM, Criterion, best_splits, class_terms
 from costfs_core.measures.kernels.shuffles import dealt
 from costfs_core.measures.shuffles import among_known, permutations
 from costfs_core.messages import Progress
@@ -24,6 +24,7 @@ Formula = Callable[[CostModel], Criterion]
 CHUNK_COUNTS = 1_000_000
 CHUNK_CELLS = 100_000
 KEPT_BYTES = 128 << 20  # shuffled counts beyond this are counted again for each cost matrix
+FEWEST_ROWS_FOR_HULL = 500
 SHUFFLING = "Shuffling the outcome"
 
 
@@ -55,12 +56,10 @@ class Splits(Family):
         criterion = formula(costs)
         maxima = np.zeros(self.parameters.shuffles)
         remaining = scores.scorable
-        # With two classes these gains are convex in a cut's counts, so only the hull's corners can be the best.
-        if len(self.dataset.classes) == 2 and not len(criterion.node_weights):
-            on_hull = ~np.isnan(np.asarray(scores.cuts)) & ~self.dataset.has_blanks
-            if on_hull.any():
-                hull = self.keep("hull", lambda: self._hull(np.flatnonzero(on_hull), progress))
-                maxima = np.maximum(maxima, self._splitter(criterion)(hull)[0][0])
+        on_hull = ~np.isnan(np.asarray(scores.cuts)) & ~self.dataset.has_blanks
+        if self._hull_serves(criterion, np.count_nonzero(on_hull)):
+            hull = self.keep("hull", lambda: self._hull(np.flatnonzero(on_hull), progress))
+            maxima = np.maximum(maxima, self._splitter(criterion)(hull)[0][0])
             remaining = remaining & ~on_hull
         chunks = self._chunks(np.flatnonzero(remaining), shuffled=True)
         for _, gains, _ in self._split(chunks, criterion, progress, SHUFFLING):
@@ -113,8 +112,41 @@ class Splits(Family):
         nominal = self.dataset.nominal[columns]
         return count_tables(values, values.argsort(axis=1), nominal, labels, len(self.dataset.classes))
 
+    def _hull_serves(self, criterion: Criterion, columns: int) -> bool:
+        """A gain that is convex in a cut's counts is best at a corner of their hull, whatever the costs."""
+        if not columns or len(criterion.node_weights):
+            return False
+        classes = len(self.dataset.classes)
+        # In three dimensions all counts are needed at once, and a short table's few counts are quicker to rescore.
+        fits = columns * MOST_CUTS * classes * self.parameters.shuffles * 4 <= KEPT_BYTES
+        worthwhile = fits and len(self.dataset.y) >= FEWEST_ROWS_FOR_HULL
+        return classes == 2 or (classes == 3 and criterion.impurity != DKM and worthwhile)
+
     def _hull(self, columns: np.ndarray, progress: Progress | None) -> CountTables:
         """All these columns' cuts as one column that has, in each shuffle, only the corners of their hull."""
+        find = self._corners_of_two if len(self.dataset.classes) == 2 else self._corners_of_three
+        corners = find(columns, progress)
+        totals = np.broadcast_to(self.dataset.class_counts[:, None], (1, *corners.shape[1:]))
+        counts = np.concatenate([corners, totals], dtype=np.int32)
+        return CountTables(
+            np.ascontiguousarray(counts), np.array([0, len(counts)]), np.array([False]), np.full(len(counts), np.nan)
+        )
+
+    def _corners_of_three(self, columns: np.ndarray, progress: Progress | None) -> np.ndarray:
+        from scipy.spatial import ConvexHull  # slow to load, and two classes do not need it
+
+        counted = in_parallel(self._count, self._chunks(columns, shuffled=True), progress, SHUFFLING)
+        by_shuffle = np.concatenate([np.delete(each.counts, each.starts[1:] - 1, axis=0).T for each in counted], axis=2)
+
+        def corners(counts: np.ndarray) -> np.ndarray:
+            points = np.tile(counts, 5 if counts.shape[1] < 5 else 1).T  # qhull wants five, and joggles flat sets apart
+            return points[ConvexHull(points, qhull_options="QJ").vertices]
+
+        found = list(in_parallel(corners, list(by_shuffle), progress, SHUFFLING))
+        longest = max(map(len, found))
+        return np.stack([np.resize(each, (longest, 3)) for each in found], axis=2)
+
+    def _corners_of_two(self, columns: np.ndarray, progress: Progress | None) -> np.ndarray:
         occurs = np.zeros(len(self.dataset.y) + 1, dtype=bool)
         for tables in in_parallel(self._count, self._chunks(columns, shuffled=False), progress, SHUFFLING):
             occurs[np.delete(tables.counts.sum(axis=(1, 2)), tables.starts[1:] - 1)] = True
@@ -126,10 +158,7 @@ class Splits(Family):
             widen_envelope(self._count(chunk), slot_of_size, by_thread[get_ident()])
 
         list(in_parallel(widen, self._chunks(columns, shuffled=True), progress, SHUFFLING))
-        corners = hull_counts(reduce(np.maximum, by_thread.values()), sizes)
-        totals = np.broadcast_to(self.dataset.class_counts[:, None], (1, *shape[1:]))
-        counts = np.concatenate([corners, totals], dtype=np.int32)
-        return CountTables(counts, np.array([0, len(counts)]), np.array([False]), np.full(len(counts), np.nan))
+        return hull_counts(reduce(np.maximum, by_thread.values()), sizes)
 
     @cached_property
     def _labels(self) -> np.ndarray:

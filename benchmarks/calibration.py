@@ -4,7 +4,7 @@ import argparse
 import json
 import sys
 from collections import defaultdict
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from itertools import chain
 from pathlib import Path
 
@@ -14,13 +14,13 @@ from joblib import Parallel, delayed
 from scipy.stats import binom
 
 import costfs_core as cf
-from benchmarks.scenarios import Draw, scenarios
+from benchmarks.scenarios import Scenario, main_scenarios, scenarios
 from costfs_core.measures.baseline import ALPHA
 from costfs_core.seeding import stream
 from costfs_core.settings import DEFAULT_MEASURES
 
 PAPER = " (paper)"
-Scenario = Callable[[np.random.Generator], Draw]
+DEFAULTS = [*DEFAULT_MEASURES, *(name + PAPER for name in DEFAULT_MEASURES)]
 
 
 def trial(name: str, scenario: Scenario, seed: int, measures: Sequence[str]) -> list[dict[str, object]]:
@@ -50,49 +50,50 @@ def failing(table: pd.DataFrame) -> pd.DataFrame:
     return table[table.p < 0.05 / len(table)]
 
 
+def _grid(text: pd.Series) -> str:
+    return text.unstack().loc[text.index.unique("scenario"), text.index.unique("measure")].to_markdown()
+
+
 def report(table: pd.DataFrame) -> str:
-    matched = table[~table.index.get_level_values("measure").str.endswith(PAPER)]
-    text = table.false.astype(str) + "/" + table.tables.astype(str)
-    text += table.found.map(lambda found: "" if np.isnan(found) else f" ({found:.0%})")
+    measure = table.index.get_level_values("measure")
+    matched, default = table[~measure.str.endswith(PAPER)], measure.isin(DEFAULTS)
+    found = table.found.map(lambda found: "" if np.isnan(found) else f" ({found:.0%})")
+    text = table.false.astype(str) + "/" + table.tables.astype(str) + found.where(default, "")
     by_measure = matched.groupby("measure", sort=False)[["false", "tables"]].sum()
     worst = matched.loc[matched.groupby("measure", sort=False).p.idxmin()].reset_index().set_index("measure")
+    shared = matched[matched.groupby("scenario").tables.transform("size") == len(by_measure)]  # tried by all
     summary = pd.DataFrame(
         {
             "all scenarios": (by_measure.false / by_measure.tables).map("{:.1%}".format),
             "worst cell": worst.false.astype(str) + "/" + worst.tables.astype(str) + ", " + worst.scenario,
-            "signal found": matched.groupby("measure", sort=False).found.mean().map("{:.0%}".format),
+            "signal found": shared.groupby("measure", sort=False).found.mean().map("{:.0%}".format),
         }
     )
     failed = failing(matched)
     verdict = f"{len(failed)} of {len(matched)} cells are above 5%." + "".join(f"\n- {cell}" for cell in failed.index)
-    return "\n\n".join(
-        [
-            "Tables with a noise column marked (and the share of signal columns found):",
-            text.unstack().loc[table.index.unique("scenario"), table.index.unique("measure")].to_markdown(),
-            summary.to_markdown(),
-            verdict,
-        ]
-    )
+    heading = "Tables with a noise column marked (and the share of signal columns found):"
+    grids = [_grid(part) for part in (text[default], text[~default]) if len(part)]
+    return "\n\n".join([heading, *grids, summary.to_markdown(), verdict])
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--data", type=Path, help="the folder that holds tables/, for the real tables")
-    parser.add_argument("--measure", action="append", help="only these measures")
+    parser.add_argument("--measure", action="append", help="only these, but in every scenario")
     parser.add_argument("--scenario", action="append", help="only scenarios whose name holds one of these")
     parser.add_argument("--tables", type=int, help="for each cell; otherwise 200 for default measures, 60 for others")
     parser.add_argument("--first-seed", type=int, default=0)
     parser.add_argument("--records", type=Path, help="a file that keeps finished trials, so that a run can resume")
     options = parser.parse_args()
-    defaults = [*DEFAULT_MEASURES, *(name + PAPER for name in DEFAULT_MEASURES)]
-    measures = options.measure or list(dict.fromkeys([*defaults, *cf.MEASURES]))
-    tables = {measure: options.tables or (200 if measure in defaults else 60) for measure in measures}
+    every = options.measure or list(dict.fromkeys([*DEFAULTS, *cf.MEASURES]))
+    tables = {measure: options.tables or (200 if measure in DEFAULTS else 60) for measure in every}
     saved = options.records.read_text().splitlines() if options.records and options.records.exists() else []
     records = {(each["scenario"], each["seed"], each["measure"]): each for each in map(json.loads, saved)}
     wanted = []
     for name, scenario in scenarios(options.data).items():
         if any(part in name for part in options.scenario or [""]):
             print(name, file=sys.stderr)
+            measures = every if options.measure or name in main_scenarios(options.data) else DEFAULTS
             keys = [(name, options.first_seed + index, each) for each in measures for index in range(tables[each])]
             wanted += keys
             missing = defaultdict(list)

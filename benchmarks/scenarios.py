@@ -24,6 +24,9 @@ class Draw:
     patient: str | bool = False
 
 
+Scenario = Callable[[Generator], Draw]
+
+
 def _draw(y: np.ndarray, noise: Columns, signal: Columns | None = None) -> Draw:
     signal = signal or {}
     return Draw(
@@ -155,10 +158,14 @@ def _read(file: Path) -> pd.DataFrame:
     return cf.read_table(file)
 
 
-def scenarios(data: Path | None = None) -> dict[str, Callable[[Generator], Draw]]:
+def scenarios(data: Path | None = None) -> dict[str, Scenario]:
     """By name. The real tables need `data`, the folder that holds tables/."""
-    faint = partial(_correlated, own=3, count=30)
-    made: dict[str, Callable[[Generator], Draw]] = {
+    return main_scenarios(data) | _further_scenarios(data)
+
+
+def main_scenarios(data: Path | None) -> dict[str, Scenario]:
+    """Those on which every measure is tried."""
+    return {
         **{
             f"{name}, {cases:.0%} cases": partial(mixed, cases=cases, shift=shift)
             for name, shift in [("noise only", 0), ("weak signal", 0.6), ("strong signal", 2)]
@@ -170,6 +177,14 @@ def scenarios(data: Path | None = None) -> dict[str, Callable[[Generator], Draw]
         "known in 20% of controls": partial(unevenly_known, in_cases=0.9, in_controls=0.2),
         **{name: partial(paper_problem, name=name) for name in ("C2u", "C2i", "C3i", "C2xi", "C2xu")},
         "three visits a patient": three_visits,
+        **_real(data, ["heart_cleveland.csv", "leukemia_golub.csv.gz"]),
+    }
+
+
+def _further_scenarios(data: Path | None) -> dict[str, Scenario]:
+    """Attempts to break the default measures."""
+    faint = partial(_correlated, own=3, count=30)
+    return {
         "faintly correlated noise": partial(beside_flags, noise=faint),
         "faintly correlated noise, 15% cases": partial(beside_flags, noise=faint, cases=0.15),
         "curved noise": partial(beside_flags, noise=_curved),
@@ -182,11 +197,15 @@ def scenarios(data: Path | None = None) -> dict[str, Callable[[Generator], Draw]
         "30 rows": partial(mixed, cases=0.3, shift=2, rows=30),
         "300 noise genes": partial(wide_factors, count=300),
         "1,200 noise genes": partial(wide_factors, count=1200),
+        **_real(data, ["cervical_cancer.csv", "sonar.csv"]),
+        **_real(data, ["heart_statlog.csv", "ionosphere.csv", "sonar.csv"], partly=True),
     }
-    if data is None:
-        return made
-    for file in ("heart_cleveland.csv", "cervical_cancer.csv", "sonar.csv", "leukemia_golub.csv.gz"):
-        made[f"{file.split('.')[0]}, shuffled"] = partial(shuffled_real, file=data / "tables" / file)
-    for file in ("heart_statlog.csv", "ionosphere.csv", "sonar.csv"):
-        made[f"{file.split('.')[0]}, half shuffled"] = partial(shuffled_real, file=data / "tables" / file, partly=True)
-    return made
+
+
+def _real(data: Path | None, files: list[str], partly: bool = False) -> dict[str, Scenario]:
+    how = "half shuffled" if partly else "shuffled"
+    return {
+        f"{file.split('.')[0]}, {how}": partial(shuffled_real, file=data / "tables" / file, partly=partly)
+        for file in files
+        if data
+    }

@@ -57,7 +57,7 @@ class Splits(Family):
         maxima = np.zeros(self.parameters.shuffles)
         remaining = scores.scorable
         on_hull = ~np.isnan(np.asarray(scores.cuts)) & ~self.dataset.has_blanks
-        if self._hull_serves(criterion, np.count_nonzero(on_hull)):
+        if self._hull_serves(criterion, int(on_hull.sum())):
             hull = self.keep("hull", lambda: self._hull(np.flatnonzero(on_hull), progress))
             maxima = np.maximum(maxima, self._splitter(criterion)(hull)[0][0])
             remaining = remaining & ~on_hull

@@ -20,11 +20,13 @@ from costfs_core.messages import Progress
 from costfs_core.parallel import in_parallel, spans
 
 Formula = Callable[[CostModel], Criterion]
+Splitter = Callable[[CountTables], tuple[np.ndarray, np.ndarray]]
 
 CHUNK_COUNTS = 1_000_000
 CHUNK_CELLS = 100_000
 KEPT_BYTES = 128 << 20  # shuffled counts beyond this are counted again for each cost matrix
 FEWEST_ROWS_FOR_HULL = 500
+SAME_GAIN = 1e-3 * ROUNDING  # of a criterion's scale
 SHUFFLING = "Shuffling the outcome"
 
 
@@ -43,43 +45,44 @@ class Splits(Family):
     def scores(self, formula: Formula, costs: CostModel, progress: Progress | None) -> Scores:
         criterion = formula(costs)
         chunks = self._chunks(np.arange(len(self.dataset.features)), shuffled=False)
+        splitter = self._splitter(criterion)
         gains, cuts, scorable = [], [], []
-        for tables, gain, places in self._split(chunks, criterion, progress, "Finding each column's best cut"):
+        for tables, gain, places in self._split(chunks, splitter, progress, "Finding each column's best cut"):
             gains.append(gain[:, 0])
             cuts.append(tables.cuts[places[:, 0]])
             scorable.append(places[:, 0] >= 0)
         values = np.concatenate(gains)
-        values[np.abs(values) < 1e-3 * ROUNDING * criterion.scale] = 0
+        values[np.abs(values) < SAME_GAIN * criterion.scale] = 0
         return Scores(values, np.concatenate(scorable), criterion.scale, np.concatenate(cuts))
 
     def chance(self, formula: Formula, costs: CostModel, scores: Scores, progress: Progress | None) -> Chance:
         criterion = formula(costs)
+        splitter = self._splitter(criterion)
         maxima = np.zeros(self.parameters.shuffles)
         remaining = scores.scorable
         on_hull = ~np.isnan(np.asarray(scores.cuts)) & ~self.dataset.has_blanks
         if self._hull_serves(criterion, int(on_hull.sum())):
             hull = self.keep("hull", lambda: self._hull(np.flatnonzero(on_hull), progress))
-            maxima = np.maximum(maxima, self._splitter(criterion)(hull)[0][0])
+            maxima = np.maximum(maxima, splitter(hull)[0][0])
             remaining = remaining & ~on_hull
         chunks = self._chunks(np.flatnonzero(remaining), shuffled=True)
-        for _, gains, _ in self._split(chunks, criterion, progress, SHUFFLING):
+        for _, gains, _ in self._split(chunks, splitter, progress, SHUFFLING):
             maxima = np.maximum(maxima, gains.max(axis=0))
         return common_line(scores.values, maxima, criterion.scale)
 
     def shuffled(self, formula: Formula, costs: CostModel, feature: int, progress: Progress | None) -> np.ndarray:
-        [(_, gains, _)] = self._split([_Chunk((feature,), shuffled=True)], formula(costs), progress, SHUFFLING)
+        splitter = self._splitter(formula(costs))
+        [(_, gains, _)] = self._split([_Chunk((feature,), shuffled=True)], splitter, progress, SHUFFLING)
         return gains[0]
 
-    def _splitter(self, criterion: Criterion) -> Callable[[CountTables], tuple[np.ndarray, np.ndarray]]:
+    def _splitter(self, criterion: Criterion) -> Splitter:
         terms = class_terms(criterion, self.dataset.class_counts.max())
-        rounding = 1e-3 * ROUNDING * criterion.scale
+        rounding = SAME_GAIN * criterion.scale
         return lambda tables: best_splits(tables, criterion, terms, len(self.dataset.y), rounding)
 
     def _split(
-        self, chunks: list[_Chunk], criterion: Criterion, progress: Progress | None, step: str
+        self, chunks: list[_Chunk], splitter: Splitter, progress: Progress | None, step: str
     ) -> Iterator[tuple[CountTables, np.ndarray, np.ndarray]]:
-        splitter = self._splitter(criterion)
-
         def split(chunk: _Chunk) -> tuple[CountTables, np.ndarray, np.ndarray]:
             tables = self._kept.get(chunk) or self._count(chunk)
             return tables, *splitter(tables)

@@ -67,7 +67,7 @@ def as_costs(costs: CostsLike) -> Costs:
 def cost_model(costs: CostsLike, classes: Sequence[str], shares: np.ndarray) -> CostModel:
     """Match `costs` to the classes by label, remove the diagonal and check what is left."""
     costs = as_costs(costs)
-    typed = cost_frame(costs, classes).to_numpy()
+    typed = typed_costs(costs, classes)
     correct = np.diag(typed)[:, None]
     matrix = np.ascontiguousarray(correct - typed if costs.benefits else typed - correct)
     for true, decided in np.argwhere(matrix < 0):
@@ -85,11 +85,15 @@ def cost_model(costs: CostsLike, classes: Sequence[str], shares: np.ndarray) -> 
 
 
 def cost_frame(costs: CostsLike, classes: Sequence[str]) -> pd.DataFrame:
+    return pd.DataFrame(typed_costs(costs, classes), index=list(classes), columns=list(classes))
+
+
+def typed_costs(costs: CostsLike, classes: Sequence[str]) -> np.ndarray:
     """The matrix as the user gave it, in the order of `classes`."""
     costs = as_costs(costs)
     if not costs.labels:
         right = np.eye(len(classes))
-        return pd.DataFrame(right if costs.benefits else 1 - right, index=list(classes), columns=list(classes))
+        return right if costs.benefits else 1 - right
     order = matched_positions(costs.labels, classes)
     if order is None:
         raise InputError(
@@ -101,7 +105,7 @@ def cost_frame(costs: CostsLike, classes: Sequence[str]) -> pd.DataFrame:
     cells = np.array(costs.cells, dtype=float)[np.ix_(order, order)]
     for true, decided in np.argwhere(~np.isfinite(cells)):
         raise bad_cell(cells[true, decided], classes[true], classes[decided])
-    return pd.DataFrame(cells, index=list(classes), columns=list(classes))
+    return cells
 
 
 def _prevalence(costs: Costs, classes: Sequence[str], shares: np.ndarray) -> np.ndarray:

@@ -3,12 +3,15 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
-from itertools import chain
 
 import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
 
+from costfs_core.kernels import read_only
+from costfs_core.kernels.layout import gather
 from costfs_core.messages import Notice
-from costfs_core.parallel import in_parallel, spans
+from costfs_core.parallel import even_spans, in_parallel
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
@@ -16,20 +19,27 @@ class Dataset:
     """n rows with a known outcome, and a features. `canonical` sorts features by name and rows by class."""
 
     values: np.ndarray  # (a, n) float64; NaN is blank, and a category is its position in `levels`
-    features: tuple[str, ...]
+    names: pa.Array  # of the features; on a wide table, making Python's strings of them takes longer than sorting them
+    in_table_order: np.ndarray  # (a,) the features' positions, as the table has them
     levels: Mapping[str, tuple[str, ...]] = field(default_factory=dict)  # of the nominal features, sorted
     y: np.ndarray  # (n,) int64, positions in `classes`
     classes: tuple[str, ...]
     case: int
     outcome: str
     rows: np.ndarray  # (n,) each row's position in the table
-    table_order: tuple[str, ...]  # the features as the table has them
     patients: np.ndarray | None = None  # (n,) codes that follow the sorted patient labels
     notices: tuple[Notice, ...] = ()
+    _spans: np.ndarray = field(default_factory=lambda: np.empty((0, 3)))  # found while the cells are put in order
+
+    @cached_property
+    def features(self) -> tuple[str, ...]:
+        return tuple(self.names.to_pylist())
 
     @cached_property
     def nominal(self) -> np.ndarray:
-        return np.fromiter(map(self.levels.__contains__, self.features), bool, len(self.features))
+        if not self.levels:
+            return np.zeros(len(self.values), dtype=bool)
+        return np.fromiter(map(self.levels.__contains__, self.features), bool, len(self.values))
 
     @cached_property
     def position(self) -> dict[str, int]:
@@ -43,10 +53,10 @@ class Dataset:
     def shares(self) -> np.ndarray:
         return self.class_counts / len(self.y)
 
-    @cached_property
+    @property
     def extremes(self) -> tuple[np.ndarray, np.ndarray]:
         """Each feature's lowest and highest known value; NaN where it has none."""
-        return np.fmin.reduce(self.values, axis=1), np.fmax.reduce(self.values, axis=1)
+        return self._spans[:, 0], self._spans[:, 1]
 
     @cached_property
     def varies(self) -> np.ndarray:
@@ -56,43 +66,21 @@ class Dataset:
 
     @cached_property
     def has_blanks(self) -> np.ndarray:
-        return np.isnan(self.values.min(axis=1))
+        return self._spans[:, 2] > 0
 
     def canonical(self) -> "Dataset":
         """Features by name; rows by class, then by their values. Seeded draws start from this order."""
-        by_name = sorted(range(len(self.features)), key=self.features.__getitem__)
-        keys = chain((self.values[index] for index in by_name), [] if self.patients is None else [self.patients])
-        group = order = self.y
-        for key in keys:
-            order = np.lexsort((key, group))
-            ahead, behind = order[1:], order[:-1]
-            differs = (key[ahead] != key[behind]) & ~np.isnan(key[behind])  # blanks sort last, and are alike
-            differs |= group[ahead] != group[behind]
-            if differs.all():
-                break
-            group = np.empty_like(order)
-            group[order] = np.concatenate([[0], differs.cumsum()])
-        values = np.empty(self.values.shape)
-
-        def gather(span: tuple[int, int]) -> None:  # both orders at once, a cacheful at a time
-            self.values[by_name[slice(*span)]].take(order, axis=1, out=values[slice(*span)], mode="clip")
-
-        list(in_parallel(gather, spans(len(by_name), 60_000 // len(order))))
-        return replace(self._with_rows(order, values), features=tuple(map(self.features.__getitem__, by_name)))
+        by_name = pc.sort_indices(self.names).to_numpy().astype(np.intp)
+        return self._gathered(by_name, self._row_order(by_name))
 
     def take(self, rows: np.ndarray) -> "Dataset":
         """The rows at these positions, still in canonical order."""
-        rows = np.sort(rows)
-        return self._with_rows(rows, self.values.take(rows, axis=1))
+        return self._gathered(np.arange(len(self.values)), np.sort(rows))
 
     def select(self, features: Sequence[str]) -> "Dataset":
         """Only these features; the rows stay as they are."""
-        wanted = set(features)
-        names = tuple(sorted(wanted))
-        values = self.values[[self.position[name] for name in names]]
-        return replace(
-            self, values=values, features=names, table_order=tuple(filter(wanted.__contains__, self.table_order))
-        )
+        positions = np.array(sorted({self.position[name] for name in features}), dtype=np.intp)
+        return self._gathered(positions, np.arange(len(self.y)))
 
     def one_row_per_patient(self, random: np.random.Generator) -> "Dataset":
         if self.patients is None:
@@ -101,6 +89,37 @@ class Dataset:
         _, first = np.unique(self.patients[shuffled], return_index=True)
         return self.take(shuffled[first])
 
-    def _with_rows(self, order: np.ndarray, values: np.ndarray) -> "Dataset":
-        patients = None if self.patients is None else self.patients[order]
-        return replace(self, values=values, y=self.y[order], rows=self.rows[order], patients=patients)
+    def _row_order(self, features: np.ndarray) -> np.ndarray:
+        """By class, then by each of `features`, then by patient. Only rows that are still tied look further."""
+        order, tied, group = np.arange(len(self.y)), np.arange(len(self.y)), self.y
+        for batch in range(len(features).bit_length()):
+            rows, some = order[tied], features[2**batch - 1 : 2 ** (batch + 1) - 1]
+            last = [self.patients[rows]] if self.patients is not None and some[-1] == features[-1] else []
+            keys = np.vstack([group, self.values[some[:, None], rows], *last])
+            within = np.lexsort(keys[::-1])
+            order[tied], keys = rows[within], keys[:, within]
+            alike = ((keys[:, 1:] == keys[:, :-1]) | np.isnan(keys[:, :-1])).all(axis=0)  # blanks sort last
+            if not alike.any():
+                break
+            like_last, like_next = np.append(False, alike), np.append(alike, False)
+            tied, group = tied[like_last | like_next], (~like_last).cumsum()[like_last | like_next]
+        return order
+
+    def _gathered(self, features: np.ndarray, rows: np.ndarray) -> "Dataset":
+        source, positions = read_only(self.values), rows.astype(np.uint32)
+        values, spans = np.empty((len(features), len(rows))), np.empty((len(features), 3))
+        parts = [slice(*span) for span in even_spans(len(features), values.size)]
+        list(in_parallel(lambda part: gather(source, features[part], positions, values[part], spans[part]), parts))
+        moved = np.full(len(source), -1)
+        moved[features] = np.arange(len(features))
+        moved = moved[self.in_table_order]
+        return replace(
+            self,
+            values=values,
+            names=self.names.take(features),
+            in_table_order=moved[moved >= 0],
+            y=self.y[rows],
+            rows=self.rows[rows],
+            patients=None if self.patients is None else self.patients[rows],
+            _spans=spans,
+        )

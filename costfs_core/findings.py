@@ -3,7 +3,7 @@
 import numpy as np
 import pandas as pd
 
-from costfs_core.costs import CostsLike, as_costs, cost_frame
+from costfs_core.costs import CostsLike, as_costs, typed_costs
 from costfs_core.dataset import Dataset
 from costfs_core.measures.baseline import ALPHA, ROUNDING
 from costfs_core.measures.registry import MEASURES
@@ -38,7 +38,7 @@ def cost_sentence(study: Study, costs: CostsLike = None) -> str:
         sentence = _two_class_costs(miss_ratio(model, study.dataset.case))
     else:
         sentence = _many_class_costs(model.matrix, classes)
-    if np.diag(cost_frame(costs, classes)).any():
+    if np.diag(typed_costs(costs, classes)).any():
         sentence += " Each mistake is counted against the right decision in its row."
     if as_costs(costs).prevalence:
         sentence += f" {_practice(model.prevalence, classes, study.dataset.case)}"

@@ -4,6 +4,7 @@ from collections import deque
 from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor, wait
 from functools import cache
+from math import ceil
 from os import getpid
 from typing import TypeVar
 
@@ -16,6 +17,7 @@ Result = TypeVar("Result")
 
 # The usable cores, unless that environment variable is set.
 THREADS: int = config.NUMBA_NUM_THREADS  # type: ignore[attr-defined]
+SHORTEST_SHARED, LONGEST_PIECE = 400_000, 4_000_000  # nanoseconds
 
 
 @cache
@@ -53,3 +55,9 @@ def spans(count: int, size: int) -> list[tuple[int, int]]:
     """Cut range(count) into (start, stop) pieces of at most `size`."""
     size = max(1, size)
     return [(start, min(start + size, count)) for start in range(0, count, size)]
+
+
+def even_spans(count: int, nanoseconds: float) -> list[tuple[int, int]]:
+    """Cut a job of roughly this length into equal pieces that keep every thread busy, if it is worth sharing."""
+    pieces = 1 if nanoseconds < SHORTEST_SHARED else THREADS * ceil(nanoseconds / THREADS / LONGEST_PIECE)
+    return spans(count, ceil(count / pieces))

@@ -5,7 +5,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from costfs_core.costs import CostModel, cost_frame
+from costfs_core.costs import CostModel, typed_costs
 from costfs_core.dataset import Dataset
 from costfs_core.settings import Costs
 
@@ -53,7 +53,7 @@ def miss_ratio(model: CostModel, case: int) -> float:
 def with_miss_ratio(costs: Costs, dataset: Dataset, ratio: float) -> Costs:
     """Two-class costs in which only the cell of a missed case has changed."""
     case, other = dataset.case, 1 - dataset.case
-    typed = cost_frame(costs, dataset.classes).to_numpy(copy=True)
+    typed = typed_costs(costs, dataset.classes)
     miss = typed[case, case] + ratio * (typed[other, case] - typed[other, other])  # true of benefits too
     typed[case, other] = float(f"{miss:.12g}")
     return with_matrix(costs, dataset.classes, typed)

@@ -102,9 +102,11 @@ class Study:
     ) -> pd.DataFrame:
         """A row per feature and a column per measure. No shuffles are run."""
         model = self.cost_model(costs)
-        order = np.fromiter(map(self.ranked.position.__getitem__, self.ranked.table_order), int)
-        scores = {each.name: self._scores(each, model, progress).values[order] for each in measures_named(measures)}
-        return pd.DataFrame(scores, index=pd.Index(self.ranked.table_order, name="feature"))
+        order = self.ranked.in_table_order
+        chosen = measures_named(measures)
+        scores = np.array([self._scores(each, model, progress).values[order] for each in chosen], dtype=float)
+        features = pd.Index(self.ranked.names.take(order), dtype="str", name="feature")
+        return pd.DataFrame(scores.T, index=features, columns=[each.name for each in chosen], copy=False)
 
     def best_first(self, measure: str, costs: CostsLike = None, *, progress: Progress | None = None) -> list[str]:
         """All features by score alone, equals by name. No shuffles are run."""

@@ -3,7 +3,7 @@ import pandas as pd
 import pytest
 
 import costfs_core as cf
-from costfs_core.measures import relief, splits
+from costfs_core.measures import relief, relief_search, splits
 from costfs_core.measures.shuffles import among_known, permutations
 from tests import literal
 from tests.awkward import awkward_table
@@ -73,6 +73,43 @@ def test_relief_on_a_wide_table_where_coarse_errors_add_up(levels, neighbors, si
     pd.testing.assert_frame_equal(scores, expected, check_names=False, rtol=0, atol=1e-9)
 
 
+@pytest.mark.parametrize("seed", range(6))
+def test_relief_on_a_short_table_of_every_kind_of_column(seed):
+    """Plain columns, categories and blanks each fill whole tiles here, and share others."""
+    rows, plain = [(13, 3), (33, 16), (67, 17), (40, 130), (30, 1100)][seed % 5]
+    parts = [awkward_table(10 * seed + part, rows=rows, classes=3) for part in range(8)]
+    numbers = pd.DataFrame(np.random.default_rng(seed).integers(0, 7, (rows, plain))).add_prefix("x")
+    features = pd.concat([numbers, *(part[0].add_suffix(f".{at}") for at, part in enumerate(parts))], axis=1)
+    _, y, costs = parts[0]
+    neighbors, sigma = [(4, None), (20, 6.0)][seed % 2]
+    expected = literal.relief_scores(features, y, costs.to_numpy(), neighbors, sigma)
+
+    scores = study_of(features.copy(), y, neighbors=neighbors, sigma=sigma).scores(expected.columns, costs)
+
+    pd.testing.assert_frame_equal(scores, expected, check_names=False, rtol=0, atol=1e-9)
+
+
+def test_relief_is_the_same_in_any_batches(monkeypatch):
+    features, y, costs = awkward_table(1, rows=400)
+    whole = study_of(features, y).scores(["relieff", "relief"], costs)
+    monkeypatch.setattr(relief_search, "TASK_PAIRS", 0)
+    monkeypatch.setattr(relief_search, "LISTED_AT_ONCE", 300)
+
+    pd.testing.assert_frame_equal(study_of(features, y).scores(["relieff", "relief"], costs), whole, check_exact=True)
+
+
+def test_distances_over_300_000_columns_do_not_overflow():
+    """Even rows are 0 and odd rows 1, except in column 0 of rows 2 and 3, and in column 1 of rows 4 and 5."""
+    values = np.zeros((6, 300_000))
+    values[[1, 3, 5]] = 1
+    values[[2, 3], 0], values[[4, 5], 1] = [1, 0], [1, 0]
+    table = pd.DataFrame(values).assign(outcome=[0, 0, 0, 0, 1, 1])
+
+    scores = cf.Study(table, "outcome", neighbors=1).scores(["relieff"]).relieff
+
+    assert scores.iloc[:3].tolist() == pytest.approx([-2 / 3, 2 / 3, -1 / 3])
+
+
 def test_relief_stays_exact_when_an_outlier_flattens_the_coarse_distances():
     random = np.random.default_rng(0)
     features, y = pd.DataFrame(random.normal(size=(300, 9)), columns=list("abcdefghi")), random.integers(0, 2, 300)
@@ -97,7 +134,7 @@ def test_a_long_column_is_cut_at_one_of_512_evenly_ranked_places():
 def test_a_sample_of_queries_estimates_the_scores_and_says_so(monkeypatch):
     table, _ = cf.make_problem("C2i", n=4000)
     full = cf.Study(table, "class").scores(["relieff_balanced"])
-    monkeypatch.setattr(relief, "MOST_ROWS_QUERIED", 1500)
+    monkeypatch.setattr(relief_search, "MOST_ROWS_QUERIED", 1500)
     study = cf.Study(table, "class")
 
     assert 0 < (study.scores(["relieff_balanced"]) - full).abs().max(axis=None) < 0.02

@@ -84,7 +84,7 @@ def test_stability_bounds_the_neighbour_search_and_says_so(study, monkeypatch):
 
 
 def test_near_duplicates_are_found_across_units_and_codings(study):
-    groups = cf.near_duplicates(study, study.dataset.table_order)
+    groups = cf.near_duplicates(study, study.scores(["gini"]).index.tolist())
     assert groups == [["lab", "lab [SI]"], ["colour", "colour name", "colour score"]]
 
 

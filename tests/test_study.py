@@ -62,7 +62,7 @@ def test_a_cost_edit_repeats_no_search_and_matches_a_fresh_study(monkeypatch):
     fresh = cf.Study(table, "class").rank(measures, costs)
     study = cf.Study(table, "class")
     study.rank(measures)
-    monkeypatch.delattr(relief, "neighbour_diffs")
+    monkeypatch.delattr(relief.relief_search, "mean_diffs")
     monkeypatch.delattr(relief, "ShuffleTests")
 
     pd.testing.assert_frame_equal(study.rank(measures, costs), fresh)

@@ -8,6 +8,7 @@ from functools import cached_property
 import numpy as np
 import pandas as pd
 
+from costfs_core.columns.names import name_array
 from costfs_core.costs import CostsLike
 from costfs_core.dataset import Dataset
 from costfs_core.measures.baseline import ROUNDING
@@ -44,16 +45,15 @@ def study_of(table: pd.DataFrame, parameters: Parameters) -> Study:
     """The study of a drawn table. Its columns need no checking, which would take longer than scoring them."""
     attributes = table.drop(columns=OUTCOME)
     y, classes = pd.factorize(table[OUTCOME], sort=True)
-    names = tuple(attributes.columns.tolist())
     dataset = Dataset(
         values=attributes.to_numpy(dtype=float).T,
-        features=names,
+        names=name_array(attributes),
+        in_table_order=np.arange(attributes.shape[1]),
         y=y.astype(np.int64),
         classes=tuple(classes),
         case=len(classes) - 1,
         outcome=OUTCOME,
         rows=np.arange(len(table)),
-        table_order=names,
     )
     return Study.from_dataset(dataset.canonical(), parameters)
 

@@ -5,9 +5,10 @@ from dataclasses import replace
 
 import numpy as np
 import pandas as pd
+import pyarrow as pa
 
 from costfs_core.columns.encoding import Encoded, encode
-from costfs_core.columns.names import require_columns
+from costfs_core.columns.names import name_array, require_columns
 from costfs_core.columns.outcome import outcome_classes
 from costfs_core.columns.roles import Roles, decide_roles
 from costfs_core.dataset import Dataset
@@ -19,11 +20,12 @@ SMALL_CLASS = 10
 
 def build_dataset(table: pd.DataFrame, outcome: Outcome, columns: Columns) -> Dataset:
     """The rows of `table` that have an outcome, with the columns worth ranking. The table is not changed."""
-    classes = outcome_classes(table, outcome, columns)
+    names = name_array(table)
+    classes = outcome_classes(table, outcome, columns, names)
     if columns.patient == classes.column:
         raise InputError(f"“{classes.column}” cannot be both the outcome and the patient column.")
-    encoded = encode(table, columns, without=classes.column)
-    require_columns([*columns.exclude, *columns.include, *columns.was_measured], (*encoded.names, classes.column))
+    encoded = encode(table, names, columns, without=classes.place)
+    require_columns([*columns.exclude, *columns.include, *columns.was_measured], names)
     roles = decide_roles(encoded, columns)
     features = _features(encoded, roles, columns.was_measured)
 
@@ -32,14 +34,14 @@ def build_dataset(table: pd.DataFrame, outcome: Outcome, columns: Columns) -> Da
     _require_usable(values, roles)
     dataset = Dataset(
         values=values,
-        features=features.names,
+        names=features.name_array,
+        in_table_order=np.arange(len(values)),
         levels=features.levels,
         y=classes.y[rows],
         classes=classes.labels,
         case=classes.case,
         outcome=classes.column,
         rows=rows,
-        table_order=features.names,
         patients=None if roles.patient is None else encoded[roles.patient][rows],
     ).canonical()
     # Numbered only now, so that rows without an ID, each a patient of its own, follow the canonical order too.
@@ -57,7 +59,7 @@ def _features(encoded: Encoded, roles: Roles, was_measured: Sequence[str]) -> En
     if taken := sorted(twins.keys() & encoded.position):
         raise InputError(f"The table already has a column {listed(taken)}. Rename it, or do not add its twin.")
     values = np.vstack([kept.values, *(~np.isnan(encoded[name]) for name in twins.values())])
-    return Encoded((*kept.names, *twins), values, kept.levels | dict.fromkeys(twins, ("no", "yes")))
+    return Encoded(pa.array([*kept.names, *twins]), values, kept.levels | dict.fromkeys(twins, ("no", "yes")))
 
 
 def _require_usable(values: np.ndarray, roles: Roles) -> None:

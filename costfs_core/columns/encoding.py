@@ -6,13 +6,17 @@ from functools import cached_property
 
 import numpy as np
 import pandas as pd
+import pyarrow as pa
 from pandas.api.types import infer_dtype
 
+from costfs_core.columns.blocks import as_floats, dtype_kinds
 from costfs_core.columns.categories import categories
-from costfs_core.columns.names import column_names, require_columns
+from costfs_core.columns.names import require_columns
 from costfs_core.columns.texts import as_in_a_file, needs_reading
+from costfs_core.kernels.layout import any_beyond
 from costfs_core.labels import label_text
 from costfs_core.messages import InputError, Notice, counted, listed
+from costfs_core.parallel import even_spans, in_parallel
 from costfs_core.reading import parse_numbers
 from costfs_core.settings import Columns
 
@@ -25,11 +29,15 @@ _DATES = {"datetime64", "datetime", "date", "time", "period"}
 class Encoded:
     """Columns in the table's order. `values` may be a view of the table, so it is never written to."""
 
-    names: tuple[str, ...]
+    name_array: pa.Array
     values: np.ndarray  # (columns, rows) float64; NaN is blank, a category is its position in `levels`, a date is days
     levels: dict[str, tuple[str, ...]] = field(default_factory=dict)
     dates: frozenset[str] = frozenset()
     notices: tuple[Notice, ...] = ()
+
+    @cached_property
+    def names(self) -> tuple[str, ...]:
+        return tuple(self.name_array.to_pylist())
 
     @cached_property
     def position(self) -> dict[str, int]:
@@ -47,28 +55,33 @@ class Encoded:
             return self
         kept = [index for index, name in enumerate(self.names) if name not in names]
         levels = {name: labels for name, labels in self.levels.items() if name not in names}
-        return Encoded(tuple(self.names[index] for index in kept), self.values[kept], levels, self.dates - names)
+        return Encoded(self.name_array.take(np.array(kept, dtype=int)), self.values[kept], levels, self.dates - names)
 
 
-def encode(table: pd.DataFrame, columns: Columns, *, without: str | None = None) -> Encoded:
-    """Every column of `table` as numbers, apart from the one named by `without`."""
-    names = column_names(table)
+def encode(table: pd.DataFrame, names: pa.Array, columns: Columns, *, without: int | None = None) -> Encoded:
+    """Every column of `table`, which has these `names`, as numbers, apart from the one at the place `without`."""
     require_columns([*columns.nominal, *columns.numeric, *(name for name, _ in columns.blank_codes)], names)
     if both := sorted(set(columns.nominal) & set(columns.numeric)):
         raise InputError(f"{listed(both)} cannot be both numbers and categories. Choose one type.")
-    kinds = np.array([dtype.kind for dtype in table.dtypes.tolist()], dtype="U1")
     places = np.arange(len(names))
     if without is not None:
-        place = names.index(without)
-        names, places = names[:place] + names[place + 1 :], places[places != place]
-    kinds = kinds[places]
-    plain = (kinds == "f") | (kinds == "i") | (kinds == "u") | (kinds == "b")
-    numbers = table.iloc[:, _as_slice(places[plain])].to_numpy(dtype=float).T
-    levels: dict[str, tuple[str, ...]] = {names[index]: ("False", "True") for index in np.flatnonzero(kinds == "b")}
-    huge = max(np.fmax.reduce(numbers, None, initial=0), -np.fmin.reduce(numbers, None, initial=0)) > _LARGEST_EXACT
-    if plain.all() and not (huge or columns.nominal or columns.numeric or columns.blank_codes):
-        return Encoded(names, numbers, levels)
+        names, places = pa.concat_arrays([names[:without], names[without + 1 :]]), places[places != without]
+    return encode_places(table, places, names, columns)
 
+
+def encode_places(table: pd.DataFrame, places: np.ndarray, own_names: pa.Array, columns: Columns) -> Encoded:
+    """The columns at `places`, which have these names."""
+    kinds = dtype_kinds(table, places)
+    plain = (kinds == "f") | (kinds == "i") | (kinds == "u") | (kinds == "b")
+    numbers = as_floats(table, places[plain])
+    flags = np.flatnonzero(kinds == "b").tolist()
+    levels: dict[str, tuple[str, ...]] = {own_names[index].as_py(): ("False", "True") for index in flags}
+    pieces = [numbers[slice(*span)].ravel() for span in even_spans(len(numbers), numbers.size / 2)]
+    huge = any(in_parallel(lambda piece: any_beyond(piece, float(_LARGEST_EXACT)), pieces))
+    if plain.all() and not (huge or columns.nominal or columns.numeric or columns.blank_codes):
+        return Encoded(own_names, numbers, levels)
+
+    names = own_names.to_pylist()
     values = np.zeros((len(names), len(table)))
     values[plain] = numbers
     if huge:  # whole numbers this long are IDs, which floats would merge
@@ -88,7 +101,7 @@ def encode(table: pd.DataFrame, columns: Columns, *, without: str | None = None)
         put(name := names[index], index, cells)
         if name in levels and needs_reading(cells, levels[name], values[index]):
             unread[name] = pd.Categorical.from_codes(np.nan_to_num(values[index], nan=-1).astype(int), levels[name])
-    encoded = Encoded(names, values, levels)
+    encoded = Encoded(own_names, values, levels)
     read, notices = as_in_a_file(unread, columns.nominal)
     for name, cells in read.items():
         put(name, encoded.position[name], cells)
@@ -100,12 +113,7 @@ def encode(table: pd.DataFrame, columns: Columns, *, without: str | None = None)
     for name in set(columns.nominal).intersection(names).difference(levels):
         index = encoded.position[name]
         values[index], levels[name] = categories(table.iloc[:, places[index]] if name in dates else values[index])
-    return Encoded(names, values, levels, frozenset(dates).difference(columns.numeric), tuple(notices))
-
-
-def _as_slice(places: np.ndarray) -> np.ndarray | slice:
-    """A run of columns as a slice, which pandas does not copy."""
-    return slice(places[0], places[-1] + 1) if len(places) and np.ptp(places) < len(places) else places
+    return Encoded(own_names, values, levels, frozenset(dates).difference(columns.numeric), tuple(notices))
 
 
 def _encoded_column(cells: pd.Series) -> tuple[np.ndarray, tuple[str, ...] | None, bool]:

@@ -2,9 +2,10 @@
 
 import re
 import unicodedata
-from collections.abc import Sequence
 from functools import cache
-from itertools import compress
+
+import pyarrow as pa
+import pyarrow.compute as pc
 
 
 def _set(text: str) -> frozenset[str]:
@@ -44,7 +45,6 @@ _WORD = re.compile(r"[A-Z]{2,}(?![a-z])|[A-Z]?[a-z]+|[A-Z]|#|\d+")
 _ANY_PERSON = _PERSON | _PERSON_IF_NUMBERED | _PERSON_IF_ID
 _WHO, _WHICH = "|".join(sorted(_PERSON)), "|".join(sorted(_ID))
 _SURE = re.compile(rf"\b(mrn\b|({_WHO}) (({_WHICH})\b|({'|'.join(sorted(_NUMBERING))})$)|({_WHICH}) ({_WHO})$)")
-_NO_DIGITS = str.maketrans("0123456789", " " * 10)
 _RUN_TOGETHER = re.compile(
     rf"\b({'|'.join(sorted(_ANY_PERSON | _RECORD))})(id|no|nr|nbr|num|number|nummer|code|name)\b"
 )
@@ -57,18 +57,18 @@ def words(name: str) -> list[str]:
     return _RUN_TOGETHER.sub(r"\1 \2", " ".join(_WORD.findall(name)).lower()).split()
 
 
-def may_label_rows(names: Sequence[str]) -> list[str]:
+def may_label_rows(names: pa.Array) -> list[str]:
     """A quick sieve: it drops only names that no test here would take for those of IDs or dates."""
-    # A wide table's names differ mostly in their digits, so few stems are left to look at.
-    stems = "\0".join(name.replace("\0", " ") for name in names).translate(_NO_DIGITS).split("\0")
-    telling = {stem for stem in set(stems) if not stem.isascii() or _telling_parts().search(stem.lower())}
-    return list(compress(names, map(telling.__contains__, stems)))
+    if len(names) == 0:  # compiling the pattern takes as long as 3,000 names
+        return []
+    return names.filter(pc.match_substring_regex(names, _telling_parts(), ignore_case=True)).to_pylist()
 
 
 @cache
-def _telling_parts() -> re.Pattern[str]:
+def _telling_parts() -> str:
     telling = _ID | _NUMBERING | _PERSON | _PERSON_ID | _CONTACT | _DATE | {word for word in _ROW if len(word) > 2}
-    return re.compile("|".join(word for word in sorted(telling) if not any(part in word for part in telling - {word})))
+    parts = (word for word in sorted(telling) if not any(part in word for part in telling - {word}))
+    return "|".join([*parts, r"[^\x00-\x7f]"])
 
 
 def names_a_patient(name: str) -> bool:

@@ -3,15 +3,18 @@
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
+import pyarrow as pa
 from pandas.api.types import infer_dtype
 
+from costfs_core.columns.blocks import dtype_kinds
 from costfs_core.columns.categories import categories
-from costfs_core.columns.encoding import encode
+from costfs_core.columns.encoding import encode_places
 from costfs_core.columns.hints import names_the_well
-from costfs_core.columns.names import as_in_table, column_names, require_columns
+from costfs_core.columns.names import column_names, name_array, place_of
 from costfs_core.labels import label_key, label_text, position_of
 from costfs_core.messages import InputError, Notice, counted, listed
 from costfs_core.settings import Columns, Outcome
@@ -30,24 +33,33 @@ class ContinuousOutcomeError(InputError):
 @dataclass(frozen=True, eq=False)
 class Classes:
     column: str
+    place: int
     y: np.ndarray  # for every row of the table, a position in `labels`; −1 for a row that is left out
     labels: tuple[str, ...]
     case: int
     notices: tuple[Notice, ...]
 
 
+class Labelled(NamedTuple):
+    """The outcome before any merge or drop."""
+
+    column: str  # as the table spells it
+    place: int
+    codes: np.ndarray  # each row's position in `labels`; −1 for a blank
+    labels: tuple[str, ...]  # in default order
+
+
 def likely_outcomes(table: pd.DataFrame, most: int = 200) -> list[str]:
     """All the columns of an ordinary table. Of a wide one, those at either end and those of its rarest dtypes."""
-    names, kinds = column_names(table), np.array([dtype.kind for dtype in table.dtypes.tolist()])
+    names, kinds = column_names(table), dtype_kinds(table, np.arange(table.shape[1]))
     _, kind, sizes = np.unique(kinds, return_inverse=True, return_counts=True)
     from_an_end = np.minimum(np.arange(len(names)), np.arange(len(names))[::-1])
     kept = np.lexsort((from_an_end, sizes[kind] > most // 2))[:most]
     return [names[index] for index in np.sort(kept)]
 
 
-def outcome_classes(table: pd.DataFrame, outcome: Outcome, columns: Columns) -> Classes:
-    codes, found = outcome_labels(table, outcome, columns)
-    column = as_in_table(str(outcome.column), column_names(table))
+def outcome_classes(table: pd.DataFrame, outcome: Outcome, columns: Columns, names: pa.Array | None = None) -> Classes:
+    column, place, codes, found = outcome_labels(table, outcome, columns, names)
     counts = np.bincount(codes + 1, minlength=len(found) + 1)
     notices = []
     if blank := int(counts[0]):
@@ -67,31 +79,30 @@ def outcome_classes(table: pd.DataFrame, outcome: Outcome, columns: Columns) -> 
     # Of equally rare classes the later is the case, so “yes” and 1 before “no” and 0, unless its name says otherwise.
     rarest = min(range(len(labels)), key=lambda index: (sizes[index], names_the_well(labels[index]), -index))
     case = rarest if outcome.case is None else _find(outcome.case, labels, "to be the case")
-    return Classes(column, y, tuple(labels), case, tuple(notices))
+    return Classes(column, place, y, tuple(labels), case, tuple(notices))
 
 
-def outcome_labels(table: pd.DataFrame, outcome: Outcome, columns: Columns) -> tuple[np.ndarray, tuple[str, ...]]:
-    """Each row's label before any merge or drop, as a position (−1 for a blank), and the labels in default order."""
-    names = column_names(table)
+def outcome_labels(table: pd.DataFrame, outcome: Outcome, columns: Columns, names: pa.Array | None = None) -> Labelled:
+    """`names` spares a second look at the table's names."""
+    names = name_array(table) if names is None else names
     if outcome.column is None:
         raise InputError("No outcome is chosen. Choose the column that you want to explain.")
-    column = as_in_table(str(outcome.column), names)
-    require_columns([column], names)
+    place = place_of(str(outcome.column), names)
     if not len(table):
         raise InputError("The table has no rows.")
-    cells = table.iloc[:, names.index(column)]
+    column, cells = names[place].as_py(), table.iloc[:, place]
     is_labelled = outcome.split_at is None and _holds_few_texts(cells)
     own = Columns(
         nominal=(column,) if is_labelled else (),
         numeric=(column,) if outcome.split_at is not None else (),
         blank_codes=tuple(pair for pair in columns.blank_codes if pair[0] == column),
     )
-    encoded = encode(cells.to_frame(column), own)
+    encoded = encode_places(table, np.array([place]), names[place : place + 1], own)
     [values] = encoded.values
     if encoded.dates:
         raise InputError(f"The outcome “{column}” holds dates. Choose a column of classes, such as a diagnosis.")
     if outcome.split_at is not None:
-        return _split(column, values, outcome.split_at)
+        return Labelled(column, place, *_split(column, values, outcome.split_at))
     if column in encoded.levels:
         labels = encoded.levels[column]
     else:
@@ -105,7 +116,9 @@ def outcome_labels(table: pd.DataFrame, outcome: Outcome, columns: Columns) -> t
         rank = {label_text(label): index for index, label in enumerate(cells.dtype.categories)}
         present.sort(key=lambda label: rank[label])
     position = {label: index for index, label in enumerate(present)}
-    return np.array([*(position.get(label, -1) for label in labels), -1])[codes], tuple(present)
+    return Labelled(
+        column, place, np.array([*(position.get(label, -1) for label in labels), -1])[codes], tuple(present)
+    )
 
 
 def _holds_few_texts(cells: pd.Series) -> bool:

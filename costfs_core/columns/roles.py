@@ -50,7 +50,7 @@ def decide_roles(encoded: Encoded, columns: Columns) -> Roles:
     patient = maybe = None
     if not isinstance(columns.patient, bool | None):
         patient = str(columns.patient)
-        require_columns([patient], encoded.names)
+        require_columns([patient], encoded.name_array)
         if not len(encoded.known(patient)):
             raise InputError(f"The patient column “{patient}” is blank in every row. Choose another, or none.")
     elif columns.patient:
@@ -63,7 +63,8 @@ def decide_roles(encoded: Encoded, columns: Columns) -> Roles:
 def _number_suspects(encoded: Encoded) -> list[str]:
     """A quick sieve for wide tables: what fails on the first rows would also fail on all of them."""
     head = encoded.values[:, :8]
-    whole = np.flatnonzero(~(head > np.floor(head)).any(axis=1))
+    whole = np.flatnonzero(~(head[:, 0] > np.floor(head[:, 0])))
+    whole = whole[~(head[whole] > np.floor(head[whole])).any(axis=1)]
     head = np.sort(head[whole], axis=1)
     runs = ~(head[:, 1:] == head[:, :-1]).any(axis=1)
     runs &= ~(head[:, -1:] > head[:, :1] + _LOOSEST_RUN * encoded.values.shape[1]).any(axis=1)
@@ -71,13 +72,14 @@ def _number_suspects(encoded: Encoded) -> list[str]:
     packed = np.fmax.reduce(ordered, axis=1) < ordered[:, 0] + _LOOSEST_RUN * ordered.shape[1]
     runs[runs] = packed & ~(ordered[:, 1:] == ordered[:, :-1]).any(axis=1)
     in_runs = [encoded.names[index] for index in whole[runs]] if runs.sum() <= _MOST_NUMBERINGS else []
-    return [*in_runs, *hints.may_label_rows(encoded.names)]
+    late = np.flatnonzero(~(encoded.values[:, 0] <= _FIRST_DAY))  # IDs are whole, and dates are late
+    return [*in_runs, *hints.may_label_rows(encoded.name_array.take(np.append(whole, late)))]
 
 
 def _row_names(encoded: Encoded) -> set[str]:
     """R and pandas save their row names as a first column that alone has no name."""
     first = f"{UNNAMED} 1"
-    if first not in encoded.position or all(name.startswith(UNNAMED) for name in encoded.names):
+    if encoded.name_array.index(first).as_py() < 0 or all(name.startswith(UNNAMED) for name in encoded.names):
         return set()
     distinct = np.unique(encoded.known(first))
     return {first} if len(distinct) == len(encoded[first]) and (distinct % 1 == 0).all() else set()

@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 
 from costfs_core.columns.encoding import Encoded, encode
-from costfs_core.columns.names import as_in_table
+from costfs_core.columns.names import as_in_table, name_array
 from costfs_core.columns.roles import CHOSEN, Roles, decide_roles
 from costfs_core.labels import label_text
 from costfs_core.settings import Columns
@@ -27,7 +27,7 @@ class Survey:
 
     @staticmethod
     def of(table: pd.DataFrame, columns: Columns, outcome: str | None) -> "Survey":
-        encoded = encode(table, columns)
+        encoded = encode(table, name_array(table), columns)
         outcome = outcome and as_in_table(outcome, encoded.names)
         others = replace(columns, patient=False) if columns.patient == outcome else columns
         return Survey(encoded, decide_roles(encoded.without({outcome}), others), columns, outcome)

@@ -7,11 +7,11 @@ from typing import NamedTuple
 import numpy as np
 
 from costfs_core.dataset import Dataset
+from costfs_core.kernels.coalition_scan import MOST_SCANNED_ROWS, coalition_keys, joined_hits
+from costfs_core.kernels.coalition_tree import build_tree, tree_links
+from costfs_core.kernels.shapley import add_hits
 from costfs_core.measures.coalitions import Coalition, Plan, plan_coalitions
 from costfs_core.measures.distance import diffs_to_blank, scaled_columns
-from costfs_core.measures.kernels.coalition_scan import MOST_SCANNED_ROWS, coalition_keys, joined_hits
-from costfs_core.measures.kernels.coalition_tree import build_tree, tree_links
-from costfs_core.measures.kernels.shapley import add_hits
 from costfs_core.measures.row_sample import sample_rows
 from costfs_core.messages import InputError, listed
 from costfs_core.seeding import stream

@@ -14,13 +14,13 @@ def scaling(dataset: Dataset) -> tuple[np.ndarray, np.ndarray]:
     return low, np.where(dataset.nominal | ~(low < high), 0.5, high - low)
 
 
-def scaled_columns(dataset: Dataset) -> np.ndarray:
-    """(a, n), with NaN for blank. A constant column is all 0."""
+def scaled_columns(dataset: Dataset, features: np.ndarray | slice = slice(None)) -> np.ndarray:
+    """(features, n), with NaN for blank. A constant column is all 0."""
     low, spread = scaling(dataset)
-    scaled = dataset.values / 2
-    scaled -= low[:, None]
-    scaled /= spread[:, None]
-    scaled[~dataset.varies] = 0
+    scaled = dataset.values[features] / 2
+    scaled -= low[features, None]
+    scaled /= spread[features, None]
+    scaled[~dataset.varies[features]] = 0
     return scaled
 
 

@@ -3,6 +3,7 @@
 from dataclasses import replace
 
 import numpy as np
+import pyarrow as pa
 
 from costfs_core.dataset import Dataset
 from costfs_core.measures.baseline import ROUNDING, Chance
@@ -23,8 +24,8 @@ def with_random_attributes(dataset: Dataset, seed: int) -> tuple[Dataset, np.nda
         dataset = replace(
             dataset,
             values=np.vstack([dataset.values, random]),
-            features=(*dataset.features, *names),
-            table_order=(*dataset.table_order, *names),
+            names=pa.array([*dataset.features, *names]),
+            in_table_order=np.append(dataset.in_table_order, len(dataset.values) + np.arange(len(names))),
         ).canonical()
     return dataset, np.array([dataset.position[name] for name in names])
 

@@ -6,12 +6,14 @@ from operator import call
 import numpy as np
 
 from costfs_core.dataset import Dataset
+from costfs_core.kernels import relief_shuffles as kernels
+from costfs_core.kernels.diffs import TILE_COLUMNS, Exact, Neighbours, add_weighted_diffs
+from costfs_core.kernels.lanes import LANE_BYTES, tiled
+from costfs_core.kernels.shuffles import deal
 from costfs_core.measures.dependence import Dependence
-from costfs_core.measures.kernels import relief_shuffles as kernels
-from costfs_core.measures.kernels.shuffles import dealt
 from costfs_core.measures.row_sample import shuffled_sample
 from costfs_core.measures.shuffles import among_known, permutations
-from costfs_core.measures.space import Space, rank_totals
+from costfs_core.measures.space import WITH_BLANKS, Space, lists_of, rank_totals, untiled
 from costfs_core.messages import Progress, part_of
 from costfs_core.parallel import THREADS, in_parallel, spans
 from costfs_core.seeding import stream
@@ -26,6 +28,7 @@ DEEPEST_POOL = 8_192
 WEIGHT_KEPT = 0.995
 
 MIRRORED_Z = 2.0
+TILE_DRAWS = LANE_BYTES // 4
 GRAPH_BYTES = 128 << 20
 TENSOR_CELLS = 100_000_000
 
@@ -33,11 +36,18 @@ TENSOR_CELLS = 100_000_000
 class ShuffleTests:
     """Both tests return (a, 1 + B, k) float32: each flattened T times `projection` (c², k)."""
 
-    def __init__(self, dataset: Dataset, parameters: Parameters, nearest_only: bool, projection: np.ndarray) -> None:
+    def __init__(
+        self,
+        dataset: Dataset,
+        parameters: Parameters,
+        nearest_only: bool,
+        projection: np.ndarray,
+        progress: Progress | None,
+    ) -> None:
         self.dataset, self.nearest_only, self.projection = dataset, nearest_only, projection
         # In random order within each class, so that no column decides between tied neighbours.
         self.rows = shuffled_sample(dataset.y, MOST_ROWS, stream(parameters.seed, "chance rows"))
-        self.space = Space(dataset, self.rows)
+        self.space = Space(dataset, self.rows, progress, by_column=True)
         self.order = permutations(len(self.rows), parameters.shuffles, parameters.seed)
         self.random = stream(parameters.seed, "chance queries")
         totals = rank_totals(1 if nearest_only else min(parameters.neighbors, MOST_NEIGHBORS), parameters.sigma)
@@ -67,19 +77,22 @@ class ShuffleTests:
         for group in np.flatnonzero(members.any(axis=1)).tolist():
             masks.setdefault(left_out[group].tobytes(), []).append(group)
         alike = list(masks.values())
-        shape = (len(queries), len(self.dataset.classes), len(self.by_rank) - 1 + kernels.MOST_TIES)
+        owners = lists_of(queries, space)
+        lists = len(owners[0])
+        room = lists * (len(self.by_rank) - 1 + kernels.MOST_TIES)
         resembled = np.zeros(len(space.features), dtype=bool)
 
-        def shuffle(graphs: kernels.Graphs, graph: int, columns: np.ndarray) -> None:
-            diffs = np.array([self._shuffled_column(column, queries, graphs, graph) for column in columns])
+        def shuffle(neighbours: Neighbours, columns: np.ndarray) -> None:
+            diffs = self._shuffled_diffs(neighbours, columns) / np.bincount(space.y[queries])[:, None]
             self.result[space.features[columns]] = diffs.reshape(*diffs.shape[:2], -1) @ self.projection
             resembled[space.features[columns]] = self._misses_too_alike(diffs)
 
-        batches = spans(len(alike), GRAPH_BYTES // (6 * int(np.prod(shape))))
+        batches = spans(len(alike), GRAPH_BYTES // (6 * room))
         for batch, span in enumerate(batches):
             sets = alike[slice(*span)]
-            full = (len(sets), *shape)
-            graphs = kernels.Graphs(np.empty(full, np.uint16), np.empty(full, np.float32), np.empty(full[:3], np.int64))
+            starts, sizes = np.empty((2, len(sets), lists), np.uint32)
+            rows, weights = np.empty((len(sets), room), np.uint16), np.empty((len(sets), room), np.float32)
+            graphs = kernels.Graphs(starts, sizes, rows, weights)
             changes = _changes(left_out[[groups[0] for groups in sets]].take(space.features, axis=1))
             find = partial(kernels.find_graphs, space.coarse, space.class_starts, changes, queries)
             searches = [
@@ -89,20 +102,34 @@ class ShuffleTests:
             for graph, groups in enumerate(sets):
                 columns = np.flatnonzero(members[groups].sum(axis=0)[space.features])
                 pieces = spans(len(columns), MOST_QUERIES // len(queries))
-                shuffles += [partial(shuffle, graphs, graph, columns[slice(*piece)]) for piece in pieces]
+                neighbours = Neighbours(*owners, *(part[graph] for part in graphs))
+                shuffles += [partial(shuffle, neighbours, columns[slice(*piece)]) for piece in pieces]
             for half, tasks in enumerate([searches, shuffles]):
                 stage = part_of(progress, 2 * batch + half, 2 * len(batches))
                 list(in_parallel(call, tasks, stage, "Shuffling each column"))
         return resembled
 
-    def _shuffled_column(self, column: int, queries: np.ndarray, graphs: kernels.Graphs, graph: int) -> np.ndarray:
-        exact = self.space.exact
-        cells = exact.cells[:, column].astype(np.float32)
-        order = among_known(self.order, ~np.isnan(cells))
-        to_blank = np.empty((0, len(order)), dtype=np.float32)
-        if order is not self.order:
-            to_blank = dealt(exact.to_blank[:, column - exact.cells.shape[1]].astype(np.float32), order)
-        return kernels.shuffled_column_diffs(dealt(cells, order), to_blank, self.space.y, queries, graphs, graph)
+    def _shuffled_diffs(self, neighbours: Neighbours, columns: np.ndarray) -> np.ndarray:
+        """(columns, draws, c, c): the sums of weighted diffs. Each draw of a column is taken as a column of its own."""
+        space, classes, draws = self.space, len(self.dataset.classes), len(self.order)
+        tiles = -(-draws // TILE_DRAWS)
+        plain, _, with_blanks = np.bincount(space.kinds[columns], minlength=3).tolist()
+        cells, to_blank = (
+            tiled(each * tiles * TILE_DRAWS, len(space.y), np.float32) for each in (len(columns), with_blanks)
+        )
+        for from_end, column in enumerate(columns, -len(columns)):
+            tile, lane = divmod(column, TILE_COLUMNS)
+            tile -= len(space.exact.cells)
+            values, order = space.exact.cells[tile, :, lane].astype(np.float32), self.order
+            if space.kinds[column] == WITH_BLANKS:
+                order = among_known(order, ~np.isnan(values))
+                deal(
+                    space.exact.to_blank[tile, :, lane].astype(np.float32), order, to_blank[from_end * tiles :][:tiles]
+                )
+            deal(values, order, cells[from_end * tiles :][:tiles])
+        sums = np.zeros((len(cells), classes * classes, TILE_DRAWS))
+        add_weighted_diffs(Exact(cells, to_blank, plain * tiles), 0, len(cells), neighbours, sums)
+        return untiled(sums, sums.size).reshape(len(columns), -1, classes, classes)[:, :draws]
 
     def _misses_too_alike(self, diffs: np.ndarray) -> np.ndarray:
         """Whether neighbours of other classes are more alike in each column than in its shuffles."""

@@ -7,14 +7,13 @@ from typing import NamedTuple
 import numpy as np
 
 from costfs_core.costs import CostModel
+from costfs_core.kernels.shapley import balanced_mean, row_error
 from costfs_core.measures.baseline import Chance
 from costfs_core.measures.blocks import alike_blocks
 from costfs_core.measures.coalition_game import Game, Searches
 from costfs_core.measures.family import Family, Scores
-from costfs_core.measures.kernels.shapley import balanced_mean, row_error
-from costfs_core.measures.kernels.shuffles import dealt
 from costfs_core.measures.shapley_chance import both_tests
-from costfs_core.measures.shuffles import among_known, permutations
+from costfs_core.measures.shuffles import among_known, dealt, permutations
 from costfs_core.messages import Notice, Progress, part_of
 from costfs_core.parallel import in_parallel, spans
 

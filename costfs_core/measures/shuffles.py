@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from costfs_core.measures.kernels import shuffles as kernels
+from costfs_core.kernels import shuffles as kernels
 from costfs_core.messages import InputError
 from costfs_core.seeding import stream
 
@@ -22,3 +22,10 @@ def permutations(rows: int, shuffles: int, seed: int) -> np.ndarray:
 def among_known(order: np.ndarray, known: np.ndarray) -> np.ndarray:
     """`permutations` for a column with blanks: known rows trade places with each other, and blanks stay."""
     return order if known.all() else kernels.among_known(order, known)
+
+
+def dealt(values: np.ndarray, order: np.ndarray) -> np.ndarray:
+    """(rows, draws): what each row holds in each draw. Draws come last, so that loops over them vectorise."""
+    result = np.empty((1, *order.shape[::-1]), values.dtype)
+    kernels.deal(values, order, result)
+    return result[0]

@@ -3,7 +3,7 @@
 import numpy as np
 
 from costfs_core.costs import CostModel
-from costfs_core.measures.kernels.impurity import CODE_LENGTH, DKM, ENTROPY, GINI, LEAST_COST, Criterion
+from costfs_core.kernels.impurity import CODE_LENGTH, DKM, ENTROPY, GINI, LEAST_COST, Criterion
 
 
 def info_gain(costs: CostModel) -> Criterion:

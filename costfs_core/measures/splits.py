@@ -9,13 +9,12 @@ from threading import get_ident
 import numpy as np
 
 from costfs_core.costs import CostModel
+from costfs_core.kernels.counting import MOST_CUTS, CountTables, count_tables, hull_counts, widen_envelope
+from costfs_core.kernels.impurity import DKM, Criterion, best_splits, class_terms
 from costfs_core.measures.baseline import ROUNDING, Chance, common_line
 from costfs_core.measures.blocks import alike_blocks
 from costfs_core.measures.family import Family, Scores
-from costfs_core.measures.kernels.counting import MOST_CUTS, CountTables, count_tables, hull_counts, widen_envelope
-from costfs_core.measures.kernels.impurity import DKM, Criterion, best_splits, class_terms
-from costfs_core.measures.kernels.shuffles import dealt
-from costfs_core.measures.shuffles import among_known, permutations
+from costfs_core.measures.shuffles import among_known, dealt, permutations
 from costfs_core.messages import Progress
 from costfs_core.parallel import in_parallel, spans
 

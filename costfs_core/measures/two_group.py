@@ -6,10 +6,10 @@ from dataclasses import dataclass
 import numpy as np
 
 from costfs_core.costs import CostModel
+from costfs_core.kernels.two_group import class_sums
 from costfs_core.measures.baseline import ROUNDING, Chance, common_line
 from costfs_core.measures.blocks import alike_blocks
 from costfs_core.measures.family import Family, Scores
-from costfs_core.measures.kernels.two_group import class_sums
 from costfs_core.measures.shuffles import among_known, permutations
 from costfs_core.messages import Progress
 from costfs_core.parallel import in_parallel

@@ -18,7 +18,7 @@ MOST_LABELS = 500  # more are no classes, and nobody would merge them by hand
 def regroup_classes(survey: Survey) -> None:
     table, outcome, columns = state.source().table, state.settings().outcome, state.settings().columns
     try:
-        found = state.remember("labels", lambda: outcome_labels(table, outcome, columns)[1], uses=())
+        found = state.remember("labels", lambda: outcome_labels(table, outcome, columns).labels, uses=())
         classes = classes_of(outcome, found)
     except InputError:
         return  # the page has said why

@@ -13,7 +13,7 @@ import pandas as pd
 import streamlit as st
 
 from costfs_core.cost_cells import labelled_cells
-from costfs_core.costs import cost_frame
+from costfs_core.costs import typed_costs
 from costfs_core.messages import InputError
 from costfs_core.presets import with_matrix
 from costfs_core.reading import parse_number
@@ -44,7 +44,7 @@ def cost_grid(costs: Costs, classes: Sequence[str], name: str, commit: Callable[
     """Show `costs`, and hand each edit to `commit`. Raises InputError, once drawn, if a cell is not a number."""
     draft = st.session_state.get(f"{name}-draft")
     if not (draft and draft.shows(costs, classes)):
-        text = [[_written(cost) for cost in row] for row in cost_frame(costs, classes).to_numpy()]
+        text = [[_written(cost) for cost in row] for row in typed_costs(costs, classes)]
         # A widget's edits outlive new input, so costs that came from elsewhere need a new widget.
         version = draft.version + 1 if draft else 0
         draft = st.session_state[f"{name}-draft"] = _Draft(tuple(classes), costs, text, text, version)

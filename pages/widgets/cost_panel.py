@@ -8,7 +8,7 @@ import streamlit as st
 from streamlit.runtime.uploaded_file_manager import UploadedFile
 
 from costfs_core import presets
-from costfs_core.costs import cost_frame
+from costfs_core.costs import typed_costs
 from costfs_core.dataset import Dataset
 from costfs_core.findings import cost_sentence
 from costfs_core.messages import InputError, figure
@@ -94,7 +94,7 @@ def _reset(dataset: Dataset) -> None:
     opened = state.current().opened_with
     fits = opened.outcome.column == dataset.outcome
     try:
-        cost_frame(opened.costs, dataset.classes)
+        typed_costs(opened.costs, dataset.classes)
     except InputError:
         fits = False
     _take_matrix(opened.costs if fits else Costs())
@@ -125,5 +125,5 @@ def _load(file: UploadedFile | None) -> None:
     st.session_state["cost_files"] += 1  # empties the uploader, which would otherwise outlast the next edit
     with refusable("cost file", before=f"“{file.name}” was not loaded. "):
         loaded = Costs.of(read_costs(file), benefits=state.settings().costs.benefits)
-        cost_frame(loaded, state.dataset().classes)
+        typed_costs(loaded, state.dataset().classes)
         _take_matrix(loaded)

@@ -9,6 +9,7 @@ import pytest
 
 from costfs_core import InputError, Study
 from costfs_core.columns import build_dataset
+from costfs_core.columns.blocks import as_floats, dtype_kinds
 from costfs_core.columns.outcome import ContinuousOutcomeError, likely_outcomes
 from costfs_core.columns.regrouping import merged, unmerged, with_dropped
 from costfs_core.settings import Columns, Outcome
@@ -211,3 +212,42 @@ def test_the_outcome_is_found_in_another_case_unless_two_columns_could_be_meant(
     assert (dataset.outcome, dataset.features) == ("STATUS", ("x",))
     with pytest.raises(InputError, match="no column"):
         build_dataset(table.assign(Status=1), Outcome(column="status"), Columns())
+
+
+@pytest.mark.parametrize("seed", range(20))
+def test_rows_are_ordered_by_class_and_then_by_every_column_in_turn(seed):
+    random = np.random.default_rng(seed)
+    width = int(random.integers(1, 20))
+    values = random.choice([0.5, 1.5, NAN], (200, width), p=[0.85, 0.1, 0.05])
+    names, y = [f"x{number:02}" for number in random.permutation(width)], random.integers(0, 2, 200)
+
+    dataset = build(pd.DataFrame(values, columns=names).assign(y=y))
+
+    np.testing.assert_array_equal(dataset.rows, np.lexsort([*values.T[np.argsort(names)[::-1]], y]))
+
+
+@pytest.mark.parametrize("seed", range(20))
+def test_numbers_are_read_as_pandas_gives_them_however_it_stores_them(seed):
+    random = np.random.default_rng(seed)
+    types = ["float64", "float32", "int8", "uint64", "bool", "Int64", "Float64", "boolean", "double[pyarrow]", "Sparse"]
+    columns = {}
+    for number, dtype in enumerate(random.choice(types, 12)):
+        column = pd.Series(random.integers(0, 2, 9)).astype(dtype)
+        columns[number] = column if dtype in types[2:5] else column.mask(random.random(9) < 0.3)
+    stored = pd.DataFrame(columns, copy=bool(seed % 2)).assign(text="a")
+    table = stored.iloc[:: 1 + seed % 3, random.permutation(13)[: random.integers(2, 14)]]
+    kinds = dtype_kinds(table, np.arange(table.shape[1]))
+    places = np.flatnonzero(kinds != "O")
+
+    assert kinds.tolist() == [dtype.kind for dtype in table.dtypes]
+    expected = [table.iloc[:, place].to_numpy(float, na_value=NAN) for place in places]
+    np.testing.assert_array_equal(as_floats(table, places), expected)
+
+
+def test_a_study_does_not_follow_later_changes_to_the_table():
+    values = np.random.default_rng(0).random((30, 3))
+    study = Study(pd.DataFrame(values, copy=False).assign(y=np.arange(30) % 2), "y")
+    before = study.dataset.values.copy()
+    values[:] = 0
+
+    np.testing.assert_array_equal(study.dataset.values, before)

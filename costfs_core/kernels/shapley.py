@@ -5,7 +5,7 @@
 
 import numpy as np
 
-from costfs_core.measures.kernels import kernel
+from costfs_core.kernels import kernel
 
 
 @kernel

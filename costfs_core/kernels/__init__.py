@@ -6,11 +6,13 @@ from pathlib import Path
 from typing import Any
 from zlib import crc32
 
+import numpy as np
 from numba import njit
 from numba.extending import register_jitable
 
-# Reassociation lets sums vectorise; full fastmath would make isnan always false.
-_OPTIONS = {"fastmath": {"reassoc", "contract", "nsz"}, "error_model": "numpy", "no_cfunc_wrapper": True}
+from costfs_core.kernels.lanes import FAST_MATH
+
+_OPTIONS = {"fastmath": set(FAST_MATH), "error_model": "numpy", "no_cfunc_wrapper": True}
 _SOURCES = crc32(b"".join(path.read_bytes() for path in sorted(Path(__file__).parent.glob("*.py"))))
 
 
@@ -26,4 +28,11 @@ def kernel(function: Callable[..., Any]) -> Callable[..., Any]:
 
 def step(function: Callable[..., Any]) -> Callable[..., Any]:
     """A part of a kernel that allocates nothing. It counts no references, which would cost more than its work."""
-    return register_jitable(_nrt=False, **_OPTIONS)(function)
+    return register_jitable(_nrt=False, forceinline=True, **_OPTIONS)(function)
+
+
+def read_only(array: np.ndarray) -> np.ndarray:
+    """One type for a kernel's argument, whether or not the array is writable or in order: each type compiles anew."""
+    view = np.ascontiguousarray(array).view()
+    view.flags.writeable = False
+    return view

@@ -6,8 +6,8 @@ duplicates are searched once and a tie among thousands of rows is one link.
 
 import numpy as np
 
-from costfs_core.measures.kernels import kernel
-from costfs_core.measures.kernels.distance import SAME_DISTANCE, known_diff
+from costfs_core.kernels import kernel
+from costfs_core.kernels.distance import SAME_DISTANCE, known_diff
 
 BLANK = -2.0  # a blank's coordinate: far enough below 0 to be split off first
 NO_WIDTH = SAME_DISTANCE / 16

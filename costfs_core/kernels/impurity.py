@@ -5,8 +5,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from costfs_core.measures.kernels import kernel, step
-from costfs_core.measures.kernels.counting import CountTables
+from costfs_core.kernels import kernel, step
+from costfs_core.kernels.counting import CountTables
 
 ENTROPY, GINI, DKM, CODE_LENGTH, LEAST_COST = range(5)
 BITS = 1 / log(2)

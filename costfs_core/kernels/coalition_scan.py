@@ -6,9 +6,9 @@ in the low ones. The least sum of keys, which vectorises, then names the nearest
 
 import numpy as np
 
-from costfs_core.measures.kernels import kernel
-from costfs_core.measures.kernels.distance import SAME_DISTANCE, diff
-from costfs_core.measures.kernels.shapley import add_hit
+from costfs_core.kernels import kernel
+from costfs_core.kernels.distance import SAME_DISTANCE, diff
+from costfs_core.kernels.shapley import add_hit
 
 MOST_SCANNED_ROWS = 1 << 10  # the low bits
 FAR = 1 << 30  # beyond every real key

@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from costfs_core.measures.kernels import kernel
+from costfs_core.kernels import kernel
 
 MOST_CUTS = 512
 FEWEST_PER_SIDE = 2

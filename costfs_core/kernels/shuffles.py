@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from costfs_core.measures.kernels import kernel
+from costfs_core.kernels import kernel
 
 
 @kernel
@@ -29,12 +29,12 @@ def among_known(order: np.ndarray, known: np.ndarray) -> np.ndarray:
 
 
 @kernel
-def dealt(values: np.ndarray, order: np.ndarray) -> np.ndarray:
-    """(rows, draws): what each row holds in each draw. Draws come last, so that loops over them vectorise."""
-    draws, rows = order.shape
-    result = np.empty((rows, draws), values.dtype)
-    for start in range(0, rows, 64):  # in blocks, to transpose within the cache
-        for draw in range(draws):
-            for row in range(start, min(start + 64, rows)):
-                result[row, draw] = values[np.uint32(order[draw, row])]
-    return result
+def deal(values: np.ndarray, order: np.ndarray, result: np.ndarray) -> None:
+    """Fill `result` (tiles of draws, rows, lanes) with what each row holds in each draw; spare lanes get the last."""
+    tiles, rows, lanes = result.shape
+    for tile in range(tiles):
+        for start in range(0, rows, 64):  # in blocks, to transpose within the cache
+            for lane in range(lanes):
+                drawn = order[min(tile * lanes + lane, len(order) - 1)]
+                for row in range(np.uint64(start), np.uint64(min(start + 64, rows))):
+                    result[tile, row, lane] = values[np.uint32(drawn[row])]

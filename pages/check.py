@@ -25,7 +25,7 @@ from pages.widgets.text import safe, show_notices, show_points
 
 MODELS = {
     "logistic": ("Adding up the columns", "Logistic regression"),
-    "trees": ("Combinations of columns too", "Random forest; slower"),
+    "trees": ("Combinations of columns too", "Random forest"),
 }
 VERDICTS = {"helps": (st.success, "check_circle"), "unclear": (st.warning, "help"), "no help": (st.info, "block")}
 COMPARE = "Compare measures"

@@ -24,8 +24,7 @@ def test_split_scores_and_cuts(seed):
 
 
 @pytest.mark.parametrize(("seed", "classes"), [(0, 2), (1, 2), (2, 2), (3, 3)])
-def test_r_max_of_split_measures_is_the_best_of_rescoring_every_shuffle(seed, classes, monkeypatch):
-    monkeypatch.setattr(splits, "FEWEST_ROWS_FOR_HULL", 0)
+def test_r_max_of_split_measures_is_the_best_of_rescoring_every_shuffle(seed, classes):
     features, y, costs = awkward_table(seed, rows=30, classes=classes)
     study = study_of(features, y, shuffles=19)
     features, y = features.iloc[study.ranked.rows], study.ranked.y
@@ -41,13 +40,17 @@ def test_r_max_of_split_measures_is_the_best_of_rescoring_every_shuffle(seed, cl
 
 
 @pytest.mark.parametrize("measure", literal.SPLIT_MEASURES)
-@pytest.mark.parametrize("classes", [2, 3])
-def test_the_hull_loses_no_shuffle_s_best_cut(measure, classes):
-    features, y, costs = awkward_table(4, rows=1500, classes=classes)
+@pytest.mark.parametrize("classes", [2, 3, 5])
+@pytest.mark.parametrize(("rows", "lopsided"), [(1500, 1), (40, 1), (200, 1e6)])
+def test_hull_and_screening_lose_no_shuffle_s_best_cut(measure, classes, rows, lopsided):
+    features, y, costs = awkward_table(4, rows=rows, classes=classes)
+    costs.iloc[0] *= lopsided
     study = study_of(features.assign(extra=np.random.default_rng(0).random(len(y))), y)
     maxima = np.max([study.shuffled_scores(measure, name, costs) for name in study.ranked.features], axis=0)
 
-    assert study.rank([measure], costs).r_max.iloc[0] == pytest.approx(max(0, np.sort(maxima)[-10]), abs=1e-5)
+    assert study.rank([measure], costs).r_max.iloc[0] == pytest.approx(
+        max(0, np.sort(maxima)[-10]), abs=1e-5 * lopsided if measure == "cost_saved" else 1e-5
+    )
 
 
 @pytest.mark.parametrize("seed", range(40))

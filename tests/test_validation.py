@@ -1,6 +1,8 @@
 """Cross-validation as users call it: honest on noise, useful on signal, and steady on awkward tables."""
 
+import gc
 import threading
+import weakref
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
 
@@ -8,11 +10,14 @@ import numpy as np
 import pandas as pd
 import pytest
 from awkward import awkward_table
+from sklearn.ensemble import RandomForestClassifier
+from sklearn.metrics import roc_auc_score
 from threadpoolctl import threadpool_info
 
 import costfs_core as cf
 from costfs_core.charts import validation as charts
 from costfs_core.validation import held_out, wording
+from costfs_core.validation.encoding import Inputs
 from costfs_core.validation.folds import Folds
 from costfs_core.validation.panels import ALL, RANDOM, Panel
 from costfs_core.validation.result import BLANKET, EVERYONE, TOP
@@ -240,3 +245,53 @@ def test_users_at_once_get_their_own_results_and_leave_blas_as_it_was():
         for expected, found in zip(alone, users.map(run, range(3)), strict=True):
             pd.testing.assert_frame_equal(expected, found, check_exact=True)
     assert threadpool_info() == threads
+
+
+@pytest.mark.parametrize(
+    ("measure", "model"), [("mdl_sampled", "logistic"), ("relieff_balanced", "trees"), ("mdl", "svm")]
+)
+@pytest.mark.parametrize("problem", ["C2i", "C3i"])
+def test_after_a_cost_edit_only_changed_panels_are_fitted_and_all_is_as_if_afresh(problem, measure, model, monkeypatch):
+    table, costs = cf.make_problem(problem, n=300)
+    fitted, scores = [], held_out.models.scores
+    monkeypatch.setattr(held_out.models, "scores", lambda *given: fitted.append(1) or scores(*given))
+
+    def check(study, costs):
+        fitted.clear()
+        return cf.validate(study, measure, costs, n_features=[1, 4, 1.0], folds=3, model=model), len(fitted)
+
+    fresh, all_fits = check(cf.Study(table, "class"), costs)
+    check(study := cf.Study(table, "class"), None)
+    edited, new_fits = check(study, costs)
+
+    pd.testing.assert_frame_equal(edited, fresh, check_exact=True)
+    assert new_fits < all_fits
+    assert new_fits == 0 or cf.MEASURES[measure].responds_to_costs(len(costs))
+
+
+def test_what_a_check_keeps_is_freed_with_its_study():
+    study = cf.Study(labs(), "y")
+    cf.validate(study, "mdl", n_features=[1], folds=2)
+    kept = weakref.ref(held_out._KEPT[study])
+    del study
+    gc.collect()
+
+    assert kept() is None
+
+
+@pytest.mark.parametrize("seed", range(4))
+def test_the_forest_predicts_as_well_as_scikit_learns(seed):
+    """The classes turn on an interaction, on a rare flag, and on a sharp limit in the tail of a skewed lab."""
+    random = np.random.default_rng(seed)
+    values = np.vstack([random.normal(size=(5, 4000)), random.lognormal(0, 2, 4000), random.random(4000) < 0.03])
+    y = np.where(values[5] > 40, 2, (values[0] * values[1] + 3 * values[6] + 0.3 * random.normal(size=4000) > 0))
+    inputs = Inputs(values[:, :2000], values[:, 2000:], np.arange(7))
+    train, test = inputs.in_bins(y[:2000]).of(np.arange(7))
+    ours = np.exp(held_out.models.scores("trees", train, y[:2000], test, seed)) * np.bincount(y[:2000]) / 2000
+    peer = RandomForestClassifier(50, min_samples_leaf=22, max_features=3, bootstrap=True, random_state=seed)
+    theirs = peer.fit(inputs.train.T, y[:2000]).predict_proba(inputs.test.T)
+
+    np.testing.assert_allclose(ours.sum(axis=1), 1)
+    for label in range(3):
+        own_auc, peer_auc = (roc_auc_score(y[2000:] == label, each[:, label]) for each in (ours, theirs))
+        assert own_auc > max(0.9, peer_auc - 0.01)

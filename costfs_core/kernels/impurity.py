@@ -17,7 +17,7 @@ class Criterion(NamedTuple):
 
     impurity: int
     weights: np.ndarray  # per class, on the counts
-    matrix: np.ndarray
+    matrix: np.ndarray  # empty unless the criterion reads it
     node_weights: np.ndarray  # if not empty, a node's shares q become q′ ∝ q·ε(q), with q from these weights
     ratio: bool  # divide by the entropy of the branch shares
     scale: float
@@ -38,6 +38,12 @@ def class_terms(criterion: Criterion, most: int) -> np.ndarray:
             rows = count * weight
             terms[label, count] = _x_log_x(rows) if criterion.impurity == ENTROPY else (lgamma(rows + 1) + each) * BITS
     return terms
+
+
+@step
+def size_term(size: float, criterion: Criterion) -> float:
+    """What the class terms are taken off. A code takes log multinomial(counts) + log binom(size + c − 1, c − 1)."""
+    return _x_log_x(size) if criterion.impurity == ENTROPY else lgamma(size + len(criterion.weights)) * BITS
 
 
 @step
@@ -73,10 +79,8 @@ def _node(counts: np.ndarray, criterion: Criterion, terms: np.ndarray) -> tuple[
         taken_off += terms[label, counts[label]]
     if len(criterion.node_weights):
         return size, size * _cost_adjusted_impurity(counts, criterion)
-    if criterion.impurity == CODE_LENGTH:  # log multinomial(counts) + log binom(size + c − 1, c − 1)
-        return size, lgamma(size + len(counts)) * BITS - taken_off
-    if criterion.impurity == ENTROPY:
-        return size, _x_log_x(size) - taken_off
+    if criterion.impurity in (CODE_LENGTH, ENTROPY):
+        return size, size_term(size, criterion) - taken_off
     if criterion.impurity == GINI:
         return size, size - squares / size
     if criterion.impurity == DKM:
@@ -91,7 +95,7 @@ def _node(counts: np.ndarray, criterion: Criterion, terms: np.ndarray) -> tuple[
 
 
 @step
-def _split_gain(
+def split_gain(
     counts: np.ndarray,
     first: int,
     last: int,
@@ -116,6 +120,18 @@ def _split_gain(
     return gain / size / (split_entropy if criterion.ratio else 1.0)
 
 
+@step
+def whole_column(
+    counts: np.ndarray, total: int, criterion: Criterion, terms: np.ndarray, branch: np.ndarray
+) -> tuple[int, tuple[float, float]]:
+    """A column's known rows, and their node."""
+    known = 0
+    for label in range(len(branch)):
+        branch[label] = counts[total, label, 0]
+        known += branch[label]
+    return known, _node(branch, criterion, terms)
+
+
 @kernel
 def best_splits(
     tables: CountTables, criterion: Criterion, terms: np.ndarray, rows: int, rounding: float
@@ -136,12 +152,9 @@ def best_splits(
         first, total = starts[column], starts[column + 1] - 1
         if first == total:
             continue
-        known, column_key = 0, np.uint64(1)
+        (known, whole), column_key = whole_column(counts, total, criterion, terms, branch), np.uint64(1)
         for label in range(classes):
-            branch[label] = counts[total, label, 0]
-            known += branch[label]
             column_key = _hashed(column_key, branch[label])
-        whole = _node(branch, criterion, terms)
         multiway = tables.multiway[column]
         for place in range(first, first + 1 if multiway else total):
             for draw in range(draws):
@@ -151,7 +164,7 @@ def best_splits(
                 slot = key >> np.uint64(64 - bits)
                 if multiway or keys[slot] != key:
                     last = total - 1 if multiway else place
-                    gain = _split_gain(counts, place, last, total, draw, whole, criterion, terms, branch)
+                    gain = split_gain(counts, place, last, total, draw, whole, criterion, terms, branch)
                     keys[slot], remembered[slot] = np.uint64(0) if multiway else key, gain * known / rows
                 if place == first or remembered[slot] > gains[column, draw] + rounding:
                     gains[column, draw], places[column, draw] = remembered[slot], place

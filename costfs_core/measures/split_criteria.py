@@ -27,11 +27,11 @@ def mdl(costs: CostModel) -> Criterion:
 
 
 def gain_ratio_cost(costs: CostModel) -> Criterion:
-    return gain_ratio(costs)._replace(node_weights=costs.practice_weights)
+    return gain_ratio(costs)._replace(matrix=costs.matrix, node_weights=costs.practice_weights)
 
 
 def dkm_cost(costs: CostModel) -> Criterion:
-    return dkm(costs)._replace(node_weights=costs.practice_weights)
+    return dkm(costs)._replace(matrix=costs.matrix, node_weights=costs.practice_weights)
 
 
 def mdl_sampled(costs: CostModel) -> Criterion:
@@ -43,8 +43,9 @@ def gain_ratio_weighted(costs: CostModel) -> Criterion:
 
 
 def cost_saved(costs: CostModel) -> Criterion:
-    return _on_counts(LEAST_COST, costs)._replace(weights=costs.practice_weights, scale=100 * costs.blanket_costs.max())
+    scale = 100 * costs.blanket_costs.max()
+    return _on_counts(LEAST_COST, costs)._replace(weights=costs.practice_weights, matrix=costs.matrix, scale=scale)
 
 
 def _on_counts(impurity: int, costs: CostModel) -> Criterion:
-    return Criterion(impurity, np.ones(len(costs.shares)), costs.matrix, np.empty(0), ratio=False, scale=1.0)
+    return Criterion(impurity, np.ones(len(costs.shares)), np.empty((0, 0)), np.empty(0), ratio=False, scale=1.0)

@@ -5,6 +5,8 @@ from dataclasses import dataclass
 import numpy as np
 from sklearn.preprocessing import TargetEncoder
 
+from costfs_core.kernels import read_only
+from costfs_core.kernels.forest import EDGES, binned
 from costfs_core.validation.folds import Folds, Split
 
 MOST_INDICATORS = 20  # a category with more values is replaced by the class shares among each value's rows
@@ -22,7 +24,16 @@ class Inputs:
     def of(self, features: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         """The training and test matrices for these features, as scikit-learn takes them."""
         kept = np.isin(self.feature, features)
-        return np.ascontiguousarray(self.train[kept].T), np.ascontiguousarray(self.test[kept].T)
+        return self.train[kept].T, self.test[kept].T
+
+    def in_bins(self, y: np.ndarray) -> "Inputs":
+        """For trees. Each class of the training rows sets as many edges, so a rare one's range is finely cut too."""
+        parts = []
+        for label, size in enumerate(counts := np.bincount(y)):
+            ranks = np.linspace(0, size - 1, (EDGES + label) // len(counts)).round().astype(int)
+            parts.append(np.sort(self.train[:, y == label])[:, ranks])
+        edges = read_only(np.concatenate(parts, axis=1))
+        return Inputs(binned(read_only(self.train), edges), binned(read_only(self.test), edges), self.feature)
 
 
 def encode(folds: Folds, split: Split, features: np.ndarray) -> Inputs:

@@ -1,14 +1,16 @@
 """Cross-validation itself: rank, encode, fit, calibrate and decide without the rows that are then judged."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
+from hashlib import blake2b
 from math import ceil
+from weakref import WeakKeyDictionary
 
 import numpy as np
 import pandas as pd
 
-from costfs_core.costs import CostsLike, as_costs, cost_model
-from costfs_core.measures.registry import measures_named
+from costfs_core.costs import CostModel, CostsLike, as_costs, cost_model
+from costfs_core.measures.registry import MEASURES, measures_named
 from costfs_core.messages import InputError, Notice, Progress, listed, part_of
 from costfs_core.parallel import in_parallel
 from costfs_core.seeding import drawn_by_class, stream
@@ -38,6 +40,21 @@ class Prediction:
     auc: float
 
 
+@dataclass(frozen=True, eq=False)
+class _Kept:
+    """What other costs would leave as it is. Keys are digests of the rows and columns that went in."""
+
+    orders: dict[bytes, Orders] = field(default_factory=dict)  # of the measures that ignore costs
+    chances: dict[tuple[str, int], dict[bytes, np.ndarray]] = field(default_factory=dict)  # a model's latest, by fold
+
+
+_KEPT: WeakKeyDictionary[Study, _Kept] = WeakKeyDictionary()  # freed with the study
+
+
+def _digest(*positions: np.ndarray) -> bytes:
+    return b"".join(blake2b(each.tobytes(), digest_size=16).digest() for each in positions)
+
+
 class HeldOut:
     """Every panel's predictions for every row, each made without that row's patient."""
 
@@ -61,7 +78,8 @@ class HeldOut:
             dataset.y, self.folds.patients, dataset.case, cost_model(costs, dataset.classes, dataset.shares)
         )
         self._measures = list(dict.fromkeys(panel.measure for panel in panels if panel.measure not in (RANDOM, ALL)))
-        self._leaked = self._orders(study, progress) if select_before_folds else None
+        self._leaked = self._orders(study, self._measures, progress) if select_before_folds else None
+        self._kept = _KEPT.setdefault(study, _Kept())
         self._predictions = run_folds(self._fold, len(self.folds.splits), progress)
 
     @property
@@ -123,33 +141,47 @@ class HeldOut:
     def _fold(self, fold: int, progress: Progress) -> dict[Panel, Prediction]:
         split = self.folds.splits[fold]
         inner, rank_again = ([], False) if self.model == "svm" else self._calibration_plan(split)
-        count = 2 + len(inner) * (1 + rank_again)
+        splits = [split, *inner]
+        ranked_on = splits if rank_again else [split]
+        count = len(ranked_on) + len(splits)
         steps = (part_of(progress, step, count) for step in range(count))
-        orders = self._ranked_without_test(split, next(steps))
-        columns = self._columns(orders, fold)
-        scores = self._scores(split, columns, next(steps))
-        unseen = []
-        for each in inner:
-            again = self._columns(self._ranked_without_test(each, next(steps)), fold) if rank_again else columns
-            unseen.append(self._scores(each, again, next(steps)))
+        columns = [self._columns(self._ranked_without_test(each, next(steps)), fold) for each in ranked_on]
+        columns *= len(splits) // len(ranked_on)
 
-        shares = np.bincount(self.dataset.y[split.train]) / len(split.train)
-        costs = cost_model(self.costs, self.dataset.classes, shares)
-        unseen_y = self.dataset.y[np.concatenate([split.test[:0], *(each.test for each in inner)])]
+        # Models know nothing of costs, so only a panel whose columns have changed needs new ones.
+        keys = {panel: _digest(split.test, *(each[panel] for each in columns)) for panel in self.panels}
+        chances = dict(self._kept.chances.get((self.model, fold), {}))
+        if new := list({key: panel for panel, key in keys.items() if key not in chances}.values()):
+            scores = [
+                self._scores(each, {panel: own[panel] for panel in new}, next(steps))
+                for each, own in zip(splits, columns, strict=True)
+            ]
+            found = in_parallel(lambda panel: self._chances(splits, [each[panel] for each in scores]), new)
+            chances |= {keys[panel]: each for panel, each in zip(new, found, strict=True)}
+        self._kept.chances[self.model, fold] = {key: chances[key] for key in keys.values()}
 
-        def predict(panel: Panel) -> Prediction:
-            if self.model == "svm":
-                chances = scores[panel]
-                decided = chances.argmax(axis=1)
-            else:
-                evidence = np.concatenate([scores[panel][:0], *(each[panel] for each in unseen)])
-                chances = models.calibration(evidence, unseen_y, shares)(scores[panel]) * costs.practice_weights
-                chances /= chances.sum(axis=1, keepdims=True)
-                decided = (chances @ costs.matrix).argmin(axis=1)
-            risk = chances[:, self.dataset.case].copy()
-            return Prediction(columns[panel], decided, risk, self.judge.auc(chances, split.test))
+        costs = cost_model(self.costs, self.dataset.classes, self._shares(split))
+        return {panel: self._prediction(columns[0][panel], chances[keys[panel]], costs, split) for panel in self.panels}
 
-        return dict(zip(self.panels, in_parallel(predict, self.panels), strict=True))
+    def _chances(self, splits: list[Split], scores: list[np.ndarray]) -> np.ndarray:
+        """The first split's probabilities, calibrated on the others; or the SVM's margins."""
+        if self.model == "svm":
+            return scores[0]
+        unseen = np.concatenate([splits[0].test[:0], *(each.test for each in splits[1:])])
+        evidence = np.concatenate([scores[0][:0], *scores[1:]])
+        return models.calibration(evidence, self.dataset.y[unseen], self._shares(splits[0]))(scores[0])
+
+    def _prediction(self, columns: np.ndarray, chances: np.ndarray, costs: CostModel, split: Split) -> Prediction:
+        if self.model == "svm":
+            decided = chances.argmax(axis=1)
+        else:
+            chances = chances * costs.practice_weights
+            chances /= chances.sum(axis=1, keepdims=True)
+            decided = (chances @ costs.matrix).argmin(axis=1)
+        return Prediction(columns, decided, chances[:, self.dataset.case].copy(), self.judge.auc(chances, split.test))
+
+    def _shares(self, split: Split) -> np.ndarray:
+        return np.bincount(self.dataset.y[split.train]) / len(split.train)
 
     def _calibration_plan(self, split: Split) -> tuple[list[Split], bool]:
         """The splits of a training fold that calibrate its models, and whether each needs a ranking of its own."""
@@ -158,15 +190,23 @@ class HeldOut:
         return inner, bool(smallest < _SAFE_CASES_PER_COLUMN * len(self.dataset.features))
 
     def _ranked_without_test(self, split: Split, progress: Progress | None) -> Orders:
-        return self._leaked or self._orders(
-            Study.from_dataset(self.folds.ranked(split.train), self.parameters), progress
-        )
+        if self._leaked:
+            return self._leaked
+        kept = self._kept.orders.setdefault(_digest(split.train), {})
+        orders = {measure: kept[measure] for measure in self._measures if measure in kept}
+        if unranked := [measure for measure in self._measures if measure not in orders]:
+            orders |= self._orders(
+                Study.from_dataset(self.folds.ranked(split.train), self.parameters), unranked, progress
+            )
+        classes = len(self.dataset.classes)
+        kept |= {measure: each for measure, each in orders.items() if not MEASURES[measure].responds_to_costs(classes)}
+        return orders
 
-    def _orders(self, study: Study, progress: Progress | None) -> Orders:
+    def _orders(self, study: Study, measures: list[str], progress: Progress | None) -> Orders:
         position = self.dataset.position
         return {
             measure: np.array([position[name] for name in study.best_first(measure, self.costs, progress=progress)])
-            for measure in self._measures
+            for measure in measures
         }
 
     def _columns(self, orders: Orders, fold: int) -> dict[Panel, np.ndarray]:
@@ -184,6 +224,7 @@ class HeldOut:
         """Each panel's scores for the test rows. Panels with the same columns share one model."""
         fitted = Split(self._sampled(split.train), split.test)
         inputs = encode(self.folds, fitted, np.unique(np.concatenate(list(columns.values()))))
+        inputs = inputs.in_bins(self.dataset.y[fitted.train]) if self.model == "trees" else inputs
         distinct = {each.tobytes(): each for each in columns.values()}
 
         def fit(features: np.ndarray) -> np.ndarray:

@@ -1,14 +1,17 @@
 """The classifiers, as functions from training rows to a score for each test row and class. None weighs classes."""
 
 from collections.abc import Callable
+from math import ceil
 
 import numpy as np
 from scipy.optimize import minimize
+from scipy.special import log_softmax
 from sklearn import config_context
 from sklearn.linear_model import LogisticRegression
 from sklearn.svm import LinearSVC
-from sklearn.tree import DecisionTreeRegressor
 
+from costfs_core.kernels import read_only
+from costfs_core.kernels.forest import add_votes
 from costfs_core.seeding import stream
 
 TREES = 50
@@ -41,6 +44,7 @@ def calibration(evidence: np.ndarray, y: np.ndarray, shares: np.ndarray) -> Call
     classes = len(shares)
     doubt = 1 / (np.bincount(y, minlength=classes)[y, None] + 2)
     targets = np.where(y[:, None] == np.arange(classes), 1 - doubt, doubt / (classes - 1))
+    evidence, targets = np.asfortranarray(evidence), np.asfortranarray(targets)
 
     def log_probabilities(parameters: np.ndarray, evidence: np.ndarray) -> np.ndarray:
         return _log_softmax(np.log(shares) + parameters[0] * evidence + parameters[1:])
@@ -57,22 +61,12 @@ def calibration(evidence: np.ndarray, y: np.ndarray, shares: np.ndarray) -> Call
 
 
 def _forest(train: np.ndarray, y: np.ndarray, test: np.ndarray, shares: np.ndarray, seed: int) -> np.ndarray:
-    """A random forest's class probabilities.
-
-    A check grows some 40,000 small trees, and RandomForestClassifier takes several times longer to set one up
-    than to grow it. Regression on class indicators makes the same splits as the Gini index, with less to set up.
-    """
-    random = stream(seed, "forest")
-    train, test, indicators = train.astype(np.float32), test.astype(np.float32), np.eye(len(shares))[y]
-    drawn = min(len(y), _ROWS_PER_TREE)
-    tree = DecisionTreeRegressor(
-        min_samples_leaf=max(1, round(drawn**0.5 / 2)),
-        max_features=int(np.ceil(train.shape[1] ** 0.5)),
-        random_state=np.random.RandomState(random.integers(2**32)),
-    )
+    """A random forest's class probabilities, from binned inputs."""
+    random, drawn = stream(seed, "forest"), min(len(y), _ROWS_PER_TREE)
+    samples = random.integers(len(y), size=(TREES, drawn), dtype=np.uint32)
+    least, tried = max(1, round(drawn**0.5 / 2)), ceil(train.shape[1] ** 0.5)
     votes = np.tile(shares, (len(test), 1))  # one vote for the training shares keeps every logarithm finite
-    for rows in random.integers(len(y), size=(TREES, drawn)):
-        votes += tree.fit(train[rows], indicators[rows], check_input=False).predict(test, check_input=False)
+    add_votes(read_only(train.T), y.astype(np.uint8), samples, least, tried, random, read_only(test.T), votes)
     return votes / (TREES + 1)
 
 
@@ -81,4 +75,4 @@ def _per_class(margins: np.ndarray) -> np.ndarray:
 
 
 def _log_softmax(values: np.ndarray) -> np.ndarray:
-    return values - np.logaddexp.reduce(values, axis=1, keepdims=True)
+    return log_softmax(np.asfortranarray(values), axis=1)  # a class at a time is several times quicker

@@ -71,7 +71,9 @@ def _explanation(measure: str, feature: str) -> None:
 def kept_stability(plan: StabilityPlan, report: Progress) -> Stability:
     """Another number of top places needs no new samples."""
     work = partial(stability, state.study(), plan.measure, state.settings().costs, progress=report)
-    return replace(state.remember("halves", work, plan.measure), top=plan.top)
+    follows_costs = MEASURES[plan.measure].responds_to_costs(len(state.dataset().classes))
+    uses = ("parameters", "costs") if follows_costs else ("parameters",)
+    return replace(state.remember("halves", work, plan.measure, uses), top=plan.top)
 
 
 def _firmness(rankings: Rankings, top: int) -> None:

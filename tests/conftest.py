@@ -17,7 +17,7 @@ import costfs_core as cf
 from tests.awkward import awkward_table
 
 for classes in (2, 3):
-    features, y, costs = awkward_table(0, classes=classes)
+    features, y, costs = awkward_table(0, rows=400, classes=classes)
     cf.Study(features.assign(outcome=y), "outcome", shuffles=19).rank(sys.argv[1:], costs)
 """
 

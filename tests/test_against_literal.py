@@ -42,7 +42,8 @@ def test_r_max_of_split_measures_is_the_best_of_rescoring_every_shuffle(seed, cl
 @pytest.mark.parametrize("measure", literal.SPLIT_MEASURES)
 @pytest.mark.parametrize("classes", [2, 3, 5])
 @pytest.mark.parametrize(("rows", "lopsided"), [(1500, 1), (40, 1), (200, 1e6)])
-def test_hull_and_screening_lose_no_shuffle_s_best_cut(measure, classes, rows, lopsided):
+def test_hull_and_screening_lose_no_shuffle_s_best_cut(measure, classes, rows, lopsided, monkeypatch):
+    monkeypatch.setattr(splits, "FEWEST_CELLS_FOR_SHORTCUTS", 0)
     features, y, costs = awkward_table(4, rows=rows, classes=classes)
     costs.iloc[0] *= lopsided
     study = study_of(features.assign(extra=np.random.default_rng(0).random(len(y))), y)

@@ -98,7 +98,7 @@ def hull_counts(envelope: np.ndarray, sizes: np.ndarray) -> np.ndarray:
     """(corners, 2, draws): the class counts at the corners of each draw's convex hull, padded with repeats."""
     draws = envelope.shape[2]
     chains = np.empty((2, draws, len(sizes)), np.int32)
-    lengths = np.empty((2, draws), np.int64)
+    lengths, longest = np.empty((2, draws), np.int64), 0
     for label in range(2):
         for draw in range(draws):
             chain, heights, length = chains[label, draw], envelope[:, label, draw], 0
@@ -111,8 +111,7 @@ def hull_counts(envelope: np.ndarray, sizes: np.ndarray) -> np.ndarray:
                     length -= 1
                 chain[length] = slot
                 length += 1
-            lengths[label, draw] = length
-    longest = lengths.max()
+            lengths[label, draw], longest = length, max(longest, length)
     counts = np.empty((2 * longest, 2, draws), np.int32)
     for label in range(2):
         for draw in range(draws):

@@ -27,6 +27,8 @@ Splitter = Callable[[CountTables], tuple[np.ndarray, np.ndarray]]
 CHUNK_COUNTS = 1_000_000
 CHUNK_CELLS = 100_000
 KEPT_BYTES = 128 << 20  # shuffled counts beyond this are counted again for each cost matrix
+# On a smaller table the hull and screening gain milliseconds, and the first chart would wait for them to compile.
+FEWEST_CELLS_FOR_SHORTCUTS = 5_000
 SAME_GAIN = 1e-3 * ROUNDING  # of a criterion's scale
 SHUFFLING = "Shuffling the outcome"
 
@@ -74,13 +76,14 @@ class Splits(Family):
         maxima = np.full(self.parameters.shuffles, SAME_GAIN * criterion.scale)
         remaining = scores.scorable
         on_hull = ~np.isnan(np.asarray(scores.cuts)) & ~self.dataset.has_blanks
+        shortcuts = self.dataset.values.size >= FEWEST_CELLS_FOR_SHORTCUTS
         # A gain that is convex in a cut's counts is best at a corner of their hull, whatever the costs.
-        if len(self.dataset.classes) == 2 and on_hull.any() and not len(criterion.node_weights):
+        if shortcuts and len(self.dataset.classes) == 2 and on_hull.any() and not len(criterion.node_weights):
             hull = self.keep("hull", lambda: self._hull(np.flatnonzero(on_hull), progress))
             maxima = np.maximum(maxima, splitter(hull)[0][0])
             remaining = remaining & ~on_hull
         chunks = self._chunks(np.flatnonzero(remaining), shuffled=True)
-        screened = bool(chunks) and can_screen(criterion)
+        screened = shortcuts and bool(chunks) and can_screen(criterion)
         terms = (self._class_terms(criterion), size_terms(criterion, rows)) if screened else ()
 
         def best(tables: CountTables) -> np.ndarray:

@@ -8,6 +8,7 @@ import streamlit as st
 from numba.core import event
 
 from costfs_core.messages import Progress, counted
+from costfs_core.warming import COMPILING_ELSEWHERE
 from pages.widgets.text import safe
 
 QUIET_SECONDS = 0.4  # quicker work shows nothing
@@ -35,6 +36,7 @@ class _Compiler(event.Listener):
 
 _compiler = _Compiler()
 event.register("numba:compile", _compiler)
+event.register(COMPILING_ELSEWHERE, _compiler)
 
 
 def time_left(spent: float, done: float) -> str:

@@ -3,13 +3,12 @@
 import webbrowser
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
-from dataclasses import replace
 from threading import Event, Thread
 
 import streamlit as st
 
 from costfs_core.messages import Progress
-from costfs_core.settings import DEFAULT_MEASURES, FEWEST_SHUFFLES, Parameters
+from costfs_core.settings import DEFAULT_MEASURES
 from pages.widgets.server import freeing_closed_tabs
 
 _warm: dict[str, Event] = {}
@@ -32,18 +31,11 @@ def wait_until_warm(measure: str, progress: Progress) -> None:
 
 
 def _warm_up() -> None:
-    """Rank the first example, which compiles the kernels or loads them from an earlier run."""
     try:
-        from costfs_core.examples import EXAMPLES
-        from costfs_core.reading import read_table
-        from costfs_core.study import Study
+        from costfs_core.warming import warmed
 
-        example = next(iter(EXAMPLES.values()))
-        settings = replace(example.settings, parameters=Parameters(shuffles=FEWEST_SHUFFLES))
-        study = Study.from_settings(read_table(example.path), settings)
-        for measure, warm in _warm.items():
-            study.rank([measure], settings.costs)
-            warm.set()
+        for measure in warmed(DEFAULT_MEASURES):
+            _warm[measure].set()
     finally:
         for warm in _warm.values():
             warm.set()

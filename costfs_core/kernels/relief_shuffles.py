@@ -24,7 +24,6 @@ from costfs_core.kernels.neighbours import (
 )
 
 MOST_TIES = 64  # at the last rank, this many tied rows stand in for all of them
-CACHED_DISTANCES = 40_000
 
 
 class Changes(NamedTuple):
@@ -78,15 +77,14 @@ def find_graphs(
     """Fill `graphs` for `queries[first:last]`, once for each set of columns."""
     padded, classes = len(coarse.cells) * TILE_ROWS, len(class_starts) - 1
     room = graphs.rows.shape[1] // graphs.starts.shape[1]
-    at_once = max(1, min(QUERIES_AT_ONCE, CACHED_DISTANCES // padded))
-    full, part = np.empty((at_once, padded), np.int32), np.empty((at_once, padded), np.int32)
+    full, part = np.empty((QUERIES_AT_ONCE, padded), np.int32), np.empty((QUERIES_AT_ONCE, padded), np.int32)
     work = workspace(padded)
     _, _, distances, rows = work
     weights, nearest, shares = np.empty(room), np.empty(classes), np.empty(classes)
     ends = np.full(len(graphs.rows), first * classes * room)  # lists lie end to end, which the cache reads ahead
     own = 0
-    for block in range(first, last, at_once):
-        some = queries[block : min(block + at_once, last)]
+    for block in range(first, last, QUERIES_AT_ONCE):
+        some = queries[block : min(block + QUERIES_AT_ONCE, last)]
         fill_distances(coarse, some, full)
         for graph in range(len(graphs.rows)):
             sign, starts, sizes = changes.signs[graph], graphs.starts[graph], graphs.sizes[graph]

@@ -9,9 +9,11 @@ from costfs_core.classroom.paper_claims import Claim, _evidence, verdict
 from costfs_core.classroom.paper_runs import run_problems
 from costfs_core.classroom.paper_sections import SECTIONS
 
+PRINTED = ["C2u", "C2i", "C3u", "C3i"]
+
 
 def cells_over(seeds):
-    return tables.compared(run_problems(["C2u", "C2i", "C3u", "C3i"], seeds))
+    return tables.compared(run_problems(PRINTED, seeds))
 
 
 def test_table_1_gives_the_published_cost_weighted_shares():
@@ -21,29 +23,27 @@ def test_table_1_gives_the_published_cost_weighted_shares():
         np.testing.assert_allclose(np.array(ours.split(), float), np.array(published.split(), float), atol=0.01)
 
 
-@pytest.mark.parametrize(
-    "seeds",
-    [
-        pytest.param(
-            20,
-            marks=pytest.mark.xfail(
-                reason="149 agree. The paper's A-c1-90 in C3i lies about 3 sd high under all 13 measures, "
-                "and seeds 0–19 underestimate its mean and spread.",
-                raises=AssertionError,
-                strict=True,
-            ),
-        ),
-        100,
-    ],
+def test_over_20_seeds_at_least_153_published_cells_agree_as_a_rule():
+    """One block of 20 seeds gives anything from 147 to 160, so no block is chosen: the median of 30 has to pass."""
+    blocks = tables.agreeing_by_block(run_problems(PRINTED, 600))
+    assert len(blocks) == 30
+    assert np.median(blocks) >= 153
+
+
+@pytest.mark.xfail(
+    reason="149 agree. The paper's A-c1-90 in C3i lies about 3 sd high under all 13 measures, "
+    "and seeds 0–19 underestimate its mean and spread.",
+    raises=AssertionError,
+    strict=True,
 )
-def test_at_least_153_published_cells_agree(seeds):
-    cells = cells_over(seeds)
-    assert len(cells) == 161
-    assert cells.agrees.sum() >= 153
+def test_at_least_153_published_cells_agree_over_the_first_20_seeds():
+    assert cells_over(20).agrees.sum() >= 153
 
 
 def test_over_20_seeds_every_miss_is_one_of_the_papers_two_outlying_columns():
-    missed = cells_over(20).query("not agrees")
+    cells = cells_over(20)
+    missed = cells.query("not agrees")
+    assert len(cells) == 161
     assert set(zip(missed.problem, missed.attribute, strict=True)) <= {("C3i", "A-c1-90"), ("C3u", "R_max")}
 
 

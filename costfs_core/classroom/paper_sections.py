@@ -3,12 +3,13 @@
 from collections.abc import Callable
 from dataclasses import dataclass
 from functools import partial
+from statistics import median
 
 import pandas as pd
 
 from costfs_core.classroom import paper_tables as tables
 from costfs_core.classroom.paper_claims import VERDICTS, claims_table
-from costfs_core.classroom.paper_runs import run_problems
+from costfs_core.classroom.paper_runs import SEEDS, run_problems
 from costfs_core.messages import Progress
 from costfs_core.problems import PAPER_ROWS, PROBLEMS
 
@@ -42,11 +43,16 @@ def _printed(number: int, subject: str, seeds: int, progress: Progress | None) -
 
 
 def _misses(seeds: int, progress: Progress | None) -> Section:
-    cells = tables.compared(run_problems(tables.published().problem.unique(), seeds, progress))
+    runs = run_problems(tables.published().problem.unique(), seeds, progress)
+    cells = tables.compared(runs)
     text = (
         f"Over {seeds} {_SAMPLES}, {tables.agreement(cells)} The rest are below. The paper scored one sample of each "
         "problem, so an attribute that was lucky in it stands out under every measure at once."
     )
+    if len(blocks := tables.agreeing_by_block(runs)) > 1:
+        text += (
+            f" Taken {SEEDS} at a time, the samples give {', '.join(map(str, blocks))}: a median of {median(blocks):g}."
+        )
     return Section("Where Tables 2–4 differ", text, {"": tables.misses(cells)})
 
 

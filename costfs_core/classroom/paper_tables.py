@@ -7,7 +7,7 @@ from importlib.resources import files
 import numpy as np
 import pandas as pd
 
-from costfs_core.classroom.paper_runs import COST_FREE, PAPER_MEASURES, Run, Runs
+from costfs_core.classroom.paper_runs import COST_FREE, PAPER_MEASURES, SEEDS, Run, Runs
 from costfs_core.classroom.sample import Standing, identified_class
 from costfs_core.costs import cost_model
 from costfs_core.measures.registry import MEASURES
@@ -60,6 +60,16 @@ def compared(runs: Runs) -> pd.DataFrame:
     ours = np.array([_over_seeds(runs[cell.problem], cell.measure, cell.attribute) for cell in cells.itertuples()])
     cells = cells.assign(mean=ours.mean(axis=1), sd=ours.std(axis=1, ddof=1))
     return cells.assign(agrees=(cells.published - cells["mean"]).abs() <= SPREADS * cells.sd + SLACK)
+
+
+def agreeing_by_block(runs: Runs) -> list[int]:
+    """How many cells agree over the first 20 seeds, over the next 20, and so on. That count is partly luck."""
+    seeds = min(map(len, runs.values()))
+    blocks = (
+        {name: each[start : start + SEEDS] for name, each in runs.items()}
+        for start in range(0, seeds - SEEDS + 1, SEEDS)
+    )
+    return [int(compared(block).agrees.sum()) for block in blocks]
 
 
 def agreement(cells: pd.DataFrame) -> str:

@@ -107,9 +107,11 @@ def _take_away(stem: str, table: pd.DataFrame, settings: Settings, problem: Prob
     data = csv_bytes(table)
     with st.container(horizontal=True, gap="xsmall"):
         if st.button("Open in Ranking", icon=":material/sort:"):
+            state.put_aside()
             state.open_source(read_source(data, name=f"{stem}.csv"), data, settings)
             st.switch_page(page_file("ranking"))
         download("Table", stem, "csv", data)
         download("Costs", f"{stem}-costs", "csv", csv_bytes(cost_table(settings.costs, problem.classes)))
     if state.holds_own_table():
-        st.caption(safe(f"In Ranking it takes the place of “{state.source().name}”."))
+        own = state.set_aside() or state.current()
+        st.caption(safe(f"In Ranking it takes the place of “{own.source.name}”, which the Data page can bring back."))

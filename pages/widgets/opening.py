@@ -62,6 +62,8 @@ def open_something() -> None:
             _paste_box()
             with st.popover("Saved settings", icon=":material/settings:"):
                 reopen_settings()
+            if own_table := state.set_aside():
+                st.button(safe(f"Back to “{own_table.source.name}”"), icon=":material/undo:", on_click=state.take_back)
 
     attempt = state.current().view.get("attempt")
     if attempt and not attempt.error:
@@ -185,6 +187,8 @@ def _read(attempt: _Attempt) -> None:
         settings, notices = _carried_over(chosen, source)
         if not again:
             notices.insert(0, Notice("It has the same columns as the last table, so your choices are kept."))
+    if not again:
+        state.drop_set_aside()
     state.open_source(
         source, attempt.data, replace(settings, reading=attempt.reading), before.example if again else None
     )

@@ -40,7 +40,7 @@ class Analysis:
     settings: Settings
     opened_with: Settings
     example: Example | None
-    edition: int
+    edition: int = 0
     kept: dict[str, Kept] = field(default_factory=dict)
     view: dict[str, Any] = field(default_factory=dict)  # what is opened or picked on screen, which is no setting
     costs_are_for: OutcomeKey | None = None
@@ -58,7 +58,27 @@ def current() -> Analysis:
 
 
 def holds_own_table() -> bool:
-    return "analysis" in st.session_state and current().example is None
+    return "analysis" in st.session_state and (current().example is None or set_aside() is not None)
+
+
+def set_aside() -> Analysis | None:
+    """The user's own table, while they look at one of ours."""
+    return st.session_state.get("set aside")
+
+
+def put_aside() -> None:
+    """Before opening a table of ours. The choices are kept, and the results freed."""
+    if holds_own_table() and not set_aside():
+        st.session_state["set aside"] = replace(current(), kept={}, view={})
+
+
+def take_back() -> None:
+    if own := st.session_state.pop("set aside", None):
+        _take_up(own)
+
+
+def drop_set_aside() -> None:
+    st.session_state.pop("set aside", None)
 
 
 def source() -> Source:
@@ -71,14 +91,18 @@ def settings() -> Settings:
 
 def open_source(source: Source, data: bytes, settings: Settings, example: Example | None = None) -> None:
     """Put a table and all its settings in place of the present ones. `source` was read from `data`."""
-    edition = 0
+    _take_up(Analysis(source, data, settings, settings, example))
+
+
+def _take_up(analysis: Analysis) -> None:
     if "analysis" in st.session_state:
-        edition = current().edition + 1
+        analysis.edition = current().edition + 1
         edits.retire_all()
-    st.session_state["analysis"] = Analysis(source, data, settings, settings, example, edition)
+    st.session_state["analysis"] = analysis
 
 
 def open_example(example: Example) -> None:
+    put_aside()
     data = example.path.read_bytes()
     open_source(read_source(data, example.settings.reading, name=example.path.name), data, example.settings, example)
 

@@ -5,9 +5,10 @@ import pandas as pd
 
 from costfs_core.costs import CostsLike, as_costs, typed_costs
 from costfs_core.dataset import Dataset
+from costfs_core.digits import figure, percent
 from costfs_core.measures.baseline import ALPHA, ROUNDING
 from costfs_core.measures.registry import MEASURES
-from costfs_core.messages import counted, figure, listed, listed_with, percent
+from costfs_core.messages import counted, listed, listed_with
 from costfs_core.presets import miss_ratio
 from costfs_core.settings import COST_SAVED, Baseline
 from costfs_core.study import Study

@@ -5,8 +5,8 @@ import pytest
 import costfs_core as cf
 from costfs_core import presets
 from costfs_core.charts.ranking import ABOVE, BELOW, ranking_chart
+from costfs_core.digits import percent
 from costfs_core.findings import borderline, cost_sentence, finding, measure_notes, outcome_sentence
-from costfs_core.messages import percent
 
 
 def study_of(sizes, **options):

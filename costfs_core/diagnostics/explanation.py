@@ -9,9 +9,10 @@ from costfs_core.costs import CostsLike
 from costfs_core.dataset import Dataset
 from costfs_core.diagnostics.partner import Partner, likeliest_partner
 from costfs_core.diagnostics.ranges import Ranges, ranges
+from costfs_core.digits import figure, percent, significant
 from costfs_core.measures.baseline import ROUNDING
 from costfs_core.measures.registry import MEASURES
-from costfs_core.messages import Progress, counted, figure, listed, percent, significant
+from costfs_core.messages import Progress, counted, listed
 from costfs_core.settings import ON_ITS_OWN, Baseline
 from costfs_core.study import Study
 

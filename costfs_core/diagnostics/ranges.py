@@ -6,7 +6,7 @@ from itertools import pairwise
 import numpy as np
 
 from costfs_core.dataset import Dataset
-from costfs_core.messages import significant
+from costfs_core.digits import significant
 
 FEW_VALUES = 5  # a number with no more values than this is never cut into ranges
 

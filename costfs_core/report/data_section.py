@@ -4,7 +4,8 @@ from collections.abc import Iterator
 
 import pandas as pd
 
-from costfs_core.messages import counted, listed, percent
+from costfs_core.digits import percent
+from costfs_core.messages import counted, listed
 from costfs_core.report.blocks import Block, Heading, Points, Table
 from costfs_core.report.results import Results
 from costfs_core.settings import Settings

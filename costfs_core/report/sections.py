@@ -11,8 +11,8 @@ from costfs_core.charts.diagnostics import stability_chart
 from costfs_core.charts.ranking import TOP, ranking_chart
 from costfs_core.charts.whatif import scenario_chart, sweep_chart
 from costfs_core.costs import cost_frame
+from costfs_core.digits import figure
 from costfs_core.measures.registry import MEASURES
-from costfs_core.messages import figure
 from costfs_core.report.blocks import Block, Figure, Heading, Points, Table
 from costfs_core.report.data_section import data_section
 from costfs_core.report.methods import limits_section, methods_section

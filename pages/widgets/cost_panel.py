@@ -10,8 +10,9 @@ from streamlit.runtime.uploaded_file_manager import UploadedFile
 from costfs_core import presets
 from costfs_core.costs import typed_costs
 from costfs_core.dataset import Dataset
+from costfs_core.digits import figure
 from costfs_core.findings import cost_sentence
-from costfs_core.messages import InputError, figure
+from costfs_core.messages import InputError
 from costfs_core.reading import read_costs
 from costfs_core.settings import Costs
 from costfs_core.study import Study

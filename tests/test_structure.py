@@ -1,6 +1,7 @@
 """The shape of the code: imports run one way, and the quick paths load nothing slow."""
 
 import ast
+import os
 import subprocess
 import sys
 from graphlib import TopologicalSorter
@@ -57,3 +58,20 @@ def test_quick_paths_load_nothing_slow(code, unwanted):
     loaded = set(subprocess.check_output([sys.executable, "-c", script], text=True).split())
     assert "costfs_core" in loaded
     assert not loaded & unwanted
+
+
+IN_BOUNDS = """
+import numpy as np, pandas as pd, costfs_core as cf
+from tests.awkward import awkward_table
+
+features, y, _ = awkward_table(0, rows=400)
+spread_out = pd.DataFrame(np.random.default_rng(0).normal(size=(65, 33))).assign(y=np.arange(65) % 3)
+for table in (features.assign(y=y), spread_out):
+    cf.Study(table, "y", shuffles=19).rank(["relief", "relieff", "mdl_sampled", "cost_saved"])
+"""
+
+
+def test_kernels_stay_within_their_arrays(tmp_path):
+    """A stray index can go unnoticed on one processor and crash another."""
+    checked = os.environ | {"NUMBA_BOUNDSCHECK": "1", "NUMBA_CACHE_DIR": str(tmp_path)}
+    subprocess.run([sys.executable, "-c", IN_BOUNDS], cwd=ROOT, env=checked, check=True)

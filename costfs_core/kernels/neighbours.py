@@ -67,7 +67,7 @@ def sort_by_distance(distances: np.ndarray, rows: np.ndarray, count: int, bucket
     for index in range(count):
         low, high = min(low, distances[0, index]), max(high, distances[0, index])
     # Dealing into buckets leaves little for the gapped insertion sort below to do.
-    per_unit = 2 * count / (high - low + 1e-12)
+    per_unit = 2 * count / max(high - low, 1e-12)  # a small term added here would be reassociated away
     for index in range(2 * count + 2):
         buckets[index] = 0
     for index in range(count):

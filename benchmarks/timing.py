@@ -2,10 +2,12 @@
 
 from collections.abc import Callable
 from statistics import median
-from time import perf_counter
+from time import perf_counter, sleep
 
 import numpy as np
 import pandas as pd
+
+SETTLE = 0.03  # seconds; OpenMP's threads spin on after a job, and would take a core from the next
 
 
 def medians(*jobs: Callable[[], object], seconds: float = 2.0) -> list[float]:
@@ -15,6 +17,7 @@ def medians(*jobs: Callable[[], object], seconds: float = 2.0) -> list[float]:
     times: list[list[float]] = [[] for _ in jobs]
     while len(times[0]) < 3 or (sum(map(sum, times)) < seconds and len(times[0]) < 25):
         for job, own in zip(jobs, times, strict=True):
+            sleep(SETTLE)
             start = perf_counter()
             job()
             own.append(perf_counter() - start)

@@ -9,7 +9,7 @@
 from importlib import import_module
 from typing import Any
 
-__version__ = "0.1.0"  # here, since the app also runs from a clone that was never installed
+__version__ = "0.2.0"  # here, since the app also runs from a clone that was never installed
 
 # Loaded on first use, so that `costfs --help` does not wait for numba or scikit-learn.
 _HOMES = {

@@ -29,7 +29,8 @@ class Dataset:
     rows: np.ndarray  # (n,) each row's position in the table
     patients: np.ndarray | None = None  # (n,) codes that follow the sorted patient labels
     notices: tuple[Notice, ...] = ()
-    _spans: np.ndarray = field(default_factory=lambda: np.empty((0, 3)))  # found while the cells are put in order
+    # (a, 3): lowest, highest and blanks, found as the cells are gathered. So new `values` need `canonical` again.
+    _spans: np.ndarray = field(default_factory=lambda: np.empty((0, 3)))
 
     @cached_property
     def features(self) -> tuple[str, ...]:
@@ -92,8 +93,9 @@ class Dataset:
     def _row_order(self, features: np.ndarray) -> np.ndarray:
         """By class, then by each of `features`, then by patient. Only rows that are still tied look further."""
         order, tied, group = np.arange(len(self.y)), np.arange(len(self.y)), self.y
-        for batch in range(len(features).bit_length()):
-            rows, some = order[tied], features[2**batch - 1 : 2 ** (batch + 1) - 1]
+        ends = [end for end in (1, 3, 7, 15, *range(31, len(features), 256)) if end < len(features)]
+        for some in np.split(features, ends):  # the first few columns mostly settle it
+            rows = order[tied]
             last = [self.patients[rows]] if self.patients is not None and some[-1] == features[-1] else []
             keys = np.vstack([group, self.values[some[:, None], rows], *last])
             within = np.lexsort(keys[::-1])

@@ -36,7 +36,8 @@ def as_in_table(name: str, names: Collection[str]) -> str:
 
 def place_of(name: str, names: pa.Array) -> int:
     """Where a column stands, or the one column that differs from `name` only in case."""
-    if (place := names.index(name).as_py()) < 0:
+    # Arrow refuses the lone surrogates that a shell's undecodable bytes become.
+    if not name.isprintable() or (place := names.index(name).as_py()) < 0:
         listing = names.to_pylist()
         require_columns([name := as_in_table(name, listing)], names)
         return listing.index(name)

@@ -117,19 +117,18 @@ class ShuffleTests:
         cells, to_blank = (
             tiled(each * tiles * TILE_DRAWS, len(space.y), np.float32) for each in (len(columns), with_blanks)
         )
+        # Columns with blanks come last, so counting tiles from the end finds them in `cells` and `to_blank` alike.
         for from_end, column in enumerate(columns, -len(columns)):
-            tile, lane = divmod(column, TILE_COLUMNS)
-            tile -= len(space.exact.cells)
+            tile, lane = column // TILE_COLUMNS - len(space.exact.cells), column % TILE_COLUMNS
+            own = slice(from_end * tiles, (from_end + 1) * tiles or None)
             values, order = space.exact.cells[tile, :, lane].astype(np.float32), self.order
             if space.kinds[column] == WITH_BLANKS:
                 order = among_known(order, ~np.isnan(values))
-                deal(
-                    space.exact.to_blank[tile, :, lane].astype(np.float32), order, to_blank[from_end * tiles :][:tiles]
-                )
-            deal(values, order, cells[from_end * tiles :][:tiles])
+                deal(space.exact.to_blank[tile, :, lane].astype(np.float32), order, to_blank[own])
+            deal(values, order, cells[own])
         sums = np.zeros((len(cells), classes * classes, TILE_DRAWS))
         add_weighted_diffs(Exact(cells, to_blank, plain * tiles), 0, len(cells), neighbours, sums)
-        return untiled(sums, sums.size).reshape(len(columns), -1, classes, classes)[:, :draws]
+        return untiled(sums, len(sums) * TILE_DRAWS).reshape(len(columns), -1, classes, classes)[:, :draws]
 
     def _misses_too_alike(self, diffs: np.ndarray) -> np.ndarray:
         """Whether neighbours of other classes are more alike in each column than in its shuffles."""

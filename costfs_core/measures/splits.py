@@ -61,9 +61,10 @@ class Splits(Family):
     def chance(self, formula: Formula, costs: CostModel, scores: Scores, progress: Progress | None) -> Chance:
         criterion = formula(costs)
         asked = [np.asarray(part).tobytes() for part in criterion]
-        if self._latest.get(formula, [None])[0] != asked:  # a measure that ignores costs always asks the same
-            self._latest[formula] = asked, self._maxima(criterion, scores, progress)
-        return common_line(scores.values, self._latest[formula][1], criterion.scale)
+        latest = self._latest.get(formula)
+        if not latest or latest[0] != asked:  # a measure that ignores costs always asks the same
+            self._latest[formula] = latest = asked, self._maxima(criterion, scores, progress)
+        return common_line(scores.values, latest[1], criterion.scale)
 
     def shuffled(self, formula: Formula, costs: CostModel, feature: int, progress: Progress | None) -> np.ndarray:
         splitter = self._splitter(formula(costs))

@@ -6,6 +6,7 @@ from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
 from typing import Any
 
+import pyarrow as pa
 import streamlit as st
 from streamlit.runtime import get_instance
 
@@ -41,4 +42,5 @@ def _empty_the_expired(known: set[Any], alive: set[Any]) -> set[Any]:
         session._client_state.Clear()  # what its widgets held, such as pasted cells
     if known - alive:
         gc.collect()
+        pa.default_memory_pool().release_unused()  # it keeps pages for the next search
     return alive

@@ -72,7 +72,9 @@ class _Search:
     def settled(self, near: Near, totals: np.ndarray) -> Neighbours:
         """The neighbours themselves. Each list's weights add up to its query's entry of `totals`."""
         lists, doubtful = near
-        for part in self.by_tiles(exact_distances, lists._replace(sizes=doubtful)):
+        some = np.flatnonzero(doubtful)
+        pairs = lists._replace(queries=lists.queries[some], starts=lists.starts[some], sizes=doubtful[some])
+        for part in self.by_tiles(exact_distances, pairs):
             lists.weights[:] += part
         fixed = (self.copies, self.classes, self.by_rank, self.nearest_only, totals, lists)
         list(

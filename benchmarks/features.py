@@ -5,6 +5,7 @@ import subprocess
 import sys
 from collections.abc import Callable, Iterator
 from functools import partial
+from itertools import count
 from pathlib import Path
 from statistics import median
 from tempfile import TemporaryDirectory
@@ -52,21 +53,23 @@ class Case:
     def __init__(self, path: Path) -> None:
         self.path, self.source = path, cf.read_source(path)
         self.outcome = str(self.source.table.columns[-1])
-        dataset = self.study().dataset
-        self.costs, self.edited = (
-            with_matrix(
-                cf.Costs(), dataset.classes, rarer_is_costlier(dataset) * (1 + more * np.tri(len(dataset.classes)))
-            )
-            for more in (0, 1)
-        )
+        self._dataset = self.study().dataset
+        self._edits = count()
+        self.costs = self.new_costs()
         self.settings = Settings(outcome=Outcome(column=self.outcome), costs=self.costs)
+
+    def new_costs(self) -> "cf.Costs":
+        """Never the same twice, since a study remembers its last answer."""
+        classes = self._dataset.classes
+        matrix = rarer_is_costlier(self._dataset) * (1 + next(self._edits) / 10 * np.tri(len(classes)))
+        return with_matrix(cf.Costs(), classes, matrix)
 
     def study(self) -> "cf.Study":
         return cf.Study(self.source.table, self.outcome)
 
 
 def python(case: Case) -> Times:
-    """In Python. Each step after `rank` has the study that it left"""
+    """In Python. `rank` and validation start afresh; the other steps have a study that has ranked"""
     study, costs, (alone, combined) = case.study(), case.costs, DEFAULT_MEASURES
     best = study.rank(costs=costs).feature.unique()[:20].tolist()
     results = cf.analyse(case.source, case.settings, study=study)
@@ -78,17 +81,17 @@ def python(case: Case) -> Times:
         ),
         "`rank`": lambda: case.study().rank(costs=costs),
         "`rank`, paper's baseline": lambda: case.study().rank(costs=costs, baseline="paper"),
-        "a cost edit": partial(study.rank, costs=case.edited),
+        "a cost edit": lambda: study.rank(costs=case.new_costs()),
         "`explain`, on its own": partial(cf.explain, study, best[0], alone, costs),
         "`explain`, in combination": partial(cf.explain, study, best[0], combined, costs),
         "`near_duplicates`": partial(cf.near_duplicates, study, best),
         "`stability`, on its own": partial(cf.stability, study, alone, costs),
         "`stability`, in combination": partial(cf.stability, study, combined, costs),
         "`sweep`": partial(cf.sweep, study, costs=costs),
-        "`compare_scenarios`": partial(cf.compare_scenarios, study, {"edited": case.edited}, costs=costs),
-        "`validate`": partial(cf.validate, study, alone, costs),
-        "`check_panel`, on its own": partial(cf.check_panel, study, alone, costs),
-        "`check_panel`, in combination": partial(cf.check_panel, study, combined, costs),
+        "`compare_scenarios`": lambda: cf.compare_scenarios(study, {"new": case.new_costs()}, costs=costs),
+        "`validate`": lambda: cf.validate(case.study(), alone, costs),
+        "`check_panel`, on its own": lambda: cf.check_panel(case.study(), alone, costs),
+        "`check_panel`, in combination": lambda: cf.check_panel(case.study(), combined, costs),
         "`report_html`": partial(cf.report_html, results),
     }
     return ((name, seconds(job)) for name, job in steps.items())
@@ -152,10 +155,11 @@ def main() -> None:
     options = parser.parse_args()
     with TemporaryDirectory() as folder:
         registry_table().to_csv(registry := Path(folder) / "registry.csv", index=False)
-        registry_table().iloc[:300, -6:].to_csv(small := Path(folder) / "small.csv", index=False)
+        registry_table().iloc[:1_000, -7:].to_csv(small := Path(folder) / "small.csv", index=False)
         paths = [*(options.data / "tables" / name for name in REAL if options.data), registry]
         cases = [Case(path) for path in paths if path.name.startswith(tuple(options.table or [""]))]
-        Case(small).study().rank(list(cf.MEASURES))  # compiles the kernels, or loads them
+        (warming := Case(small).study()).rank(list(cf.MEASURES))  # compiles the kernels, or loads them
+        cf.validate(warming, "mdl", model="trees")
         for name in options.only or parts:
             columns = {
                 "{}, {:,} × {:,}".format(case.path.name.split(".")[0], *case.source.table.shape): dict(

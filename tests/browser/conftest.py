@@ -166,13 +166,13 @@ class User:
         self.page.get_by_text(text, exact=True).filter(visible=True).first.click()
         return self.wait()
 
-    def choose(self, label, option):
+    def choose(self, label, option, wait=True):
         """Pick from a selectbox or multiselect."""
         box = self.page.get_by_role("combobox", name=label)
         box.click()
         box.fill(option)
         self.page.get_by_role("option", name=option).first.click()
-        return self.wait()
+        return self.wait() if wait else self
 
     def fill(self, label, text):
         box = self.page.get_by_label(label, exact=True).and_(self.page.locator("input, textarea"))

@@ -86,17 +86,17 @@ def test_the_file_the_outcome_and_the_roles_change_halfway(new_user, tmp_path):
 
 
 def test_costs_are_edited_during_a_long_run(user):
-    example = EXAMPLES["hepatitis"]
-    user.open("check")
+    example = EXAMPLES["breast_cancer"]
+    user.open("data").choose("Or open an example", example.title).go("Check")
     assert not user.page.evaluate(ONLY_PROGRESS_IN_SIGHT)
-    user.page.get_by_text("Combinations of columns too").click()
+    user.choose("Pick the columns by", "FSSH", wait=False)  # which would take minutes
     for row, column, cost in ((1, 0, "9"), (0, 1, "3")):
         user.page.wait_for_function(ONLY_PROGRESS_IN_SIGHT)
         user.type_cost(row, column, cost, wait=False)
     expect(user.page.get_by_text("as much as 3 false alarms")).to_be_visible()
     user.page.wait_for_function(ONLY_PROGRESS_IN_SIGHT)
 
-    user.look("long-run").click("Adding up the columns")
+    user.look("long-run").choose("Pick the columns by", "Useful on its own")
     costs = replace(example.settings.costs, cells=((0, 3), (9, 0)))
     study = cf.Study.from_settings(cf.read_table(example.path), example.settings)
     for sentence in findings(cf.check_panel(study, "mdl_sampled", costs)):
@@ -112,7 +112,9 @@ def test_the_keyboard_is_enough_and_a_second_tab_goes_its_own_way(user):
     assert names_drawn(press(user, "Enter"))[0] == "Rule-in test"
 
     tab_to(user, page.locator(".st-key-cost_grid"))
-    press(user, "ControlOrMeta+End", "ArrowLeft", "Enter", "ControlOrMeta+A", "4", "Enter")
+    press(user, "ControlOrMeta+End", "ArrowLeft", "Enter")
+    expect(page.locator(".gdg-input")).to_be_focused()
+    press(user, "ControlOrMeta+A", "4", "Enter")
     assert "as much as 4 false alarms" in user.text
     tab_to(user, page.get_by_role("slider"))
     assert "as much as 15 false alarms" in press(user, *["ArrowRight"] * 4).look("ranking-turned").text

@@ -1,6 +1,6 @@
 """A table as arrays, in an order that does not depend on how its rows and columns were saved."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 
@@ -78,11 +78,6 @@ class Dataset:
         """The rows at these positions, still in canonical order."""
         return self._gathered(np.arange(len(self.values)), np.sort(rows))
 
-    def select(self, features: Sequence[str]) -> "Dataset":
-        """Only these features; the rows stay as they are."""
-        positions = np.array(sorted({self.position[name] for name in features}), dtype=np.intp)
-        return self._gathered(positions, np.arange(len(self.y)))
-
     def one_row_per_patient(self, random: np.random.Generator) -> "Dataset":
         if self.patients is None:
             return self
@@ -108,18 +103,18 @@ class Dataset:
         return order
 
     def _gathered(self, features: np.ndarray, rows: np.ndarray) -> "Dataset":
+        """These rows, with all the features in this order."""
         source, positions = read_only(self.values), rows.astype(np.uint32)
         values, spans = np.empty((len(features), len(rows))), np.empty((len(features), 3))
         parts = [slice(*span) for span in even_spans(len(features), values.size)]
         list(in_parallel(lambda part: gather(source, features[part], positions, values[part], spans[part]), parts))
-        moved = np.full(len(source), -1)
+        moved = np.empty_like(features)
         moved[features] = np.arange(len(features))
-        moved = moved[self.in_table_order]
         return replace(
             self,
             values=values,
             names=self.names.take(features),
-            in_table_order=moved[moved >= 0],
+            in_table_order=moved[self.in_table_order],
             y=self.y[rows],
             rows=self.rows[rows],
             patients=None if self.patients is None else self.patients[rows],

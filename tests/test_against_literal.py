@@ -24,7 +24,8 @@ def test_split_scores_and_cuts(seed):
 
 
 @pytest.mark.parametrize(("seed", "classes"), [(0, 2), (1, 2), (2, 2), (3, 3)])
-def test_r_max_of_split_measures_is_the_best_of_rescoring_every_shuffle(seed, classes):
+def test_r_max_of_split_measures_is_the_best_of_rescoring_every_shuffle(seed, classes, monkeypatch):
+    monkeypatch.setattr(splits, "FEWEST_CELLS_FOR_SHORTCUTS", 0)
     features, y, costs = awkward_table(seed, rows=30, classes=classes)
     study = study_of(features, y, shuffles=19)
     features, y = features.iloc[study.ranked.rows], study.ranked.y

@@ -24,7 +24,7 @@ def near_duplicates(study: Study, features: Sequence[str], *, progress: Progress
     members keep the order of `features`.
     """
     dataset = study.ranked
-    require_columns(features, study.ranked.names)
+    require_columns(features, dataset.names)
     positions = np.array([dataset.position[name] for name in features], dtype=int)
     rows = stream(study.parameters.seed, "near duplicates").permutation(len(dataset.y))[:MOST_ROWS]
     values, nominal = dataset.values[np.ix_(positions, rows)], dataset.nominal[positions]

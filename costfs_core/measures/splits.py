@@ -48,7 +48,7 @@ class Splits(Family):
     def scores(self, formula: Formula, costs: CostModel, progress: Progress | None) -> Scores:
         criterion = formula(costs)
         chunks = self._chunks(np.arange(len(self.dataset.values)), shuffled=False)
-        splitter = self._splitter(criterion)
+        splitter = self._splitter(criterion, self._class_terms(criterion))
         gains, cuts, scorable = [], [], []
         for tables, (gain, places) in self._counted(chunks, splitter, progress, "Finding each column's best cut"):
             gains.append(gain[:, 0])
@@ -67,13 +67,15 @@ class Splits(Family):
         return common_line(scores.values, latest[1], criterion.scale)
 
     def shuffled(self, formula: Formula, costs: CostModel, feature: int, progress: Progress | None) -> np.ndarray:
-        splitter = self._splitter(formula(costs))
+        criterion = formula(costs)
+        splitter = self._splitter(criterion, self._class_terms(criterion))
         [(_, (gains, _))] = self._counted([_Chunk((feature,), shuffled=True)], splitter, progress, SHUFFLING)
         return gains[0]
 
     def _maxima(self, criterion: Criterion, scores: Scores, progress: Progress | None) -> np.ndarray:
         """Each shuffle's best gain, and never less than rounding."""
-        splitter, rows = self._splitter(criterion), len(self.dataset.y)
+        terms, rows = self._class_terms(criterion), len(self.dataset.y)
+        splitter = self._splitter(criterion, terms)
         maxima = np.full(self.parameters.shuffles, SAME_GAIN * criterion.scale)
         remaining = scores.scorable
         on_hull = ~np.isnan(np.asarray(scores.cuts)) & ~self.dataset.has_blanks
@@ -84,14 +86,13 @@ class Splits(Family):
             maxima = np.maximum(maxima, splitter(hull)[0][0])
             remaining = remaining & ~on_hull
         chunks = self._chunks(np.flatnonzero(remaining), shuffled=True)
-        screened = shortcuts and bool(chunks) and can_screen(criterion)
-        terms = (self._class_terms(criterion), size_terms(criterion, rows)) if screened else ()
+        by_size = size_terms(criterion, rows) if shortcuts and chunks and can_screen(criterion) else None
 
         def best(tables: CountTables) -> np.ndarray:
             """The higher `maxima` has got, the fewer cuts need scoring. The end result is the same."""
-            return (
-                raised_maxima(tables, criterion, *terms, rows, maxima) if screened else splitter(tables)[0].max(axis=0)
-            )
+            if by_size is None:
+                return splitter(tables)[0].max(axis=0)
+            return raised_maxima(tables, criterion, terms, by_size, rows, maxima)
 
         for _, found in self._counted(chunks, best, progress, SHUFFLING):
             maxima = np.maximum(maxima, found)
@@ -100,8 +101,8 @@ class Splits(Family):
     def _class_terms(self, criterion: Criterion) -> np.ndarray:
         return class_terms(criterion, self.dataset.class_counts.max())
 
-    def _splitter(self, criterion: Criterion) -> Splitter:
-        terms, rounding = self._class_terms(criterion), SAME_GAIN * criterion.scale
+    def _splitter(self, criterion: Criterion, terms: np.ndarray) -> Splitter:
+        rounding = SAME_GAIN * criterion.scale
         return lambda tables: best_splits(tables, criterion, terms, len(self.dataset.y), rounding)
 
     def _counted(
@@ -143,14 +144,6 @@ class Splits(Family):
 
     def _hull(self, columns: np.ndarray, progress: Progress | None) -> CountTables:
         """All these columns' cuts as one column that has, in each shuffle, only the corners of their hull."""
-        corners = self._corners(columns, progress)
-        totals = np.broadcast_to(self.dataset.class_counts[:, None], (1, *corners.shape[1:]))
-        counts = np.concatenate([corners, totals], dtype=np.int32)
-        return CountTables(
-            np.ascontiguousarray(counts), np.array([0, len(counts)]), np.array([False]), np.full(len(counts), np.nan)
-        )
-
-    def _corners(self, columns: np.ndarray, progress: Progress | None) -> np.ndarray:
         occurs = np.zeros(len(self.dataset.y) + 1, dtype=bool)
         for tables in in_parallel(self._count, self._chunks(columns, shuffled=False), progress, SHUFFLING):
             occurs[np.delete(tables.counts.sum(axis=(1, 2)), tables.starts[1:] - 1)] = True
@@ -162,7 +155,10 @@ class Splits(Family):
             widen_envelope(self._count(chunk), slot_of_size, by_thread[get_ident()])
 
         list(in_parallel(widen, self._chunks(columns, shuffled=True), progress, SHUFFLING))
-        return hull_counts(reduce(np.maximum, by_thread.values()), sizes)
+        corners = hull_counts(reduce(np.maximum, by_thread.values()), sizes)
+        totals = np.broadcast_to(self.dataset.class_counts[:, None], (1, *shape[1:]))
+        counts = np.concatenate([corners, totals], dtype=np.int32)
+        return CountTables(counts, np.array([0, len(counts)]), np.array([False]), np.full(len(counts), np.nan))
 
     @cached_property
     def _latest(self) -> dict[Formula, tuple[list[bytes], np.ndarray]]:

@@ -1,5 +1,5 @@
-"""A random forest on binned inputs. A check grows some 40,000 small trees, where scikit-learn's spend nine tenths of
-their time on setting up and sorting. No tree is stored: the test rows go down it as it grows.
+"""A random forest on binned inputs, since a check grows up to 38,000 small trees, and takes four to eight times as long
+with scikit-learn's. No tree is stored: the test rows go down it as it grows.
 """
 
 import numpy as np

@@ -1,4 +1,4 @@
-"""Coarse distances between all the rows of a short table, each found once: twice as quick as a query at a time.
+"""Coarse distances between all the rows of a short table, each found once for both of its rows.
 
 Two rows' overlap is Σ min(x, y) over the plain columns. Their distance is both own overlaps, less twice the common one.
 """

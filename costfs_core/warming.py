@@ -5,6 +5,7 @@ import sys
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from pathlib import Path
+from threading import Event
 
 from numba.core import event
 
@@ -14,7 +15,7 @@ from costfs_core.reading import read_table
 from costfs_core.settings import FEWEST_SHUFFLES, Parameters
 from costfs_core.study import Study
 
-COMPILING_ELSEWHERE = "costfs:compile"  # an event like numba's own, for as long as the other process is awaited
+compiling_elsewhere = Event()  # set for as long as the other process is awaited
 
 
 class _SecondCompiler(event.Listener):
@@ -42,8 +43,9 @@ def warmed(measures: Sequence[str]) -> Iterator[str]:
         study.rank(measures[:1], settings.costs)
     yield measures[0]
     if second.process:
-        with event.trigger_event(COMPILING_ELSEWHERE):
-            second.process.wait()  # whatever it fails to leave in the cache is compiled here
+        compiling_elsewhere.set()
+        second.process.wait()  # whatever it fails to leave in the cache is compiled here
+        compiling_elsewhere.clear()
     for measure in measures[1:]:
         study.rank([measure], settings.costs)
         yield measure

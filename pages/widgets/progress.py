@@ -8,7 +8,7 @@ import streamlit as st
 from numba.core import event
 
 from costfs_core.messages import Progress, counted
-from costfs_core.warming import COMPILING_ELSEWHERE
+from costfs_core.warming import compiling_elsewhere
 from pages.widgets.text import safe
 
 QUIET_SECONDS = 0.4  # quicker work shows nothing
@@ -27,7 +27,7 @@ class _Compiler(event.Listener):
         self.running += 1
 
     def on_end(self, _: event.Event) -> None:
-        self.running, self.last_seen = self.running - 1, monotonic()
+        self.running, self.last_seen = max(0, self.running - 1), monotonic()  # it may have begun before this listened
 
     @property
     def at_work(self) -> bool:
@@ -36,7 +36,6 @@ class _Compiler(event.Listener):
 
 _compiler = _Compiler()
 event.register("numba:compile", _compiler)
-event.register(COMPILING_ELSEWHERE, _compiler)
 
 
 def time_left(spent: float, done: float) -> str:
@@ -62,7 +61,7 @@ def progress() -> Iterator[Progress]:
         nonlocal next_redraw, drawn, started
         if monotonic() < next_redraw:
             return
-        if _compiler.at_work:  # which says nothing of how long the work itself takes
+        if _compiler.at_work or compiling_elsewhere.is_set():  # which says nothing of how long the work itself takes
             step, started = COMPILING, monotonic()
         done = min(max(done, 0.0), 1.0)
         slot.progress(done, safe(step + time_left(monotonic() - started, done)))

@@ -2,11 +2,11 @@
 
 import streamlit as st
 
-from costfs_core.messages import InputError
+from costfs_core._base import InputError
+from pages.runtime.leaving import ask_before_leaving
+from pages.runtime.privacy import apologise, keep_data_private
+from pages.runtime.startup import lifespan
 from pages.widgets.layout import PAGES_FOLDER, page_file
-from pages.widgets.leaving import ask_before_leaving
-from pages.widgets.privacy import apologise, keep_data_private
-from pages.widgets.startup import lifespan
 from pages.widgets.text import show_error
 
 PAGES = {  # file and address → title and icon; the first opens first

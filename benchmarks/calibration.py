@@ -15,8 +15,8 @@ from scipy.stats import binom
 
 import costfs_core as cf
 from benchmarks.scenarios import Scenario, main_scenarios, scenarios
+from costfs_core._base.seeding import stream
 from costfs_core.measures.baseline import ALPHA
-from costfs_core.seeding import stream
 from costfs_core.settings import DEFAULT_MEASURES
 
 PAPER = " (paper)"

@@ -20,9 +20,9 @@ from websockets.sync.client import connect
 
 from benchmarks.remote_tab import PATIENCE, Tab
 from benchmarks.timing import duration, labs_table
+from costfs_core._run.serving import CLASSROOM
 from costfs_core.classroom.lesson import Choice, Lesson
 from costfs_core.classroom.lessons import LESSONS
-from costfs_core.serving import CLASSROOM
 from pages.widgets.text import safe
 from tests.browser.conftest import running
 

@@ -17,9 +17,9 @@ from playwright.sync_api import sync_playwright
 
 import costfs_core as cf
 from benchmarks.timing import duration, labs_table
-from costfs_core.columns.questions import questions
-from costfs_core.columns.survey import Survey
-from costfs_core.presets import rarer_is_costlier, with_matrix
+from costfs_core.costs.presets import rarer_is_costlier, with_matrix
+from costfs_core.data.column_check import questions
+from costfs_core.data.survey import Survey
 from costfs_core.settings import DEFAULT_MEASURES, Columns, Outcome, Settings
 from tests.browser.conftest import User, launched, running
 
@@ -61,7 +61,9 @@ class Case:
     def new_costs(self) -> "cf.Costs":
         """Never the same twice, since a study remembers its last answer."""
         classes = self._dataset.classes
-        matrix = rarer_is_costlier(self._dataset) * (1 + next(self._edits) / 10 * np.tri(len(classes)))
+        matrix = rarer_is_costlier(self._dataset.class_counts, self._dataset.case) * (
+            1 + next(self._edits) / 10 * np.tri(len(classes))
+        )
         return with_matrix(cf.Costs(), classes, matrix)
 
     def study(self) -> "cf.Study":

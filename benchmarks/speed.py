@@ -9,6 +9,7 @@ from functools import partial
 from itertools import count
 from pathlib import Path
 from statistics import geometric_mean
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -17,7 +18,7 @@ from sklearn.feature_selection import mutual_info_classif
 
 import costfs_core as cf
 from benchmarks.timing import duration, labs_table, medians
-from costfs_core.parallel import THREADS
+from costfs_core._base.parallel import THREADS
 
 Tables = dict[str, pd.DataFrame]
 Rows = Iterator[dict[str, str]]
@@ -27,11 +28,11 @@ REAL = ("german_credit.csv", "cervical_cancer.csv", "spambase.csv", "thyroid_ann
 RELIEFF_VARIANTS = [name for name in cf.MEASURES if name.startswith("relieff")]
 
 
-def _study(table: pd.DataFrame, **options: object) -> "cf.Study":
+def _study(table: pd.DataFrame, **options: Any) -> "cf.Study":
     return cf.Study(table, table.columns[-1], **options)
 
 
-def _scores(table: pd.DataFrame, measures: list[str], **options: object) -> object:
+def _scores(table: pd.DataFrame, measures: list[str], **options: Any) -> object:
     return _study(table, **options).scores(measures)
 
 

@@ -12,7 +12,7 @@ from playwright.sync_api import sync_playwright
 
 import costfs_core as cf
 from benchmarks.timing import duration, labs_table, medians
-from costfs_core.examples import EXAMPLES
+from costfs_core.examples.tables import EXAMPLES
 from costfs_core.settings import Outcome, Settings, SweepPlan
 from tests.browser.conftest import User, launched, running
 

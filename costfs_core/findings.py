@@ -3,13 +3,13 @@
 import numpy as np
 import pandas as pd
 
-from costfs_core.costs import CostsLike, as_costs, typed_costs
-from costfs_core.dataset import Dataset
-from costfs_core.digits import figure, percent
+from costfs_core._base.digits import figure, percent
+from costfs_core._base.messages import counted, listed, listed_with
+from costfs_core.costs.model import CostsLike, as_costs, typed_costs
+from costfs_core.costs.presets import miss_ratio
+from costfs_core.data.dataset import Dataset
 from costfs_core.measures.baseline import ALPHA, ROUNDING
 from costfs_core.measures.registry import MEASURES
-from costfs_core.messages import counted, listed, listed_with
-from costfs_core.presets import miss_ratio
 from costfs_core.settings import COST_SAVED, Baseline
 from costfs_core.study import Study
 
@@ -27,7 +27,7 @@ _PASSING = {
 def outcome_sentence(dataset: Dataset) -> str:
     cases, rows = int(dataset.class_counts[dataset.case]), len(dataset.y)
     return (
-        f"{dataset.outcome} is “{dataset.classes[dataset.case]}” in {cases:,} of {counted(rows, 'row')} "
+        f"{dataset.response.column} is “{dataset.classes[dataset.case]}” in {cases:,} of {counted(rows, 'row')} "
         f"({percent(cases / rows)})"
     )
 

@@ -10,9 +10,9 @@ from sklearn.feature_selection import SelectorMixin
 from sklearn.utils import Tags
 from sklearn.utils.validation import check_consistent_length, check_is_fitted, column_or_1d, validate_data
 
-from costfs_core.columns.names import column_names
-from costfs_core.costs import CostsLike
-from costfs_core.messages import InputError
+from costfs_core._base.messages import InputError
+from costfs_core.costs.model import CostsLike
+from costfs_core.data.names import column_names
 from costfs_core.settings import ON_ITS_OWN, Parameters
 from costfs_core.study import Study
 from costfs_core.validation.panels import column_count

@@ -7,8 +7,8 @@ from dataclasses import dataclass
 from numbers import Integral, Real
 from typing import TYPE_CHECKING, Any, Literal
 
-from costfs_core.labels import label_text
-from costfs_core.messages import InputError
+from costfs_core._base.labels import label_text
+from costfs_core._base.messages import InputError
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -74,7 +74,9 @@ class Costs:
         matrix: pd.DataFrame | None = None, *, benefits: bool = False, prevalence: Mapping[Any, float] | None = None
     ) -> Costs:
         """Costs from a DataFrame labelled by class. Classes that `prevalence` omits share what is left."""
-        from costfs_core.cost_cells import labelled_cells  # pandas is slow to load, and `--help` comes through here
+        from costfs_core._base.cost_cells import (
+            labelled_cells,  # pandas is slow to load, and `--help` comes through here
+        )
 
         labels, cells = ((), ()) if matrix is None else labelled_cells(matrix)
         shares = tuple((label_text(label), float(share)) for label, share in (prevalence or {}).items())

@@ -6,16 +6,16 @@ from typing import Any, get_args
 import numpy as np
 import pandas as pd
 
-from costfs_core.columns import build_dataset
-from costfs_core.costs import CostModel, CostsLike, cost_model
-from costfs_core.dataset import Dataset
+from costfs_core._base.messages import InputError, Notice, Progress, listed
+from costfs_core._base.seeding import stream
+from costfs_core.costs.model import CostModel, CostsLike, cost_model
+from costfs_core.data import build_dataset
+from costfs_core.data.dataset import Dataset
 from costfs_core.measures.family import Family, Scores
 from costfs_core.measures.order import by_score
 from costfs_core.measures.paper_baseline import best_random, with_random_attributes
+from costfs_core.measures.ranking import ranking_table
 from costfs_core.measures.registry import MEASURES, Measure, measures_named
-from costfs_core.messages import InputError, Notice, Progress, listed
-from costfs_core.ranking import ranking_table
-from costfs_core.seeding import stream
 from costfs_core.settings import Baseline, Columns, Outcome, Parameters, Settings
 
 

@@ -6,15 +6,13 @@ from typing import Any
 import pandas as pd
 import streamlit as st
 
-from costfs_core.charts.validation import calibration_chart, cost_chart, decision_curve_chart, measures_chart
-from costfs_core.measures.registry import FEATURED, MEASURES
-from costfs_core.messages import Notice
-from costfs_core.validation import wording
-from costfs_core.validation.panels import usual_model
-from costfs_core.validation.result import Check
-from pages.widgets import state
+from costfs_core._base import Notice
+from costfs_core.charts import calibration_chart, cost_chart, decision_curve_chart, measures_chart
+from costfs_core.measures import FEATURED, MEASURES
+from costfs_core.settings import CheckPlan
+from costfs_core.validation import Check, usual_model, wording
+from pages.runtime import state
 from pages.widgets.charts import show_chart
-from pages.widgets.check import kept_check, kept_measures, plan
 from pages.widgets.cost_panel import UNUSABLE, cost_panel
 from pages.widgets.downloads import figure_downloads, table_downloads
 from pages.widgets.heading import page_heading
@@ -30,6 +28,10 @@ MODELS = {
 VERDICTS = {"helps": (st.success, "check_circle"), "unclear": (st.warning, "help"), "no help": (st.info, "block")}
 COMPARE = "Compare measures"
 MEASURE_NAMES = list(dict.fromkeys([*FEATURED, *MEASURES]))
+
+
+def plan() -> CheckPlan:
+    return state.settings().check or CheckPlan()
 
 
 def change_plan(**choices: Any) -> None:
@@ -61,7 +63,7 @@ def show_table(table: pd.DataFrame) -> None:
 
 def show_check() -> None:
     with progress() as report:
-        check = kept_check(report)
+        check = state.result("check", report)
     change_plan()  # from now on it belongs to the report and the settings file
     verdict, *details = wording.findings(check)
     box, icon = VERDICTS[check.verdict]
@@ -113,7 +115,7 @@ def show_measures() -> None:
         return
     change_plan(compared=compared)
     with progress() as report:
-        table = kept_measures(report)
+        table = state.result("validation", report)
     st.caption(safe(wording.COMPARISON))
     show_notices(map(Notice, table.attrs["notices"]))
     for figure in ("auc", "f1"):

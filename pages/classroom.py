@@ -2,8 +2,8 @@
 
 import streamlit as st
 
-from pages.classroom_views import guide, lessons, paper, problems
-from pages.classroom_views.shared import in_address
+from pages.views.classroom import guide, lessons, paper, problems
+from pages.views.classroom.shared import in_address
 
 VIEWS = {"Lessons": lessons, "Problems": problems, "Paper's tables": paper, "Measures": guide}
 

@@ -2,14 +2,14 @@
 
 import streamlit as st
 
+from costfs_core._base import InputError, counted
 from costfs_core.examples import COST_NOTE
-from costfs_core.messages import InputError, counted
 from costfs_core.settings import Columns
-from pages.widgets import state
-from pages.widgets.classes import regroup_classes
-from pages.widgets.column_table import column_table
+from pages.runtime import state
+from pages.views.data.classes import regroup_classes
+from pages.views.data.column_table import column_table
+from pages.views.data.opening import open_something, reading_choices
 from pages.widgets.layout import page_file
-from pages.widgets.opening import open_something, reading_choices
 from pages.widgets.outcome import choose_outcome, show_outcome_error
 from pages.widgets.questions import ask_questions, survey
 from pages.widgets.text import safe, show_error, show_notices

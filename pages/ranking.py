@@ -2,17 +2,17 @@
 
 import streamlit as st
 
-from costfs_core.charts.ranking import TOP
+from costfs_core._base import InputError
+from costfs_core.charts import TOP
 from costfs_core.examples import COST_NOTE
 from costfs_core.findings import baseline_sentence, outcome_sentence
-from costfs_core.messages import InputError
-from pages.widgets import state
-from pages.widgets.bars import ranked_bars
+from pages.runtime import state
+from pages.views.ranking.bars import ranked_bars
+from pages.views.ranking.details import choose_detail, show_detail
+from pages.views.ranking.picker import measure_picker
 from pages.widgets.cost_panel import UNUSABLE, cost_panel
-from pages.widgets.details import choose_detail, show_detail
 from pages.widgets.layout import choices_and_results, page_file
 from pages.widgets.outcome import choose_outcome, show_outcome_error
-from pages.widgets.picker import measure_picker
 from pages.widgets.questions import ask_most_urgent
 from pages.widgets.text import safe, show_notices
 

@@ -5,19 +5,14 @@ from functools import partial
 import streamlit as st
 from altair import Undefined
 
-from costfs_core.messages import InputError, Progress
-from costfs_core.report.document import report_html
-from costfs_core.report.methods import methods_text
-from costfs_core.report.results import Results
-from costfs_core.report.sections import figures
-from costfs_core.saving.export import xlsx_bytes
-from costfs_core.saving.settings_file import settings_json
+from costfs_core._base import InputError
+from costfs_core.analyses import Results, gather
+from costfs_core.report import figures, methods_text, report_html
+from costfs_core.saving import settings_json, xlsx_bytes
 from costfs_core.settings import CheckPlan, StabilityPlan, SweepPlan
-from pages.widgets import state
+from pages.runtime import state
 from pages.widgets.charts import show_chart
-from pages.widgets.check import kept_check, kept_measures
 from pages.widgets.cost_panel import require_usable_costs
-from pages.widgets.details import kept_stability
 from pages.widgets.downloads import download, figure_downloads, table_downloads
 from pages.widgets.heading import page_heading
 from pages.widgets.layout import choices_and_results, show_open_tab
@@ -25,7 +20,6 @@ from pages.widgets.progress import progress
 from pages.widgets.questions import open_questions
 from pages.widgets.reopen import reopen_settings
 from pages.widgets.text import show_error
-from pages.widgets.whatif import kept_comparison, kept_sweep
 
 SHOWN_ROWS = 1000
 
@@ -57,25 +51,6 @@ def choose_part(label: str, field: str, plan: object, usual: object) -> None:
         state.change(**{field: view.get(put_aside, usual) if ticked else None})
 
     st.checkbox(label, **state.bound(f"include-{field}", plan is not None, commit))
-
-
-def gather(report: Progress) -> Results:
-    """Whatever the user has run, brought up to the present settings."""
-    require_usable_costs()
-    study, settings = state.study(), state.settings()
-    rank = partial(study.rank, settings.measures, settings.costs, settings.baseline, progress=report)
-    return Results(
-        source=state.source(),
-        settings=settings,
-        study=study,
-        ranking=state.remember("ranking", rank, uses=("parameters", "costs", "baseline", "measures")),
-        questions=open_questions(),
-        sweep=kept_sweep(report) if settings.sweep else None,
-        scenarios=kept_comparison(report) if settings.scenarios else None,
-        stability=kept_stability(plan, report) if (plan := stability_plan()) else None,
-        check=kept_check(report) if settings.check else None,
-        validation=kept_measures(report) if settings.check and settings.check.compared else None,
-    )
 
 
 def offer_files(results: Results) -> None:
@@ -136,8 +111,9 @@ if not ready:
     st.stop()
 with details:
     try:
+        require_usable_costs()
         with progress() as report:
-            results = gather(report)
+            results = gather(state.source(), state.settings(), state.kept_study(), open_questions(), report)
     except InputError as error:
         show_error(InputError(f"There is nothing to report yet. {error}"))
         st.stop()

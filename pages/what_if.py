@@ -6,25 +6,29 @@ from typing import Any, Literal
 
 import streamlit as st
 
-from costfs_core.charts.whatif import present_mark, scenario_chart, sweep_chart
+from costfs_core._base import Notice
+from costfs_core.analyses import ANALYSES, swept_axis
+from costfs_core.charts import present_mark, scenario_chart, sweep_chart
 from costfs_core.findings import SEPARATE_RISKS
-from costfs_core.measures.registry import MEASURES
-from costfs_core.messages import Notice
-from costfs_core.saving.export import chart_spec
-from costfs_core.whatif import wording
-from costfs_core.whatif.sweeps import Sweep, scores_move
-from pages.widgets import state
+from costfs_core.measures import MEASURES
+from costfs_core.saving import chart_spec
+from costfs_core.settings import SweepPlan
+from costfs_core.whatif import Sweep, scores_move, wording
+from pages.runtime import state
+from pages.views.what_if.scenarios import manage_scenarios
 from pages.widgets.charts import show_chart
 from pages.widgets.cost_panel import UNUSABLE, cost_panel
 from pages.widgets.heading import page_heading
 from pages.widgets.layout import choices_and_results, show_open_tab
 from pages.widgets.prevalence import ask_prevalence
 from pages.widgets.progress import progress
-from pages.widgets.scenarios import manage_scenarios
 from pages.widgets.text import safe, show_notices, show_points
-from pages.widgets.whatif import kept_along_axis, kept_comparison, kept_sweep, plan, planned_axis
 
 RANGE_STOPS = (0.001, 0.01, 0.02, 0.05, 0.1, 0.2, 0.5, 1, 2, 5, 10, 20, 50, 100, 200, 500, 1000, 10_000)
+
+
+def plan() -> SweepPlan:
+    return state.settings().sweep or SweepPlan()
 
 
 def change_plan(**choices: Any) -> None:
@@ -49,7 +53,7 @@ def choose_measures() -> None:
 
 def choose_sweep() -> Literal["score", "rank"]:
     """The cost and its range. Gives what the lines should show."""
-    axis = planned_axis()
+    axis = swept_axis(state.study(), state.settings())
     rows = [(label, None) for label in axis.classes] if len(axis.classes) > 2 else []
     low, *_, high = axis.ratios(plan().low, plan().high)
     with st.container(horizontal=True):
@@ -81,10 +85,11 @@ def draw(sweep: Sweep, measure: str, show: Literal["score", "rank"]) -> tuple[di
 def show_sweep() -> None:
     show = choose_sweep()
     with progress() as report:
-        sweep = kept_sweep(report)
+        sweep = state.result("sweep", report)
     change_plan()  # from now on it belongs to the report and the settings file
     st.markdown(safe(" ".join([wording.range_sentence(sweep), *wording.blanket_findings(sweep)])))
-    drawn = kept_along_axis("sweep lines", lambda: [draw(sweep, name, show) for name in sweep.measures], show)
+    basis = ANALYSES["sweep"].arguments(state.study(), state.settings())
+    drawn = state.kept_study()("lines", lambda *_: [draw(sweep, name, show) for name in sweep.measures], basis, show)
     for spec, findings in drawn:
         if spec:
             datasets = spec["datasets"] | present_mark(sweep)
@@ -95,7 +100,7 @@ def show_sweep() -> None:
 def show_scenarios() -> None:
     manage_scenarios()
     with progress() as report:
-        comparison = kept_comparison(report)
+        comparison = state.result("scenarios", report)
     if comparison.scenario.nunique() == 1:
         st.info("Change the costs to compare them with all mistakes equal.")
         return

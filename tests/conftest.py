@@ -51,7 +51,7 @@ def _entry():
 
     import app
     from costfs_core.reading import read_source
-    from pages.widgets import state
+    from pages.runtime import state
 
     if opening := st.session_state.pop("opening", None):
         data, settings = opening

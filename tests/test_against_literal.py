@@ -3,8 +3,10 @@ import pandas as pd
 import pytest
 
 import costfs_core as cf
-from costfs_core.measures import relief, relief_search, splits
-from costfs_core.measures.shuffles import among_known, permutations
+from costfs_core.measures.relief import family as relief
+from costfs_core.measures.relief import search as relief_search
+from costfs_core.measures.shuffles import Shuffles
+from costfs_core.measures.splits import family as splits
 from tests import literal
 from tests.awkward import awkward_table
 
@@ -29,13 +31,13 @@ def test_r_max_of_split_measures_is_the_best_of_rescoring_every_shuffle(seed, cl
     features, y, costs = awkward_table(seed, rows=30, classes=classes)
     study = study_of(features, y, shuffles=19)
     features, y = features.iloc[study.ranked.rows], study.ranked.y
-    order = permutations(len(y), 19, seed=0)[1:]
+    drawn = Shuffles(len(y), 19, seed=0)
 
     for measure in literal.SPLIT_MEASURES:
         best = max(
             literal.split_score(measure, column, y[shuffle], costs.to_numpy())[0]
             for _, column in features.items()
-            for shuffle in among_known(order, column.notna().to_numpy(copy=True))
+            for shuffle in drawn.order(column.notna().to_numpy(copy=True))[1:]
         )
         assert study.rank([measure], costs).r_max.to_numpy() == pytest.approx(max(best, 0), abs=1e-5)
 
@@ -154,7 +156,7 @@ def test_results_do_not_depend_on_what_fits_in_memory(monkeypatch):
     kept = study_of(features, y).rank(measures, costs)
     monkeypatch.setattr(relief, "KEPT_CELLS", 0)
     monkeypatch.setattr(splits, "KEPT_BYTES", 0)
-    monkeypatch.setattr("costfs_core.measures.relief_chance.GRAPH_BYTES", 0)
-    monkeypatch.setattr("costfs_core.measures.relief_chance.TENSOR_CELLS", 10_000)
+    monkeypatch.setattr("costfs_core.measures.relief.chance.GRAPH_BYTES", 0)
+    monkeypatch.setattr("costfs_core.measures.relief.chance.TENSOR_CELLS", 10_000)
 
     pd.testing.assert_frame_equal(study_of(features, y).rank(measures, costs), kept, atol=1e-4)

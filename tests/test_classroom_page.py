@@ -41,7 +41,7 @@ def test_the_guide_has_every_measure(open_app):
 
 
 def test_every_section_of_the_paper_opens(open_app, monkeypatch):
-    monkeypatch.setattr("pages.classroom_views.paper.SEEDS", 3)
+    monkeypatch.setattr("pages.views.classroom.paper.SEEDS", 3)
     app = open_app("classroom")
     app.button_group("view").set_value("Paper's tables").run()
     for name in SECTIONS:

@@ -10,7 +10,7 @@ import pandas as pd
 import pytest
 
 import costfs_core as cf
-from costfs_core.cli import main
+from costfs_core._run.cli import main
 
 QUICK = ["--measure", "mdl_sampled", "--shuffles", "19"]
 COSTS = pd.DataFrame([[0, 9], [1, 0]], index=["ill", "well"], columns=["ill", "well"])
@@ -147,5 +147,5 @@ def test_help_loads_nothing_slow():
     command = [sys.executable, "-X", "importtime", "-m", "costfs_core", "rank", "--help"]
     imports = subprocess.run(command, capture_output=True, text=True, check=True).stderr
     loaded = {line.rpartition("|")[2].strip() for line in imports.splitlines()}
-    assert "costfs_core.cli" in loaded
+    assert "costfs_core._run.cli" in loaded
     assert not loaded & {"streamlit", "altair", "pandas", "numpy", "numba"}

@@ -7,7 +7,7 @@ import costfs_core as cf
 from costfs_core.charts.diagnostics import agreement_chart, stability_chart
 from costfs_core.charts.explanation import distribution_chart, partner_chart, shuffles_chart
 from costfs_core.diagnostics import stability as subsampling
-from costfs_core.diagnostics.agreement import agreement_sentence
+from costfs_core.diagnostics.concordance import agreement_sentence
 from costfs_core.diagnostics.partner import likeliest_partner
 from costfs_core.saving.export import figure_bytes
 

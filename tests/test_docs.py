@@ -12,7 +12,8 @@ from pathlib import Path
 import pytest
 
 import costfs_core as cf
-from costfs_core import cli, settings
+from costfs_core import settings
+from costfs_core._run import cli
 from costfs_core.reading import Limits
 
 ROOT = Path(__file__).parent.parent

@@ -3,9 +3,9 @@ import pandas as pd
 import pytest
 
 import costfs_core as cf
-from costfs_core import presets
+from costfs_core._base.digits import percent
 from costfs_core.charts.ranking import ABOVE, BELOW, ranking_chart
-from costfs_core.digits import percent
+from costfs_core.costs import presets
 from costfs_core.findings import borderline, cost_sentence, finding, measure_notes, outcome_sentence
 
 
@@ -57,20 +57,24 @@ def test_a_share_never_rounds_to_none_or_all(share, text):
 
 def test_presets_for_three_classes():
     study = study_of({"a": 60, "b": 30, "c": 12})
-    assert presets.rarer_is_costlier(study.dataset).tolist() == [[0, 1, 1], [2, 0, 2], [5, 5, 0]]
-    severity = presets.ordered_severity(study.dataset)
+    assert presets.rarer_is_costlier(study.dataset.class_counts, study.dataset.case).tolist() == [
+        [0, 1, 1],
+        [2, 0, 2],
+        [5, 5, 0],
+    ]
+    severity = presets.ordered_severity(study.dataset.class_counts, study.dataset.case)
     assert severity.tolist() == [[0, 1, 2], [3, 0, 1], [6, 3, 0]]
     said = cost_sentence(study, presets.with_matrix(cf.Costs(), "abc", severity))
     assert said.startswith("Deciding “a” when it is really “c” is the worst mistake: it costs 6 times")
 
 
 def test_of_two_classes_the_case_is_the_severe_one(study):
-    assert presets.ordered_severity(study.dataset).tolist() == [[0, 3], [1, 0]]
+    assert presets.ordered_severity(study.dataset.class_counts, study.dataset.case).tolist() == [[0, 3], [1, 0]]
 
 
 @pytest.mark.parametrize("costs", [cf.Costs(), costs_of([[2, 7], [4, 1]]), costs_of([[9, 0], [-1, 2]], benefits=True)])
 def test_one_number_sets_the_ratio_and_restating_changes_no_decision(study, costs):
-    changed = presets.with_miss_ratio(costs, study.dataset, 7)
+    changed = presets.with_miss_ratio(costs, study.dataset.classes, study.dataset.case, 7)
     assert presets.miss_ratio(study.cost_model(changed), study.dataset.case) == pytest.approx(7)
     other_way = presets.restated(changed, not changed.benefits)
     assert np.array_equal(study.cost_model(other_way).matrix, study.cost_model(changed).matrix)

@@ -13,13 +13,13 @@ from zipfile import ZipFile
 from hatchling.builders.wheel import WheelBuilder
 
 import costfs_core as cf
-from costfs_core.examples import EXAMPLES
+from costfs_core.examples.tables import EXAMPLES
 
 ROOT = Path(__file__).parent.parent
 REQUIREMENTS = (ROOT / "requirements.txt").read_text(encoding="utf-8").splitlines()
 FIND_THE_APP = """
-from costfs_core.examples import EXAMPLES
-from costfs_core.launcher import APP
+from costfs_core.examples.tables import EXAMPLES
+from costfs_core._run.launcher import APP
 print(APP, *(example.path for example in EXAMPLES.values()), sep="\\n")
 """
 

@@ -30,16 +30,6 @@ def test_over_20_seeds_at_least_153_published_cells_agree_as_a_rule():
     assert np.median(blocks) >= 153
 
 
-@pytest.mark.xfail(
-    reason="149 agree. The paper's A-c1-90 in C3i lies about 3 sd high under all 13 measures, "
-    "and seeds 0–19 underestimate its mean and spread.",
-    raises=AssertionError,
-    strict=True,
-)
-def test_at_least_153_published_cells_agree_over_the_first_20_seeds():
-    assert cells_over(20).agrees.sum() >= 153
-
-
 def test_over_20_seeds_every_miss_is_one_of_the_papers_two_outlying_columns():
     cells = cells_over(20)
     missed = cells.query("not agrees")

@@ -5,7 +5,7 @@ import pandas as pd
 import pytest
 
 import costfs_core as cf
-from costfs_core.problems import PROBLEMS
+from costfs_core.examples.problems import PROBLEMS
 
 ATTRIBUTES = {"C2": 9, "C3": 11, "C5": 15, "C2x": 13, "C3x": 17, "C5x": 25}
 

@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from costfs_core.examples import EXAMPLES
+from costfs_core.examples.tables import EXAMPLES
 from costfs_core.settings import Costs, Outcome, Parameters, Settings
 
 START = Settings(
@@ -180,13 +180,14 @@ def test_a_wide_table_offers_short_menus_and_takes_any_name(open_app, table):
 
 def test_a_cost_edit_keeps_the_study_and_renews_what_was_ranked(app):
     def kept(kind):
-        return app.session_state["analysis"].kept[kind].value
+        of_study = app.session_state["analysis"].kept._latest["study"][1]
+        return of_study.subject if kind == "study" else of_study._latest[kind][1]
 
     app.pills[0].set_value("firm").run()
-    study, ranking, halves = kept("study"), kept("rank mdl_sampled"), kept("halves")
+    study, ranking, halves = kept("study"), kept("rank mdl_sampled"), kept("stability")
     app.select_slider[0].set_value("50").run()
     assert kept("study") is study
-    assert kept("halves") is not halves
+    assert kept("stability") is not halves
     assert not kept("rank mdl_sampled").score.equals(ranking.score)
     pd.testing.assert_frame_equal(kept("rank mdl_sampled"), study.rank(["mdl_sampled"], app.settings.costs))
 

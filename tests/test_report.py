@@ -10,8 +10,8 @@ import pytest
 from names import CASE, HEALTHY, NAMES, OUTCOME, SCENARIO, names_table
 
 import costfs_core as cf
+from costfs_core.analyses import Results
 from costfs_core.report.methods import methods_text
-from costfs_core.report.results import Results
 from costfs_core.report.sections import sections
 from costfs_core.saving.export import csv_bytes, xlsx_bytes
 from costfs_core.settings import (

@@ -4,8 +4,8 @@ import os
 
 import pytest
 
-from costfs_core import cli
-from costfs_core.serving import CLASSROOM, PERSONAL, mode_at
+from costfs_core._run import cli
+from costfs_core._run.serving import CLASSROOM, PERSONAL, mode_at
 
 
 @pytest.fixture

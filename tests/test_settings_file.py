@@ -9,8 +9,8 @@ import pytest
 from clinic import clinic_table, miss_costs
 
 import costfs_core as cf
-from costfs_core.cli import main
-from costfs_core.examples import EXAMPLES
+from costfs_core._run.cli import main
+from costfs_core.examples.tables import EXAMPLES
 from costfs_core.saving.settings_fit import fit_settings
 from costfs_core.settings import CheckPlan, Columns, Outcome, Parameters, Reading, Scenario, Settings, SweepPlan
 

@@ -6,10 +6,10 @@ import pandas as pd
 import pytest
 
 import costfs_core as cf
-from costfs_core.measures import coalition_game
 from costfs_core.measures.coalition_game import Game
-from costfs_core.measures.coalitions import plan_coalitions
-from costfs_core.measures.shuffles import among_known, permutations
+from costfs_core.measures.shapley import coalition_game
+from costfs_core.measures.shapley.coalitions import plan_coalitions
+from costfs_core.measures.shuffles import Shuffles
 from tests import literal_paper2 as literal
 from tests.awkward import awkward_table
 from tests.test_against_literal import study_of
@@ -51,10 +51,10 @@ def test_shuffled_values_match_brute_force(seed, either_search):
     features = features.iloc[:, :4]
     study = study_of(features, y, shuffles=19, fssh_neighbors=1 + seed % 2)
     features, y = features.iloc[study.ranked.rows], study.ranked.y
-    order = permutations(len(y), 19, seed=0)[1:]
+    drawn = Shuffles(len(y), 19, seed=0)
 
     for name, column in features.items():
-        shuffles = among_known(order, np.array(column.notna()))[:4]
+        shuffles = drawn.order(np.array(column.notna()))[1:][:4]
         expected = [literal.shapley_values(features, y[rows], 3, 1 + seed % 2)[name] for rows in shuffles]
         assert study.shuffled_scores("fssh", name)[:4] == pytest.approx(expected, abs=1e-9)
 

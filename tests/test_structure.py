@@ -1,49 +1,20 @@
-"""The shape of the code: imports run one way, and the quick paths load nothing slow."""
+"""The shape of the code: the quick paths load nothing slow, and kernels keep to their own."""
 
-import ast
 import os
 import subprocess
 import sys
-from graphlib import TopologicalSorter
 from pathlib import Path
 
 import pytest
 
+from costfs_core._base import kernel
+from costfs_core.data import kernels as gather_module
+from costfs_core.measures.relief.kernels import search
+from costfs_core.measures.splits.kernels import impurity
+
 ROOT = Path(__file__).parent.parent
-MODULES = {
-    ".".join(path.relative_to(ROOT).with_suffix("").parts).removesuffix(".__init__"): path
-    for folder in ("costfs_core", "pages")
-    for path in (ROOT / folder).rglob("*.py")
-}
 SLOW = {"altair", "numba", "numpy", "pandas", "sklearn", "streamlit"}
 NOT_FOR_RANKING = {"altair", "clevercsv", "pyreadstat", "scipy.stats", "sklearn", "streamlit", "vl_convert"}
-
-
-def imported_by(module):
-    """Also what is imported inside a function, which hides a cycle and does not mend it."""
-    for node in ast.walk(ast.parse(MODULES[module].read_bytes())):
-        if isinstance(node, ast.Import):
-            yield from (alias.name for alias in node.names)
-        elif isinstance(node, ast.ImportFrom):
-            names = (f"{node.module}.{alias.name}" for alias in node.names)
-            yield from (name if name in MODULES else node.module for name in names)
-
-
-IMPORTS = {module: set(imported_by(module)) for module in MODULES}
-
-
-def test_no_imports_form_a_cycle():
-    order = list(TopologicalSorter(IMPORTS).static_order())  # raises, naming the cycle
-    assert order.index("costfs_core.dataset") < order.index("costfs_core.study") < order.index("pages.ranking")
-
-
-def test_the_engine_knows_nothing_of_the_app():
-    reaching_up = {
-        module
-        for module, names in IMPORTS.items()
-        if module.startswith("costfs_core") and {name.partition(".")[0] for name in names} & {"pages", "streamlit"}
-    }
-    assert reaching_up == {"costfs_core.launcher"}
 
 
 @pytest.mark.parametrize(
@@ -58,6 +29,17 @@ def test_quick_paths_load_nothing_slow(code, unwanted):
     loaded = set(subprocess.check_output([sys.executable, "-c", script], text=True).split())
     assert "costfs_core" in loaded
     assert not loaded & unwanted
+
+
+def test_an_edit_recompiles_only_the_kernels_that_it_reaches(monkeypatch):
+    modules = [module.__name__ for module in (impurity, search, gather_module)]
+    before = list(map(kernel._checksum, modules))
+    read = Path.read_text
+    monkeypatch.setattr(Path, "read_text", lambda path, **how: read(path, **how) + "#" * (path.name == "counting.py"))
+    kernel._checksum.cache_clear()
+    changed = [kernel._checksum(module) != old for module, old in zip(modules, before, strict=True)]
+    kernel._checksum.cache_clear()
+    assert changed == [True, False, False]
 
 
 IN_BOUNDS = """

@@ -5,8 +5,8 @@ import pandas as pd
 import pytest
 
 import costfs_core as cf
-from costfs_core.measures import relief
-from costfs_core.measures.shuffles import among_known, permutations
+from costfs_core.measures.relief import family as relief
+from costfs_core.measures.shuffles import Shuffles
 
 COLUMNS = ["measure", "feature", "rank", "score", "r_max", "p_value", "above_noise", "cut"]
 
@@ -107,7 +107,7 @@ def test_simultaneous_users_get_their_own_results():
 def test_known_rows_are_shuffled_evenly_and_blanks_stay():
     known = np.array([True, False, True, True, False, False])
 
-    drawn = among_known(permutations(6, 6000, seed=0), known)
+    drawn = Shuffles(6, 6000, seed=0).order(known)
 
     assert (drawn[:, ~known] == np.flatnonzero(~known)).all()
     orders, counts = np.unique(drawn[:, known], axis=0, return_counts=True)

@@ -2,7 +2,7 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from costfs_core.measures.shuffles import among_known, permutations
+from costfs_core.measures.shuffles import Shuffles
 from tests.awkward import awkward_table
 from tests.literal_paper2 import TWO_GROUP, two_group_score
 from tests.test_against_literal import study_of
@@ -26,9 +26,9 @@ def test_r_max_is_the_best_of_rescoring_every_shuffle(measure, seed):
     features, y, _ = awkward_table(seed, rows=25)
     study = study_of(features, y, shuffles=19)
     features, y = features.iloc[study.ranked.rows], study.ranked.y
-    order = permutations(len(y), 19, seed=0)[1:]
+    drawn = Shuffles(len(y), 19, seed=0)
     expected = {
-        name: [two_group_score(measure, column, y[rows]) for rows in among_known(order, np.array(column.notna()))]
+        name: [two_group_score(measure, column, y[rows]) for rows in drawn.order(np.array(column.notna()))[1:]]
         for name, column in features.items()
     }
 

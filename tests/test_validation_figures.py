@@ -6,7 +6,7 @@ import pytest
 from scipy.stats import binomtest
 from sklearn.metrics import f1_score, roc_auc_score
 
-from costfs_core.costs import cost_model
+from costfs_core.costs.model import cost_model
 from costfs_core.settings import Costs
 from costfs_core.validation.figures import Judge, wilson_interval
 from costfs_core.validation.models import calibration

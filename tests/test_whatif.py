@@ -5,7 +5,7 @@ from awkward import awkward_table
 from clinic import clinic_table, miss_costs
 
 import costfs_core as cf
-from costfs_core.measures.relief import Relief
+from costfs_core.measures.relief.family import Relief
 from costfs_core.saving.export import figure_bytes
 from costfs_core.settings import Costs
 from costfs_core.whatif import wording

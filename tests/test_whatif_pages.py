@@ -8,7 +8,6 @@ from clinic import clinic_table, miss_costs
 
 import costfs_core as cf
 from costfs_core.settings import CheckPlan, Columns, Outcome, Reading, Scenario, Settings, SweepPlan
-from pages.widgets import whatif
 
 START = Settings(outcome=Outcome(column="diagnosis"), costs=miss_costs(20), measures=("mdl_sampled",))
 
@@ -33,7 +32,7 @@ def upload(app, content):
 def test_editing_the_swept_cost_moves_the_mark_and_computes_nothing(clinic, monkeypatch):
     app = clinic("what_if")
     assert app.settings.sweep == SweepPlan()
-    monkeypatch.delattr(whatif, "planned_sweep")
+    monkeypatch.delattr(cf.Study, "rank")
     app.select_slider(app.key("miss_ratio")).set_value("5").run()
     assert "present costs are at 5:1" in said(app.markdown)
 

@@ -1,1 +1,27 @@
 """Altair charts of the engine's results, for the app, the report and notebooks."""
+
+from costfs_core.charts.diagnostics import agreement_chart, stability_chart
+from costfs_core.charts.explanation import distribution_chart, partner_chart, shuffles_chart
+from costfs_core.charts.ranking import PICKED, TOP, bar_spec, bar_table, ranking_chart
+from costfs_core.charts.validation import calibration_chart, cost_chart, decision_curve_chart, measures_chart
+from costfs_core.charts.whatif import present_mark, scenario_chart, sweep_chart
+
+__all__ = [
+    "PICKED",
+    "TOP",
+    "agreement_chart",
+    "bar_spec",
+    "bar_table",
+    "calibration_chart",
+    "cost_chart",
+    "decision_curve_chart",
+    "distribution_chart",
+    "measures_chart",
+    "partner_chart",
+    "present_mark",
+    "ranking_chart",
+    "scenario_chart",
+    "shuffles_chart",
+    "stability_chart",
+    "sweep_chart",
+]

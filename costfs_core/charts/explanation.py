@@ -6,9 +6,9 @@ import altair as alt
 import numpy as np
 import pandas as pd
 
+from costfs_core._base.digits import significant
 from costfs_core.charts.style import ACCENT, DASH, FONT_SIZE, INK, NOISE, SERIES, SIGNAL, styled
 from costfs_core.diagnostics.explanation import Explanation
-from costfs_core.digits import significant
 
 HEIGHT = 320
 BINS = 20

@@ -9,8 +9,8 @@ import altair as alt
 import numpy as np
 import pandas as pd
 
+from costfs_core._base.digits import figure
 from costfs_core.charts.style import ACCENT, DASH, FONT_SIZE, INK, NOISE, ROW_HEIGHT, SIGNAL, styled
-from costfs_core.digits import figure
 from costfs_core.findings import borderline
 from costfs_core.settings import Parameters
 

@@ -5,10 +5,10 @@ from typing import Literal
 import altair as alt
 import pandas as pd
 
+from costfs_core._base.messages import InputError, listed
 from costfs_core.charts.ranking import score_tooltips, verdicts
 from costfs_core.charts.style import ACCENT, DASH, INK, LABEL_WIDTH, NOISE, SERIES, SIGNAL, styled
 from costfs_core.measures.registry import MEASURES
-from costfs_core.messages import InputError, listed
 from costfs_core.whatif.sweeps import Sweep
 from costfs_core.whatif.wording import axis_title, ratio_text, sweep_findings
 

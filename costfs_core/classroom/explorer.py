@@ -2,13 +2,13 @@
 
 from collections.abc import Sequence
 
+from costfs_core._base.messages import Progress
 from costfs_core.classroom.lesson import Answer
 from costfs_core.classroom.panels import bars_panel, shares_panel
 from costfs_core.classroom.sample import standings
 from costfs_core.classroom.wording import finding
-from costfs_core.costs import CostsLike
-from costfs_core.messages import Progress
-from costfs_core.problems import Problem
+from costfs_core.costs.model import CostsLike
+from costfs_core.examples.problems import Problem
 from costfs_core.study import Study
 
 

@@ -9,7 +9,7 @@ import pandas as pd
 from costfs_core.charts.classroom import CLASS_COLOURS, Template, share_bars, truth_bars
 from costfs_core.charts.style import NOISE
 from costfs_core.classroom.sample import Standing, identified_class
-from costfs_core.costs import CostModel
+from costfs_core.costs.model import CostModel
 
 MOST_BARS = 15
 FEWEST_RANDOM_BARS = 5

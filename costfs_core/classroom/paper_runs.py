@@ -5,9 +5,9 @@ from functools import cache
 from itertools import product
 from threading import Lock
 
+from costfs_core._base.messages import Progress
 from costfs_core.classroom.sample import Standing, standings, study_of
-from costfs_core.messages import Progress
-from costfs_core.problems import make_problem
+from costfs_core.examples.problems import make_problem
 from costfs_core.settings import Parameters
 
 SEEDS = 20

@@ -7,11 +7,11 @@ from statistics import median
 
 import pandas as pd
 
+from costfs_core._base.messages import Progress
 from costfs_core.classroom import paper_tables as tables
 from costfs_core.classroom.paper_claims import VERDICTS, claims_table
 from costfs_core.classroom.paper_runs import SEEDS, run_problems
-from costfs_core.messages import Progress
-from costfs_core.problems import PAPER_ROWS, PROBLEMS
+from costfs_core.examples.problems import PAPER_ROWS, PROBLEMS
 
 SOURCE = "Published figures: Marko Robnik-Šikonja, Experiments with Cost-Sensitive Feature Evaluation, Tables 1–4."
 _SAMPLES = f"samples of {PAPER_ROWS:,} rows"

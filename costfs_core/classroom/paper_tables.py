@@ -9,9 +9,9 @@ import pandas as pd
 
 from costfs_core.classroom.paper_runs import COST_FREE, PAPER_MEASURES, SEEDS, Run, Runs
 from costfs_core.classroom.sample import Standing, identified_class
-from costfs_core.costs import cost_model
+from costfs_core.costs.model import cost_model
+from costfs_core.examples.problems import OUTCOME, PROBLEMS, make_problem
 from costfs_core.measures.registry import MEASURES
-from costfs_core.problems import OUTCOME, PROBLEMS, make_problem
 
 SPREADS, SLACK = 3, 0.002  # a published cell agrees within this many sd of our mean, plus its rounding
 RULE = f"{SPREADS} sd + {SLACK}"

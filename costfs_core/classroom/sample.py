@@ -8,15 +8,16 @@ from functools import cached_property
 import numpy as np
 import pandas as pd
 
-from costfs_core.columns.names import name_array
-from costfs_core.costs import CostsLike
-from costfs_core.dataset import Dataset
+from costfs_core._base.messages import Progress
+from costfs_core._base.seeding import stream
+from costfs_core.costs.model import CostsLike
+from costfs_core.costs.presets import miss_costs
+from costfs_core.data.dataset import Dataset
+from costfs_core.data.names import name_array
+from costfs_core.data.response import Response
+from costfs_core.examples.problems import OUTCOME
 from costfs_core.measures.baseline import ROUNDING
 from costfs_core.measures.registry import MEASURES, Measure
-from costfs_core.messages import Progress
-from costfs_core.presets import miss_costs
-from costfs_core.problems import OUTCOME
-from costfs_core.seeding import stream
 from costfs_core.settings import Costs, Parameters
 from costfs_core.study import Study
 
@@ -49,10 +50,7 @@ def study_of(table: pd.DataFrame, parameters: Parameters) -> Study:
         values=attributes.to_numpy(dtype=float).T,
         names=name_array(attributes),
         in_table_order=np.arange(attributes.shape[1]),
-        y=y.astype(np.int64),
-        classes=tuple(classes),
-        case=len(classes) - 1,
-        outcome=OUTCOME,
+        response=Response(column=OUTCOME, y=y.astype(np.int64), classes=tuple(classes), case=len(classes) - 1),
         rows=np.arange(len(table)),
     )
     return Study.from_dataset(dataset.canonical(), parameters)

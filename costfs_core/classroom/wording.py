@@ -2,8 +2,8 @@
 
 from collections.abc import Sequence
 
+from costfs_core._base.messages import listed
 from costfs_core.classroom.sample import Standing
-from costfs_core.messages import listed
 
 
 def how_many(some: Sequence[object], among: Sequence[object], noun: str) -> str:

@@ -5,14 +5,14 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
-from costfs_core.costs import CostsLike
-from costfs_core.dataset import Dataset
+from costfs_core._base.digits import figure, percent, significant
+from costfs_core._base.messages import Progress, counted, listed
+from costfs_core.costs.model import CostsLike
+from costfs_core.data.dataset import Dataset
 from costfs_core.diagnostics.partner import Partner, likeliest_partner
 from costfs_core.diagnostics.ranges import Ranges, ranges
-from costfs_core.digits import figure, percent, significant
 from costfs_core.measures.baseline import ROUNDING
 from costfs_core.measures.registry import MEASURES
-from costfs_core.messages import Progress, counted, listed
 from costfs_core.settings import ON_ITS_OWN, Baseline
 from costfs_core.study import Study
 
@@ -118,7 +118,7 @@ def explain(
 
     row = row_of(measure)
     # The one-column measure gives the cut where this one has none, and says what is useful alone.
-    alone = row if MEASURES[measure].family is MEASURES[ON_ITS_OWN].family else row_of(ON_ITS_OWN)
+    alone = row if MEASURES[measure].family.finds_cuts else row_of(ON_ITS_OWN)
     parts = ranges(dataset, position, RANGES, MOST_CATEGORIES, alone.cut)
     counts = _counts(dataset, parts)
     blanks = counts.iloc[-1]

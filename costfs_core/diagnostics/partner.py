@@ -5,8 +5,8 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
+from costfs_core._base.messages import Progress
 from costfs_core.diagnostics.ranges import Ranges, ranges
-from costfs_core.messages import Progress
 from costfs_core.study import Study
 
 MOST_CATEGORIES = 8

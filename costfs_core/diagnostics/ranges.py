@@ -5,8 +5,8 @@ from itertools import pairwise
 
 import numpy as np
 
-from costfs_core.dataset import Dataset
-from costfs_core.digits import significant
+from costfs_core._base.digits import significant
+from costfs_core.data.dataset import Dataset
 
 FEW_VALUES = 5  # a number with no more values than this is never cut into ranges
 

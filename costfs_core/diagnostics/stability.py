@@ -5,12 +5,12 @@ from dataclasses import dataclass, replace
 import numpy as np
 import pandas as pd
 
-from costfs_core.costs import CostsLike, as_costs
+from costfs_core._base.messages import InputError, Progress, counted, listed_with, standing_at
+from costfs_core._base.seeding import drawn_by_class, stream
+from costfs_core.costs.model import CostsLike, as_costs
 from costfs_core.measures.baseline import ROUNDING
 from costfs_core.measures.registry import MEASURES, Measure, measures_named
-from costfs_core.messages import InputError, Progress, counted, listed_with, standing_at
-from costfs_core.seeding import drawn_by_class, stream
-from costfs_core.settings import Settings, StabilityPlan
+from costfs_core.settings import StabilityPlan
 from costfs_core.study import Study
 
 DRAWS = 50
@@ -100,14 +100,6 @@ def stability(
         best[draw], worst[draw] = _rank_span(scores, sample.ranked.varies)
     sampled_rows = int(sizes.sum()) if (2 * sizes < dataset.class_counts).any() else None
     return Stability(measure, top, dataset.features, sampled_rows, best, worst)
-
-
-def planned_stability(study: Study, settings: Settings, progress: Progress | None = None) -> Stability | None:
-    """What `settings.stability` asks for; None if nothing, or if its measure is no longer among those chosen."""
-    plan = settings.stability
-    if plan is None or plan.measure not in settings.measures:
-        return None
-    return stability(study, plan.measure, settings.costs, top=plan.top, progress=progress)
 
 
 def _sample_sizes(class_counts: np.ndarray, measure: Measure) -> np.ndarray:

@@ -5,8 +5,8 @@ from collections.abc import Callable, Hashable
 
 import numpy as np
 
-from costfs_core.dataset import Dataset
-from costfs_core.parallel import spans
+from costfs_core._base.parallel import spans
+from costfs_core.data.dataset import Dataset
 
 
 def alike_blocks(dataset: Dataset, features: np.ndarray, size: int, kind: Callable[[int], Hashable]) -> list[list[int]]:

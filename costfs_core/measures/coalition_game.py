@@ -6,15 +6,15 @@ from typing import NamedTuple
 
 import numpy as np
 
-from costfs_core.dataset import Dataset
-from costfs_core.kernels.coalition_scan import MOST_SCANNED_ROWS, coalition_keys, joined_hits
-from costfs_core.kernels.coalition_tree import build_tree, tree_links
-from costfs_core.kernels.shapley import add_hits
-from costfs_core.measures.coalitions import Coalition, Plan, plan_coalitions
+from costfs_core._base.messages import InputError, listed
+from costfs_core._base.seeding import stream
+from costfs_core.data.dataset import Dataset
 from costfs_core.measures.distance import diffs_to_blank, scaled_columns
 from costfs_core.measures.row_sample import sample_rows
-from costfs_core.messages import InputError, listed
-from costfs_core.seeding import stream
+from costfs_core.measures.shapley.coalitions import Coalition, Plan, plan_coalitions
+from costfs_core.measures.shapley.kernels.coalition_scan import MOST_SCANNED_ROWS, coalition_keys, joined_hits
+from costfs_core.measures.shapley.kernels.coalition_tree import build_tree, tree_links
+from costfs_core.measures.shapley.kernels.payoffs import add_hits
 from costfs_core.settings import Parameters
 
 MOST_ROWS = 10_000

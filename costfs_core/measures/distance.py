@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from costfs_core.dataset import Dataset
+from costfs_core.data.dataset import Dataset
 
 
 def scaling(dataset: Dataset) -> tuple[np.ndarray, np.ndarray]:

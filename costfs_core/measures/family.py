@@ -7,10 +7,10 @@ from typing import Any, ClassVar, TypeVar
 
 import numpy as np
 
-from costfs_core.costs import CostModel
-from costfs_core.dataset import Dataset
+from costfs_core._base.messages import Notice, Progress
+from costfs_core.costs.model import CostModel
+from costfs_core.data.dataset import Dataset
 from costfs_core.measures.baseline import Chance
-from costfs_core.messages import Notice, Progress
 from costfs_core.settings import Parameters
 
 Statistic = TypeVar("Statistic")
@@ -35,6 +35,7 @@ class Family(ABC):
 
     title: ClassVar[str]  # its heading in menus
     sees_interactions: ClassVar[bool] = False
+    finds_cuts: ClassVar[bool] = False
 
     def __init__(self, dataset: Dataset, parameters: Parameters) -> None:
         self.dataset = dataset
@@ -56,6 +57,11 @@ class Family(ABC):
     def notices(self) -> tuple[Notice, ...]:
         """What was sampled in place of being computed in full."""
         return ()
+
+    @classmethod
+    def method(cls, formulas: list[Any], parameters: Parameters, costs: CostModel) -> str:
+        """For a methods paragraph: how these members were computed. `{key}` cites one of the report's sources."""
+        return ""
 
     def keep(self, key: Hashable, compute: Callable[[], Statistic]) -> Statistic:
         """Compute a statistic once. A cancelled computation leaves nothing behind."""

@@ -5,10 +5,10 @@ from dataclasses import replace
 import numpy as np
 import pyarrow as pa
 
-from costfs_core.dataset import Dataset
+from costfs_core._base.seeding import stream
+from costfs_core.data.dataset import Dataset
 from costfs_core.measures.baseline import ROUNDING, Chance
 from costfs_core.measures.family import Scores
-from costfs_core.seeding import stream
 
 RANDOM_ATTRIBUTES = {f"R-{percent}": percent / 100 for percent in (50, 60, 70, 80, 90)}  # name → share of zeros
 

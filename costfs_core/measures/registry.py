@@ -5,14 +5,14 @@ from dataclasses import dataclass
 from enum import Enum
 from typing import Any
 
-from costfs_core.measures import relief_variants as variants
-from costfs_core.measures import split_criteria as criteria
-from costfs_core.measures import two_group
+from costfs_core._base.messages import InputError, listed
 from costfs_core.measures.family import Family
-from costfs_core.measures.relief import Relief
-from costfs_core.measures.shapley import Shapley
-from costfs_core.measures.splits import Splits
-from costfs_core.messages import InputError, listed
+from costfs_core.measures.relief import variants
+from costfs_core.measures.relief.family import Relief
+from costfs_core.measures.shapley.family import Shapley
+from costfs_core.measures.splits import criteria
+from costfs_core.measures.splits.family import Splits
+from costfs_core.measures.two_group import family as two_group
 from costfs_core.settings import DEFAULT_MEASURES
 
 

@@ -3,8 +3,8 @@
 import numpy as np
 from pandas.util import hash_array
 
-from costfs_core.dataset import Dataset
-from costfs_core.seeding import drawn_by_class
+from costfs_core._base.seeding import drawn_by_class
+from costfs_core.data.dataset import Dataset
 
 FEWEST_OF_A_CLASS = 200
 

@@ -2,30 +2,31 @@
 
 import numpy as np
 
-from costfs_core.kernels import shuffles as kernels
-from costfs_core.messages import InputError
-from costfs_core.seeding import stream
+from costfs_core._base.messages import InputError
+from costfs_core._base.seeding import stream
+from costfs_core.measures import shuffle_kernels as kernels
 
 MOST_SHUFFLED_ROWS = 400_000_000  # rows × shuffles
 
 
-def permutations(rows: int, shuffles: int, seed: int) -> np.ndarray:
-    """(1 + shuffles, rows) int32: the row that each row takes its place from. The first moves nothing."""
-    if rows * shuffles > MOST_SHUFFLED_ROWS:
-        most = MOST_SHUFFLED_ROWS // rows
-        raise InputError(f"{shuffles:,} shuffles of {rows:,} rows take too much memory. Ask for at most {most:,}.")
-    order = np.tile(np.arange(rows, dtype=np.int32), (1 + shuffles, 1))
-    stream(seed, "shuffles").permuted(order[1:], axis=1, out=order[1:])
-    return order
+class Shuffles:
+    """Draws of a dataset's rows. The first moves nothing, and `count` shuffles follow."""
 
+    def __init__(self, rows: int, count: int, seed: int) -> None:
+        if rows * count > MOST_SHUFFLED_ROWS:
+            most = MOST_SHUFFLED_ROWS // rows
+            raise InputError(f"{count:,} shuffles of {rows:,} rows take too much memory. Ask for at most {most:,}.")
+        self._order = np.tile(np.arange(rows, dtype=np.int32), (1 + count, 1))
+        stream(seed, "shuffles").permuted(self._order[1:], axis=1, out=self._order[1:])
 
-def among_known(order: np.ndarray, known: np.ndarray) -> np.ndarray:
-    """`permutations` for a column with blanks: known rows trade places with each other, and blanks stay."""
-    return order if known.all() else kernels.among_known(order, known)
+    def order(self, known: np.ndarray | None = None, draws: slice = slice(None)) -> np.ndarray:
+        """(draws, rows) int32: the row that each row takes its place from. Rows that are not `known` stay."""
+        order = self._order[draws]
+        return order if known is None or known.all() else kernels.among_known(order, known)
 
-
-def dealt(values: np.ndarray, order: np.ndarray) -> np.ndarray:
-    """(rows, draws): what each row holds in each draw. Draws come last, so that loops over them vectorise."""
-    result = np.empty((1, *order.shape[::-1]), values.dtype)
-    kernels.deal(values, order, result)
-    return result[0]
+    def of(self, values: np.ndarray, known: np.ndarray | None = None, draws: slice = slice(None)) -> np.ndarray:
+        """(rows, draws): what each row holds in each draw. Draws come last, so that loops over them vectorise."""
+        order = self.order(known, draws)
+        result = np.empty((1, *order.shape[::-1]), values.dtype)
+        kernels.deal(values, order, result)
+        return result[0]

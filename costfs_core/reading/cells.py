@@ -8,7 +8,7 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from costfs_core.messages import InputError
+from costfs_core._base.messages import InputError
 from costfs_core.reading.dates import DATE_PATTERN
 from costfs_core.reading.grid import BATCH_CELLS, TEXT, Grid, matches, tidied
 

@@ -9,7 +9,7 @@ import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from costfs_core.labels import commonest_spellings
+from costfs_core._base.labels import commonest_spellings
 from costfs_core.reading.cells import CODE, DASH, DATE, LIMIT, NUMBER, PADDED, UNIT, Cells
 from costfs_core.reading.dates import parse_dates
 from costfs_core.reading.grid import TEXT

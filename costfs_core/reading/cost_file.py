@@ -7,9 +7,9 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from costfs_core.cost_cells import labelled_cells
-from costfs_core.labels import label_key, label_text
-from costfs_core.messages import InputError
+from costfs_core._base.cost_cells import labelled_cells
+from costfs_core._base.labels import label_key, label_text
+from costfs_core._base.messages import InputError
 from costfs_core.reading.cells import DASH, EITHER_POINT, NUMBER, POINT, Cells, examine, parse_number, shown_mark
 from costfs_core.reading.formats import open_grid
 from costfs_core.reading.limits import DEFAULT_LIMITS

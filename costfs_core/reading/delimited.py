@@ -10,7 +10,7 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from costfs_core.messages import InputError
+from costfs_core._base.messages import InputError
 from costfs_core.reading.grid import BATCH_CELLS, TEXT, Entries, Grid, matches
 from costfs_core.reading.limits import Limits
 from costfs_core.settings import Reading

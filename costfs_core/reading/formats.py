@@ -8,7 +8,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
 
-from costfs_core.messages import InputError, listed
+from costfs_core._base.messages import InputError, listed
 from costfs_core.reading.delimited import NOT_A_TABLE, decode, read_delimited
 from costfs_core.reading.grid import Grid
 from costfs_core.reading.limits import MEGABYTE, Limits

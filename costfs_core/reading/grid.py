@@ -9,7 +9,7 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from costfs_core.labels import label_text
+from costfs_core._base.labels import label_text
 
 TEXT = pa.large_string()
 BATCH_CELLS = 2**18  # few enough for the table of distinct texts to stay in the processor's cache

@@ -6,7 +6,7 @@ from numbers import Integral
 
 import numpy as np
 
-from costfs_core.messages import InputError, Notice, counted
+from costfs_core._base.messages import InputError, Notice, counted
 from costfs_core.reading.cells import NUMBER, WORD, Cells
 from costfs_core.reading.header import guess_header, survey
 from costfs_core.reading.names import distinct_names, with_subheadings

@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-from costfs_core.messages import InputError
+from costfs_core._base.messages import InputError
 
 MEGABYTE = 2**20
 

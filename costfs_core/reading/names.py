@@ -5,7 +5,7 @@ from collections import Counter
 
 import numpy as np
 
-from costfs_core.messages import Notice, listed
+from costfs_core._base.messages import Notice, listed
 from costfs_core.reading.cells import DATE, NUMBER, WORD, Cells
 
 UNNAMED = "Column"

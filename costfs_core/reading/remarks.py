@@ -2,7 +2,7 @@
 
 from enum import Enum
 
-from costfs_core.messages import Notice, counted, listed
+from costfs_core._base.messages import Notice, counted, listed
 
 _NOTICES_OF_A_KIND = 8
 

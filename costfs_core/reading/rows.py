@@ -5,7 +5,7 @@ import re
 import numpy as np
 import pyarrow.compute as pc
 
-from costfs_core.messages import InputError, Notice, counted
+from costfs_core._base.messages import InputError, Notice, counted
 from costfs_core.reading.cells import WORD, Cells
 from costfs_core.reading.grid import Grid, matches
 

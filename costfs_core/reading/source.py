@@ -8,7 +8,7 @@ from typing import Any, BinaryIO
 
 import pandas as pd
 
-from costfs_core.messages import InputError, Notice
+from costfs_core._base.messages import InputError, Notice
 from costfs_core.reading.cells import examine
 from costfs_core.reading.delimited import DELIMITERS, ENCODINGS
 from costfs_core.reading.formats import Opened, open_grid

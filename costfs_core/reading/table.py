@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 import pyarrow as pa
 
-from costfs_core.messages import InputError, Notice
+from costfs_core._base.messages import InputError, Notice
 from costfs_core.reading.cells import COMMA, EITHER_COMMA, EITHER_POINT, NUMBER, POINT, Cells, Mark, examine, shown_mark
 from costfs_core.reading.column import CODE_NAME, Column, as_dates, as_labels, as_numbers
 from costfs_core.reading.grid import TEXT, Entries

@@ -9,8 +9,8 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from costfs_core.labels import label_text
-from costfs_core.messages import InputError
+from costfs_core._base.labels import label_text
+from costfs_core._base.messages import InputError
 from costfs_core.reading.grid import TEXT, Entries, Grid
 from costfs_core.reading.limits import Limits
 

@@ -7,7 +7,7 @@ from itertools import chain
 import numpy as np
 from python_calamine import CalamineSheet, CalamineWorkbook, SheetTypeEnum, SheetVisibleEnum
 
-from costfs_core.messages import InputError, listed
+from costfs_core._base.messages import InputError, listed
 from costfs_core.reading.grid import Entries, Grid
 from costfs_core.reading.limits import Limits
 

@@ -4,10 +4,10 @@ from collections.abc import Iterator
 
 import pandas as pd
 
-from costfs_core.digits import percent
-from costfs_core.messages import counted, listed
+from costfs_core._base.digits import percent
+from costfs_core._base.messages import counted, listed
+from costfs_core.analyses import Results
 from costfs_core.report.blocks import Block, Heading, Points, Table
-from costfs_core.report.results import Results
 from costfs_core.settings import Settings
 
 _NAMED = 50  # columns in a sentence; the settings file has them all

@@ -9,9 +9,9 @@ from pathlib import Path
 from jinja2 import Environment, PackageLoader, StrictUndefined
 from markupsafe import Markup
 
-from costfs_core.messages import InputError
+from costfs_core._base.messages import InputError
+from costfs_core.analyses import Results
 from costfs_core.report.blocks import Figure
-from costfs_core.report.results import Results
 from costfs_core.report.sections import sections
 from costfs_core.saving.export import figure_bytes
 
@@ -38,7 +38,7 @@ def report_html(results: Results) -> str:
     loader = PackageLoader(__package__, ".")
     environment = Environment(loader=loader, autoescape=True, undefined=StrictUndefined, trim_blocks=True)
     return environment.get_template("template.html").render(
-        outcome=results.study.dataset.outcome,
+        outcome=results.study.dataset.response.column,
         file=results.source.name,
         today=date.today(),
         sections=sections(results),

@@ -1,21 +1,19 @@
 """The limits of the analysis, and a methods paragraph that a paper could use."""
 
 import platform
+import re
 from collections.abc import Callable, Iterator
 from importlib.metadata import version
 
 import pandas as pd
 
 from costfs_core import __version__
+from costfs_core._base.messages import counted
+from costfs_core.analyses import Results
 from costfs_core.findings import SEPARATE_RISKS
 from costfs_core.measures.baseline import ALPHA
 from costfs_core.measures.registry import Measure, Paper, measures_named
-from costfs_core.measures.relief import Relief
-from costfs_core.measures.shapley import Shapley
-from costfs_core.measures.splits import Splits
-from costfs_core.messages import counted
 from costfs_core.report.blocks import Block, Heading, Points, Table
-from costfs_core.report.results import Results
 from costfs_core.settings import Costs
 from costfs_core.validation import wording as check_wording
 from costfs_core.whatif.wording import ratio_text
@@ -84,28 +82,17 @@ def _ranking_method(results: Results, cite: Cite) -> Iterator[str]:
     parameters = settings.parameters
     visits = ", one drawn at random for each patient" if len(dataset.y) < len(results.study.dataset.y) else ""
     yield (
-        f"We ranked {counted(len(dataset.features), 'column')} by their association with “{dataset.outcome}” "
+        f"We ranked {counted(len(dataset.features), 'column')} by their association with “{dataset.response.column}” "
         f"({len(dataset.classes)} classes; {counted(len(dataset.y), 'row')}{visits}), using CostFS "
         f"{__version__} with seed {parameters.seed}."
     )
     yield from _cost_method(settings.costs, cite)
     measures = _measures_used(results)
     yield f"The measures were: {'; '.join(_introduced(each, cite) for each in measures)}."
-    families = {each.family for each in measures}
-    if Splits in families:
-        yield (
-            "For measures that split on one column, numeric columns were cut at their best threshold, and a score "
-            "was computed on the column's known rows and multiplied by their share."
-        )
     model = results.study.cost_model(settings.costs)
-    if any(each.family is Relief and not each.formula(model).nearest_only for each in measures):
-        weights = "equally" if parameters.sigma is None else f"by rank (σ = {parameters.sigma:g})"
-        yield f"ReliefF {cite('relief')} used up to {parameters.neighbors} neighbours per class, weighted {weights}."
-    if Shapley in families:
-        yield (
-            f"Shapley values used coalitions of up to {counted(parameters.coalition_size, 'column')}, each valued by "
-            f"leave-one-out classification with {counted(parameters.fssh_neighbors, 'nearest neighbour')}."
-        )
+    for family in dict.fromkeys(each.family for each in measures):
+        if method := family.method([each.formula for each in measures if each.family is family], parameters, model):
+            yield re.sub(r"\{(\w+)\}", lambda key: cite(key[1]), method)
 
 
 def _introduced(measure: Measure, cite: Cite) -> str:

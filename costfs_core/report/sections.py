@@ -6,17 +6,17 @@ from functools import partial
 import pandas as pd
 
 from costfs_core import findings
+from costfs_core._base.digits import figure
+from costfs_core.analyses import Results
 from costfs_core.charts import validation as check_charts
 from costfs_core.charts.diagnostics import stability_chart
 from costfs_core.charts.ranking import TOP, ranking_chart
 from costfs_core.charts.whatif import scenario_chart, sweep_chart
-from costfs_core.costs import cost_frame
-from costfs_core.digits import figure
+from costfs_core.costs.model import cost_frame
 from costfs_core.measures.registry import MEASURES
 from costfs_core.report.blocks import Block, Figure, Heading, Points, Table
 from costfs_core.report.data_section import data_section
 from costfs_core.report.methods import limits_section, methods_section
-from costfs_core.report.results import Results
 from costfs_core.settings import Costs
 from costfs_core.validation import wording as check_wording
 from costfs_core.whatif import wording as whatif_wording

@@ -3,15 +3,13 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 from hashlib import sha256
 from io import BytesIO
 from typing import TYPE_CHECKING, Any, Literal
 
 import numpy as np
 import pandas as pd
-
-from costfs_core.costs import CostsLike, cost_frame
 
 if TYPE_CHECKING:
     from altair import TopLevelMixin as Chart
@@ -30,11 +28,6 @@ PRINT_PPI = 300
 SHEET_ROWS = 2**20 - 1  # below the headings; XlsxWriter drops any more without a word
 # A signed number is harmless, and so is a label of signs alone, such as ++ or +/-.
 _READ_AS_FORMULA = re.compile(r"\s*(?![+-]\d+(\.\d+)?$|[+\-/]+$)[=+\-@＝＋－＠]")
-
-
-def cost_table(costs: CostsLike, classes: Sequence[str]) -> pd.DataFrame:
-    """The matrix as it was typed, laid out as a cost file: the true classes stand in the first column."""
-    return cost_frame(costs, classes).reset_index(names="really", allow_duplicates=True)
 
 
 def csv_text(table: pd.DataFrame) -> str:

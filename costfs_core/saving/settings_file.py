@@ -10,8 +10,8 @@ from typing import TYPE_CHECKING, Any
 
 import msgspec
 
+from costfs_core._base.messages import InputError, Notice, listed
 from costfs_core.measures.registry import measures_named
-from costfs_core.messages import InputError, Notice, listed
 from costfs_core.settings import Settings
 from costfs_core.whatif.scenarios import checked_scenarios
 

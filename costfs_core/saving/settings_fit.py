@@ -6,10 +6,11 @@ from typing import NamedTuple
 import numpy as np
 import pandas as pd
 
-from costfs_core.columns.names import column_names
-from costfs_core.columns.outcome import Classes, outcome_classes
-from costfs_core.costs import cost_model
-from costfs_core.messages import InputError, listed
+from costfs_core._base.messages import InputError, listed
+from costfs_core.costs.model import cost_model
+from costfs_core.data.names import column_names
+from costfs_core.data.outcome import build_response
+from costfs_core.data.response import Response
 from costfs_core.settings import Columns, Costs, Outcome, Settings
 from costfs_core.whatif.axis import cost_axis
 
@@ -33,13 +34,13 @@ def fit_settings(settings: Settings, table: pd.DataFrame) -> Fit:
     names = set(column_names(table))
     fitted = replace(settings, columns=_fitting_columns(settings.columns, names, misfits))
     try:
-        classes = outcome_classes(table, fitted.outcome, fitted.columns)
+        response = build_response(table, fitted.outcome, fitted.columns)
     except InputError as error:
         misfits.insert(0, f"The outcome does not fit. {error}")
         # The costs stay, for the outcome that the user will choose or repair.
         column = fitted.outcome.column
         return Fit(replace(fitted, outcome=Outcome(column=column if column in names else None)), misfits)
-    return Fit(_with_fitting_costs(fitted, classes, misfits), misfits)
+    return Fit(_with_fitting_costs(fitted, response, misfits), misfits)
 
 
 def require_fit(settings: Settings, table: pd.DataFrame) -> None:
@@ -61,12 +62,12 @@ def _fitting_columns(columns: Columns, names: set[str], misfits: list[str]) -> C
     return replace(columns, **kept)
 
 
-def _with_fitting_costs(settings: Settings, classes: Classes, misfits: list[str]) -> Settings:
-    shares = np.bincount(classes.y[classes.y >= 0]) / (classes.y >= 0).sum()
+def _with_fitting_costs(settings: Settings, response: Response, misfits: list[str]) -> Settings:
+    shares = np.bincount(response.y[response.y >= 0]) / (response.y >= 0).sum()
 
     def fits(costs: Costs, heading: str) -> bool:
         try:
-            cost_model(costs, classes.labels, shares)
+            cost_model(costs, response.classes, shares)
         except InputError as error:
             misfits.append(f"{heading} {error}")
             return False
@@ -77,7 +78,7 @@ def _with_fitting_costs(settings: Settings, classes: Classes, misfits: list[str]
     plan = settings.sweep
     if plan:
         try:
-            cost_axis(costs, classes.labels, classes.case, plan.true, plan.decided).ratios(plan.low, plan.high)
+            cost_axis(costs, response.classes, response.case, plan.true, plan.decided).ratios(plan.low, plan.high)
         except InputError as error:
             misfits.append(str(error))
             plan = None

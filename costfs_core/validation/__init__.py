@@ -1,1 +1,6 @@
 """How well the top columns predict patients who took no part in choosing them."""
+
+from lazy_loader import attach_stub
+
+# Loaded on first use: parts of this package are slow to import.
+__getattr__, __dir__, __all__ = attach_stub(__name__, __file__)

@@ -5,15 +5,15 @@ from collections.abc import Sequence
 import numpy as np
 import pandas as pd
 
-from costfs_core.costs import CostsLike, as_costs
+from costfs_core._base.messages import InputError, Progress
+from costfs_core.costs.model import CostsLike, as_costs
+from costfs_core.costs.presets import miss_ratio
 from costfs_core.measures.registry import measures_named
-from costfs_core.messages import InputError, Progress
-from costfs_core.presets import miss_ratio
-from costfs_core.settings import CheckPlan, Settings
+from costfs_core.settings import CheckPlan
 from costfs_core.study import Study
 from costfs_core.validation.curves import calibration_curve, decision_curve
 from costfs_core.validation.figures import wilson_interval
-from costfs_core.validation.held_out import HeldOut, validate
+from costfs_core.validation.held_out import HeldOut
 from costfs_core.validation.panels import ALL, RANDOM, Panel, panel_sizes, usual_model
 from costfs_core.validation.result import BLANKET, TOP, Check
 from costfs_core.validation.verdict import choose_panel
@@ -91,14 +91,3 @@ def check_panel(
         threshold=threshold,
         notices=tuple(held_out.notices),
     )
-
-
-def planned_check(study: Study, settings: Settings, progress: Progress | None = None) -> Check:
-    plan = settings.check or CheckPlan()
-    return check_panel(study, plan.measure, settings.costs, model=plan.model, progress=progress)
-
-
-def planned_measures(study: Study, settings: Settings, progress: Progress | None = None) -> pd.DataFrame:
-    """Paper 2's protocol for the measures that the settings compare."""
-    compared = (settings.check or CheckPlan()).compared or ()
-    return validate(study, compared, settings.costs, None, model="svm", progress=progress)

@@ -5,9 +5,9 @@ from dataclasses import dataclass
 import numpy as np
 from sklearn.preprocessing import TargetEncoder
 
-from costfs_core.kernels import read_only
-from costfs_core.kernels.forest import EDGES, binned
+from costfs_core._base.kernel import read_only
 from costfs_core.validation.folds import Folds, Split
+from costfs_core.validation.forest import EDGES, binned
 
 MOST_INDICATORS = 20  # a category with more values is replaced by the class shares among each value's rows
 _CROSS_FITS = 5

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from costfs_core.costs import CostModel
+from costfs_core.costs.model import CostModel
 
 
 def auc(is_case: np.ndarray, score: np.ndarray, weights: np.ndarray) -> float:

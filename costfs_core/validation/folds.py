@@ -5,9 +5,9 @@ from functools import cached_property
 
 import numpy as np
 
-from costfs_core.dataset import Dataset
-from costfs_core.messages import InputError, Notice, listed
-from costfs_core.seeding import stream
+from costfs_core._base.messages import InputError, Notice, listed
+from costfs_core._base.seeding import stream
+from costfs_core.data.dataset import Dataset
 from costfs_core.study import Study
 
 

@@ -9,11 +9,11 @@ from weakref import WeakKeyDictionary
 import numpy as np
 import pandas as pd
 
-from costfs_core.costs import CostModel, CostsLike, as_costs, cost_model
+from costfs_core._base.messages import InputError, Notice, Progress, listed, part_of
+from costfs_core._base.parallel import in_parallel
+from costfs_core._base.seeding import drawn_by_class, stream
+from costfs_core.costs.model import CostModel, CostsLike, as_costs, cost_model
 from costfs_core.measures.registry import MEASURES, measures_named
-from costfs_core.messages import InputError, Notice, Progress, listed, part_of
-from costfs_core.parallel import in_parallel
-from costfs_core.seeding import drawn_by_class, stream
 from costfs_core.study import Study
 from costfs_core.validation import models
 from costfs_core.validation.encoding import encode

@@ -10,9 +10,9 @@ from sklearn import config_context
 from sklearn.linear_model import LogisticRegression
 from sklearn.svm import LinearSVC
 
-from costfs_core.kernels import read_only
-from costfs_core.kernels.forest import add_votes
-from costfs_core.seeding import stream
+from costfs_core._base.kernel import read_only
+from costfs_core._base.seeding import stream
+from costfs_core.validation.forest import add_votes
 
 TREES = 50
 _ROWS_PER_TREE = 4_000

@@ -4,8 +4,8 @@ from collections.abc import Iterable
 from numbers import Integral, Real
 from typing import NamedTuple
 
+from costfs_core._base.messages import InputError
 from costfs_core.measures.registry import Measure
-from costfs_core.messages import InputError
 
 MODELS = {"logistic": "logistic regression", "trees": "a random forest", "svm": "a linear support vector machine"}
 RANDOM, ALL = "random columns", "all columns"  # in a measure's place

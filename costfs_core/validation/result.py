@@ -5,7 +5,7 @@ from typing import Literal
 
 import pandas as pd
 
-from costfs_core.messages import Notice
+from costfs_core._base.messages import Notice
 
 Verdict = Literal["helps", "unclear", "no help"]
 TOP, BLANKET = "top columns", "blanket decision"  # with panels.RANDOM and panels.ALL, the ways of deciding

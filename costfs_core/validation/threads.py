@@ -13,7 +13,7 @@ from typing import Any, ClassVar, TypeVar
 from joblib import Parallel, delayed
 from threadpoolctl import ThreadpoolController
 
-from costfs_core.messages import Progress
+from costfs_core._base.messages import Progress
 
 Result = TypeVar("Result")
 

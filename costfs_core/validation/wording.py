@@ -2,9 +2,9 @@
 
 import pandas as pd
 
-from costfs_core.digits import figure, percent
+from costfs_core._base.digits import figure, percent
+from costfs_core._base.messages import counted, listed
 from costfs_core.measures.registry import MEASURES
-from costfs_core.messages import counted, listed
 from costfs_core.validation.panels import ALL, MODELS, RANDOM
 from costfs_core.validation.result import BLANKET, TOP, Check
 

@@ -5,9 +5,9 @@ from math import floor, isfinite, log10
 
 import numpy as np
 
-from costfs_core.costs import cost_model
-from costfs_core.labels import position_of
-from costfs_core.messages import InputError, listed
+from costfs_core._base.labels import position_of
+from costfs_core._base.messages import InputError, listed
+from costfs_core.costs.model import cost_model
 from costfs_core.settings import Costs
 
 USUAL_RANGE = (1.0, 100.0)

@@ -5,10 +5,10 @@ from collections.abc import Mapping, Sequence
 import numpy as np
 import pandas as pd
 
-from costfs_core.costs import CostModel, CostsLike, as_costs
-from costfs_core.labels import label_key, label_text
-from costfs_core.messages import InputError, Progress
-from costfs_core.settings import Baseline, Costs, Scenario, Settings, SweepPlan
+from costfs_core._base.labels import label_key, label_text
+from costfs_core._base.messages import InputError, Progress
+from costfs_core.costs.model import CostModel, CostsLike, as_costs
+from costfs_core.settings import Baseline, Costs, Scenario, SweepPlan
 from costfs_core.study import Study
 
 EQUAL = "All mistakes equal"
@@ -43,13 +43,6 @@ def compare_scenarios(
     ]
     table = pd.concat(tables, ignore_index=True)
     return table[["scenario", *table.columns.drop("scenario")]]
-
-
-def planned_comparison(study: Study, settings: Settings, progress: Progress | None = None) -> pd.DataFrame:
-    """The saved scenarios, under the measures of the sweep."""
-    measures = (settings.sweep or SweepPlan()).measures
-    named = {scenario.name: scenario.costs for scenario in settings.scenarios}
-    return compare_scenarios(study, named, measures, settings.costs, baseline=settings.baseline, progress=progress)
 
 
 def scenario_costs(study: Study, scenarios: Mapping[str, CostsLike], costs: CostsLike = None) -> dict[str, Costs]:

@@ -1,7 +1,7 @@
 """Rank at every ratio of one cost, and find where the answer changes."""
 
 from collections.abc import Callable, Iterator, Sequence
-from dataclasses import asdict, dataclass
+from dataclasses import dataclass
 from itertools import groupby, pairwise, permutations
 from math import sqrt
 from typing import NamedTuple
@@ -9,11 +9,11 @@ from typing import NamedTuple
 import numpy as np
 import pandas as pd
 
-from costfs_core.costs import CostsLike, as_costs
+from costfs_core._base.messages import Progress, standing_at
+from costfs_core.costs.model import CostsLike, as_costs
 from costfs_core.measures.baseline import ROUNDING
 from costfs_core.measures.registry import measures_named
-from costfs_core.messages import Progress, standing_at
-from costfs_core.settings import COST_SAVED, Baseline, Settings, SweepPlan
+from costfs_core.settings import COST_SAVED, Baseline, SweepPlan
 from costfs_core.study import Study
 from costfs_core.whatif.axis import CostAxis, cost_axis
 
@@ -83,9 +83,19 @@ def sweep(
     >>> [(crossing.rises, crossing.falls) for crossing in found.crossings if crossing.takes_lead]
     [('A-c2-90', 'A-c1-90')]
     """
-    entries = measures_named(measures)
     axis = cost_axis(as_costs(costs), study.ranked.classes, study.ranked.case, true, decided)
-    ratios = axis.ratios(low, high)
+    return sweep_along(study, axis, axis.ratios(low, high), measures, baseline, progress)
+
+
+def sweep_along(
+    study: Study,
+    axis: CostAxis,
+    ratios: tuple[float, ...],
+    measures: Sequence[str],
+    baseline: Baseline,
+    progress: Progress | None,
+) -> Sweep:
+    entries = measures_named(measures)
     moving = [entry.name for entry in entries if entry.responds_to_costs(len(axis.classes))]
     walk = _Walk(study, axis, ratios, baseline, progress)
     table = pd.concat(walk.tables([*moving, COST_SAVED]), ignore_index=True)
@@ -98,11 +108,6 @@ def sweep(
         crossings=tuple(crossing for name in moving for crossing in walk.crossings(name, by_measure[name])),
         blanket=tuple(walk.blanket_ranges(by_measure[COST_SAVED])),
     )
-
-
-def planned_sweep(study: Study, settings: Settings, progress: Progress | None = None) -> Sweep:
-    plan = settings.sweep or SweepPlan()
-    return sweep(study, costs=settings.costs, baseline=settings.baseline, progress=progress, **asdict(plan))
 
 
 def scores_move(rows: pd.DataFrame) -> bool:

@@ -5,8 +5,8 @@ from collections.abc import Iterator
 import numpy as np
 import pandas as pd
 
+from costfs_core._base.messages import counted, listed_with
 from costfs_core.measures.registry import MEASURES
-from costfs_core.messages import counted, listed_with
 from costfs_core.settings import Costs
 from costfs_core.study import Study
 from costfs_core.whatif.axis import CostAxis

@@ -12,13 +12,11 @@ import numpy as np
 import pandas as pd
 import streamlit as st
 
-from costfs_core.cost_cells import labelled_cells
-from costfs_core.costs import typed_costs
-from costfs_core.messages import InputError
-from costfs_core.presets import with_matrix
+from costfs_core._base import InputError
+from costfs_core.costs import labelled_cells, typed_costs, with_matrix
 from costfs_core.reading import parse_number
 from costfs_core.settings import Costs
-from pages.widgets.edits import watched
+from pages.runtime.edits import watched
 from pages.widgets.text import safe
 
 ROOM = 420  # pixels that the grid can count on

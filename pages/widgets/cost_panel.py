@@ -7,18 +7,16 @@ import numpy as np
 import streamlit as st
 from streamlit.runtime.uploaded_file_manager import UploadedFile
 
-from costfs_core import presets
-from costfs_core.costs import typed_costs
-from costfs_core.dataset import Dataset
-from costfs_core.digits import figure
+from costfs_core._base import InputError, figure
+from costfs_core.costs import presets, typed_costs
+from costfs_core.data import Dataset
 from costfs_core.findings import cost_sentence
-from costfs_core.messages import InputError
 from costfs_core.reading import read_costs
 from costfs_core.settings import Costs
 from costfs_core.study import Study
-from pages.widgets import state
+from pages.runtime import state
+from pages.runtime.edits import watched
 from pages.widgets.cost_grid import cost_grid, require_numbers
-from pages.widgets.edits import watched
 from pages.widgets.refusals import refusable, show_refusal
 from pages.widgets.text import safe, show_error
 
@@ -64,7 +62,11 @@ def _one_number(study: Study, costs: Costs) -> None:
     steps = {ratio: float(ratio.replace(",", ""))} | {figure(step): step for step in RATIOS}
 
     def commit(step: str) -> None:
-        state.change(costs=presets.with_miss_ratio(state.settings().costs, study.dataset, steps[step]))
+        state.change(
+            costs=presets.with_miss_ratio(
+                state.settings().costs, study.dataset.classes, study.dataset.case, steps[step]
+            )
+        )
 
     st.select_slider(
         "False alarms that one missed case is worth",
@@ -74,10 +76,10 @@ def _one_number(study: Study, costs: Costs) -> None:
 
 
 def _presets(dataset: Dataset) -> None:
-    def fill(preset: Callable[[Dataset], np.ndarray]) -> None:
-        _take_matrix(presets.with_matrix(Costs(), dataset.classes, preset(dataset)))
+    def fill(preset: Callable[[np.ndarray, int], np.ndarray]) -> None:
+        _take_matrix(presets.with_matrix(Costs(), dataset.classes, preset(dataset.class_counts, dataset.case)))
 
-    order = " < ".join(dataset.classes[index] for index in presets.severity_order(dataset))
+    order = " < ".join(dataset.classes[index] for index in presets.severity_order(len(dataset.classes), dataset.case))
     severity = f"Taking {order}, each step too mild costs {presets.UNDERRATING} and each step too severe costs 1."
     with st.popover("Presets", type="tertiary"), st.container(gap="xxsmall", width=300):
         for label, preset, meaning in (
@@ -93,7 +95,7 @@ def _presets(dataset: Dataset) -> None:
 
 def _reset(dataset: Dataset) -> None:
     opened = state.current().opened_with
-    fits = opened.outcome.column == dataset.outcome
+    fits = opened.outcome.column == dataset.response.column
     try:
         typed_costs(opened.costs, dataset.classes)
     except InputError:

@@ -7,15 +7,7 @@ from typing import Any, get_args
 import pandas as pd
 import streamlit as st
 
-from costfs_core.saving.export import (
-    MEDIA_TYPES,
-    FigureFormat,
-    chart_spec,
-    csv_bytes,
-    figure_bytes,
-    file_name,
-    xlsx_bytes,
-)
+from costfs_core.saving import MEDIA_TYPES, FigureFormat, chart_spec, csv_bytes, figure_bytes, file_name, xlsx_bytes
 
 
 def download(

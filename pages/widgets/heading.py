@@ -2,9 +2,9 @@
 
 import streamlit as st
 
+from costfs_core._base import InputError
 from costfs_core.findings import outcome_sentence
-from costfs_core.messages import InputError
-from pages.widgets import state
+from pages.runtime import state
 from pages.widgets.layout import page_file
 from pages.widgets.questions import ask_most_urgent
 from pages.widgets.text import safe, show_error

@@ -6,7 +6,7 @@ from pathlib import Path
 import streamlit as st
 from streamlit.delta_generator import DeltaGenerator
 
-from pages.widgets import state
+from pages.runtime import state
 
 PAGES_FOLDER = Path(__file__).parent.parent
 LONGEST_MENU = 200  # a menu of thousands of names freezes the browser

@@ -4,12 +4,11 @@ from dataclasses import replace
 
 import streamlit as st
 
-from costfs_core.columns.outcome import ContinuousOutcomeError, likely_outcomes, outcome_classes
-from costfs_core.labels import label_text
-from costfs_core.messages import InputError
+from costfs_core._base import InputError, label_text
+from costfs_core.data import ContinuousOutcomeError, build_response, likely_outcomes
 from costfs_core.reading import parse_number
 from costfs_core.settings import Outcome
-from pages.widgets import state
+from pages.runtime import state
 from pages.widgets.layout import LONGEST_MENU
 from pages.widgets.refusals import refusable, show_refusal
 from pages.widgets.text import safe, show_error
@@ -21,7 +20,7 @@ def choose_outcome() -> None:
     """Draw the menus into the caller's container. If the outcome is unusable, `state.dataset` says why."""
     table, outcome, columns = state.source().table, state.settings().outcome, state.settings().columns
     # A wide table offers its likely outcomes and takes any name.
-    likely = state.remember("likely outcomes", lambda: likely_outcomes(table, LONGEST_MENU), uses=())
+    likely = state.of_table("likely outcomes", likely_outcomes, LONGEST_MENU)
     names = list(dict.fromkeys(filter(None, [*likely, outcome.column])))
     st.selectbox(
         "Outcome",
@@ -35,16 +34,16 @@ def choose_outcome() -> None:
     if outcome.split_at is not None:
         st.text_input("Split at", width=WIDTH // 2, **state.bound("split", label_text(outcome.split_at), _take_split))
     try:
-        classes = state.remember("classes", lambda: outcome_classes(table, outcome, columns), uses=())
+        response = state.of_table("response", build_response, outcome, columns)
     except InputError:
         pass
     else:
         st.selectbox(
             "Class to catch",
-            classes.labels,
+            response.classes,
             width=WIDTH,
             help="A row of this class is a case. Deciding it wrongly is a false alarm.",
-            **state.bound("case", classes.labels[classes.case], _take_case),
+            **state.bound("case", response.classes[response.case], _take_case),
         )
     show_refusal("split")
 

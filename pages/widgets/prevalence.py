@@ -5,11 +5,10 @@ from functools import partial
 
 import streamlit as st
 
-from costfs_core.labels import position_of
-from costfs_core.messages import InputError
+from costfs_core._base import InputError, position_of
 from costfs_core.reading import parse_number
 from costfs_core.settings import Costs
-from pages.widgets import state
+from pages.runtime import state
 from pages.widgets.refusals import refusable, show_refusal
 from pages.widgets.text import safe
 

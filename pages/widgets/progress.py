@@ -7,8 +7,8 @@ from time import monotonic
 import streamlit as st
 from numba.core import event
 
-from costfs_core.messages import Progress, counted
-from costfs_core.warming import compiling_elsewhere
+from costfs_core._base import Progress, counted
+from costfs_core._run import compiling_elsewhere
 from pages.widgets.text import safe
 
 QUIET_SECONDS = 0.4  # quicker work shows nothing

@@ -2,10 +2,9 @@
 
 import streamlit as st
 
-from costfs_core.columns.questions import Question, questions
-from costfs_core.columns.survey import Survey
-from costfs_core.messages import InputError, counted
-from pages.widgets import state
+from costfs_core._base import InputError, counted
+from costfs_core.data import Question, Survey, questions
+from pages.runtime import state
 from pages.widgets.layout import LONGEST_MENU, page_file
 from pages.widgets.text import safe
 
@@ -13,21 +12,17 @@ MOST_SHOWN = 8
 
 
 def survey() -> Survey:
-    settings = state.settings()
-    return state.remember(
-        "survey", lambda: Survey.of(state.source().table, settings.columns, settings.outcome.column), uses=()
-    )
+    return state.of_table("survey", Survey.of, state.settings().columns, state.settings().outcome.column)
 
 
 def open_questions() -> list[Question]:
-    def ask() -> list[Question]:
-        try:
-            dataset = state.dataset()
-        except InputError:
-            dataset = None
-        return questions(survey(), dataset, state.settings().declined)
-
-    return state.remember("questions", ask, uses=("declined",))
+    try:
+        dataset = state.dataset()
+    except InputError:
+        dataset = None
+    return state.of_table(
+        "questions", lambda _, *given: questions(*given), survey(), dataset, state.settings().declined
+    )
 
 
 def ask_questions() -> None:

@@ -5,7 +5,7 @@ from contextlib import contextmanager
 
 import streamlit as st
 
-from costfs_core.messages import InputError
+from costfs_core._base import InputError
 from pages.widgets.text import show_error
 
 

@@ -5,13 +5,12 @@ from dataclasses import dataclass, replace
 import streamlit as st
 from streamlit.runtime.uploaded_file_manager import UploadedFile
 
-from costfs_core.messages import InputError, Notice
+from costfs_core._base import InputError, Notice
 from costfs_core.reading import Source, read_source
-from costfs_core.saving.settings_file import MOST_MEGABYTES, SettingsFile, read_settings
-from costfs_core.saving.settings_fit import Fit, fit_settings
-from pages.widgets import state
-from pages.widgets.edits import watched
-from pages.widgets.server import current_mode
+from costfs_core.saving import MOST_MEGABYTES, Fit, SettingsFile, fit_settings, read_settings
+from pages.runtime import state
+from pages.runtime.edits import watched
+from pages.runtime.server import current_mode
 from pages.widgets.text import safe, show_error, show_notices
 
 

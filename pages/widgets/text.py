@@ -5,7 +5,7 @@ from collections.abc import Iterable
 
 import streamlit as st
 
-from costfs_core.messages import InputError, Notice
+from costfs_core._base import InputError, Notice
 
 _MARKUP = re.compile(r"[\\`*_\[\]<>#|~$&!{}]|:(?=\S)|^[-+=]|(?<=\d)[.)](?= |$)")
 # Emoji codes, icons, bare addresses and arrows are found after escapes are undone, so an invisible joiner breaks them.

@@ -15,7 +15,7 @@ from urllib.parse import urlsplit
 import pytest
 from playwright.sync_api import Error, expect, sync_playwright
 
-from pages.widgets.privacy import FAULT
+from pages.runtime.privacy import FAULT
 
 BROWSER_NAMES = ("chromium", "chromium-browser", "google-chrome", "chrome")
 BROWSER = os.environ.get("COSTFS_BROWSER") or next(filter(None, map(shutil.which, BROWSER_NAMES)), None)

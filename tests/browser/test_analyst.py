@@ -7,8 +7,8 @@ from pathlib import Path
 import pandas as pd
 from playwright.sync_api import expect
 
-from costfs_core.cli import main
-from costfs_core.examples import EXAMPLES
+from costfs_core._run.cli import main
+from costfs_core.examples.tables import EXAMPLES
 
 EXAMPLE = EXAMPLES["hypothyroid"]
 LEADER = "“Free thyroxine index” leads"

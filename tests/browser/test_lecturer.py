@@ -11,16 +11,16 @@ import pytest
 from playwright.sync_api import expect
 
 import costfs_core as cf
+from costfs_core._run.serving import CLASSROOM
 from costfs_core.classroom.lessons import LESSONS
 from costfs_core.reading import read_costs
-from costfs_core.serving import CLASSROOM
 
 # The real command, which also logs when an opened table and an uploaded file are really gone.
 WATCHED_SERVER = """
 import sys, weakref
 from streamlit.runtime.memory_uploaded_file_manager import MemoryUploadedFileManager as Uploads
 import costfs_core.reading as reading
-from costfs_core.cli import main
+from costfs_core._run.cli import main
 
 def read_source(*args, read=reading.read_source, **options):
     source = read(*args, **options)

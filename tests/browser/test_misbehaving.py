@@ -6,7 +6,7 @@ import pytest
 from playwright.sync_api import expect
 
 import costfs_core as cf
-from costfs_core.examples import EXAMPLES
+from costfs_core.examples.tables import EXAMPLES
 from costfs_core.validation.wording import findings
 from tests.clinic import clinic_table
 

@@ -1,11 +1,11 @@
 """Where DKM and GRatioC break."""
 
+from costfs_core._base.messages import listed
 from costfs_core.classroom.lesson import Answer, Control, Lesson
 from costfs_core.classroom.panels import bars_panel
 from costfs_core.classroom.sample import Standing, standings, study_of
 from costfs_core.classroom.wording import how_many
-from costfs_core.messages import listed
-from costfs_core.problems import PROBLEMS, make_problem
+from costfs_core.examples.problems import PROBLEMS, make_problem
 from costfs_core.settings import Parameters
 
 # A suspect, and a sound measure for the same purpose

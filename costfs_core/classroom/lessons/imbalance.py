@@ -4,7 +4,7 @@ from costfs_core.classroom.lesson import Answer, Control, Lesson
 from costfs_core.classroom.panels import bars_panel
 from costfs_core.classroom.sample import standings, study_of, two_class_costs
 from costfs_core.classroom.wording import order_of
-from costfs_core.problems import make_problem
+from costfs_core.examples.problems import make_problem
 from costfs_core.settings import Parameters
 from costfs_core.study import Study
 

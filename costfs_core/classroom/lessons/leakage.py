@@ -6,7 +6,7 @@ from costfs_core.charts.classroom import auc_bars
 from costfs_core.classroom.lesson import Answer, Control, Lesson
 from costfs_core.classroom.panels import Panel, bars_panel
 from costfs_core.classroom.sample import standings, study_of, with_coin_flips
-from costfs_core.problems import OUTCOME, make_problem
+from costfs_core.examples.problems import OUTCOME, make_problem
 from costfs_core.settings import Parameters
 
 MEASURE, ROWS, FOLDS = "info_gain", 100, 5

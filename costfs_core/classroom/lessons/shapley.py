@@ -10,8 +10,8 @@ from costfs_core.charts.classroom import coalition_steps
 from costfs_core.classroom.lesson import Answer, Control, Lesson
 from costfs_core.classroom.panels import Panel, bars_panel, truth_of
 from costfs_core.classroom.sample import standings, study_of
+from costfs_core.examples.problems import OUTCOME, make_problem
 from costfs_core.measures.coalition_game import Game
-from costfs_core.problems import OUTCOME, make_problem
 from costfs_core.settings import Parameters
 
 ROWS = 500

@@ -4,7 +4,7 @@ from costfs_core.classroom.lesson import Answer, Control, Lesson
 from costfs_core.classroom.panels import bars_panel
 from costfs_core.classroom.sample import Standing, standings, study_of, with_coin_flips
 from costfs_core.classroom.wording import how_many
-from costfs_core.problems import make_problem
+from costfs_core.examples.problems import make_problem
 from costfs_core.settings import Parameters
 
 

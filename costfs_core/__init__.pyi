@@ -1,0 +1,30 @@
+from ._base.messages import InputError as InputError
+from .analyses import analyse as analyse
+from .charts.ranking import ranking_chart as ranking_chart
+from .charts.whatif import scenario_chart as scenario_chart
+from .charts.whatif import sweep_chart as sweep_chart
+from .diagnostics.concordance import agreement as agreement
+from .diagnostics.explanation import explain as explain
+from .diagnostics.redundancy import near_duplicates as near_duplicates
+from .diagnostics.stability import stability as stability
+from .examples.problems import make_problem as make_problem
+from .measures.registry import MEASURES as MEASURES
+from .reading import read_costs as read_costs
+from .reading import read_source as read_source
+from .reading import read_table as read_table
+from .report.document import report_html as report_html
+from .report.document import write_report as write_report
+from .saving.settings_file import read_settings as read_settings
+from .saving.settings_file import settings_json as settings_json
+from .selector import FeatureSelector as FeatureSelector
+from .settings import Costs as Costs
+from .settings import Settings as Settings
+from .study import Study as Study
+from .validation.check import check_panel as check_panel
+from .validation.held_out import validate as validate
+from .whatif.scenarios import compare_scenarios as compare_scenarios
+from .whatif.sweeps import sweep as sweep
+from .whatif.wording import scenario_findings as scenario_findings
+from .whatif.wording import sweep_findings as sweep_findings
+
+__version__: str

@@ -1,0 +1,63 @@
+"""The one bounded thread pool that every user's heavy work shares."""
+
+from collections import deque
+from collections.abc import Callable, Iterator, Sequence
+from concurrent.futures import Future, ThreadPoolExecutor, wait
+from functools import cache
+from math import ceil
+from os import getpid
+from typing import TypeVar
+
+from numba import config
+
+from costfs_core._base.messages import Progress
+
+Item = TypeVar("Item")
+Result = TypeVar("Result")
+
+# The usable cores, unless that environment variable is set.
+THREADS: int = config.NUMBA_NUM_THREADS  # type: ignore[attr-defined]
+SHORTEST_SHARED, LONGEST_PIECE = 400_000, 4_000_000  # nanoseconds
+
+
+@cache
+def _pool(process: int) -> ThreadPoolExecutor:
+    """One per process id, since a forked child inherits a pool without its threads."""
+    return ThreadPoolExecutor(THREADS, thread_name_prefix="costfs")
+
+
+def in_parallel(
+    work: Callable[[Item], Result], items: Sequence[Item], progress: Progress | None = None, step: str = ""
+) -> Iterator[Result]:
+    """Yield `work(item)` for each item, in order. `work` must not call this function itself.
+
+    A caller queues only a few items at a time, so a small job never waits for the whole of a large one.
+    """
+    if len(items) == 1 and not progress:  # not worth waking a thread
+        yield work(items[0])
+        return
+    pool = _pool(getpid())
+    queued: deque[Future[Result]] = deque()
+    try:
+        for done in range(len(items)):
+            queued.extend(pool.submit(work, item) for item in items[done + len(queued) : done + THREADS + 1])
+            if progress:
+                progress(done / len(items), step)
+                while not wait([queued[0]], timeout=0.25).done:
+                    progress(done / len(items), step)
+            yield queued.popleft().result()
+    finally:
+        for future in queued:
+            future.cancel()
+
+
+def spans(count: int, size: int) -> list[tuple[int, int]]:
+    """Cut range(count) into (start, stop) pieces of at most `size`."""
+    size = max(1, size)
+    return [(start, min(start + size, count)) for start in range(0, count, size)]
+
+
+def even_spans(count: int, nanoseconds: float) -> list[tuple[int, int]]:
+    """Cut a job of roughly this length into equal pieces that keep every thread busy, if it is worth sharing."""
+    pieces = 1 if nanoseconds < SHORTEST_SHARED else THREADS * ceil(nanoseconds / THREADS / LONGEST_PIECE)
+    return spans(count, ceil(count / pieces))

@@ -1,0 +1,131 @@
+"""The `costfs` command. Slow libraries are imported where they are used, so that `--help` answers at once."""
+
+import io
+import os
+import sys
+from argparse import ArgumentParser, ArgumentTypeError, Namespace
+from collections.abc import Iterable, Sequence
+
+from costfs_core._base.messages import InputError, Notice
+from costfs_core._run.launcher import launch
+from costfs_core._run.rank_options import add_rank_options, settings_from
+from costfs_core.settings import Settings
+
+BAD_INPUT = 2
+INTERRUPTED = 130
+
+
+def main(arguments: Sequence[str] | None = None) -> int:
+    for stream in (sys.stdout, sys.stderr):
+        if isinstance(stream, io.TextIOWrapper):
+            stream.reconfigure(encoding="utf-8", errors="backslashreplace")
+    given = _parser().parse_args(arguments)
+    try:
+        given.run(given)
+        sys.stdout.flush()
+    except InputError as error:
+        print(f"costfs: {error}", file=sys.stderr)
+        return BAD_INPUT
+    except BrokenPipeError:  # `| head` has seen enough
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+    except KeyboardInterrupt:
+        return INTERRUPTED
+    return 0
+
+
+def _parser() -> ArgumentParser:
+    parser = ArgumentParser(
+        prog="costfs",
+        description="Rank a table's columns by what they are worth at your costs, beside what chance would score. "
+        "With no command, open the app.",
+    )
+    parser.add_argument("--port", type=_port, metavar="N", help="the app's port (default: the first free from 8501)")
+    parser.add_argument("--no-browser", action="store_true", help="start the app without opening a browser")
+    parser.add_argument(
+        "--classroom",
+        nargs="?",
+        const="",
+        metavar="ADDRESS",
+        help="let other computers connect, with lower upload limits: on one address of this computer, or on all",
+    )
+    parser.set_defaults(run=_open_app)
+    commands = parser.add_subparsers(title="commands", metavar="[COMMAND]")
+    rank = commands.add_parser(
+        "rank",
+        help="rank the columns of a file",
+        usage="costfs rank FILE --target COL [--costs FILE] [--measure NAME]... [options]\n"
+        "       costfs rank FILE --settings FILE [--report OUT.html] [options]",
+        description="Write the ranking as CSV to standard output, and notices to standard error. Bad input exits 2.",
+    )
+    add_rank_options(rank)
+    rank.set_defaults(run=_rank)
+    commands.add_parser("measures", help="list the measures").set_defaults(run=_list_measures)
+    return parser
+
+
+def _port(text: str) -> int:
+    if not (text.isdecimal() and 1 <= int(text) <= 65_535):
+        raise ArgumentTypeError(f"“{text}” is not a port. Give a number from 1 to 65535.")
+    return int(text)
+
+
+def _open_app(given: Namespace) -> None:
+    options = {"server.port": given.port, "server.headless": given.no_browser or None}
+    if given.classroom is not None:
+        from costfs_core._run.serving import become_classroom
+
+        options |= become_classroom(given.classroom)
+        _tell([Notice("Anyone who can reach this address can use CostFS, without a password or encryption.", True)])
+    launch(options)
+
+
+def _rank(given: Namespace) -> None:
+    from costfs_core.data.column_check import questions
+    from costfs_core.data.survey import Survey
+    from costfs_core.measures.registry import measures_named
+    from costfs_core.reading import read_source
+    from costfs_core.saving.export import csv_text
+    from costfs_core.saving.settings_file import read_settings
+    from costfs_core.saving.settings_fit import require_fit
+    from costfs_core.study import Study
+
+    saved = read_settings(given.settings) if "settings" in given else None
+    settings = settings_from(given, saved.settings if saved else Settings())
+    if settings.outcome.column is None:
+        raise InputError("Name the column to explain with --target, or give --settings that name it.")
+    measures = measures_named(settings.measures)
+    source = read_source(sys.stdin.buffer.read() if given.file == "-" else given.file, settings.reading)
+    _tell(source.notices)
+    if saved:
+        _tell(saved.notices(source))
+        require_fit(settings, source.table)
+    study = Study.from_settings(source.table, settings)
+    ranking = study.rank(settings.measures, settings.costs, settings.baseline)
+    _tell(study.notices)
+    survey = Survey.of(source.table, settings.columns, settings.outcome.column)
+    _tell(
+        Notice(each.text, caution=True) for each in questions(survey, study.dataset, settings.declined) if each.urgent
+    )
+    classes = len(study.dataset.classes)
+    _tell(Notice(f"{each.name}: {each.caution(classes)}", caution=True) for each in measures if each.caution(classes))
+    if settings.costs.labels and (deaf := [each.name for each in measures if not each.responds_to_costs(classes)]):
+        _tell([Notice(f"With {classes} classes, costs do not change {', '.join(deaf)}.")])
+    if "report" in given:
+        from costfs_core.analyses import analyse
+        from costfs_core.report.document import write_report
+
+        write_report(analyse(source, settings, study=study), given.report)
+    sys.stdout.write(csv_text(ranking))
+
+
+def _list_measures(given: Namespace) -> None:
+    from costfs_core.measures.registry import MEASURES
+
+    width = max(map(len, MEASURES))
+    for each in MEASURES.values():
+        print(f"{each.name:{width}}  {each.full_label}")
+
+
+def _tell(notices: Iterable[Notice]) -> None:
+    for notice in notices:
+        print(f"{'Caution' if notice.caution else 'Note'}: {notice}", file=sys.stderr)

@@ -1,0 +1,146 @@
+"""Every analysis, once: whether the settings call for it, what it is given, and so what it is kept by."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, replace
+from typing import Any, NamedTuple
+
+import pandas as pd
+
+from costfs_core import validation
+from costfs_core._base.kept import Kept
+from costfs_core._base.messages import Progress
+from costfs_core.costs.model import cost_table
+from costfs_core.data.column_check import Question, questions
+from costfs_core.data.survey import Survey
+from costfs_core.diagnostics.stability import Stability, stability
+from costfs_core.measures.registry import MEASURES
+from costfs_core.reading import Source
+from costfs_core.settings import CheckPlan, Settings, StabilityPlan, SweepPlan
+from costfs_core.study import Study
+from costfs_core.validation.result import Check
+from costfs_core.whatif.axis import CostAxis, cost_axis
+from costfs_core.whatif.scenarios import compare_scenarios
+from costfs_core.whatif.sweeps import Sweep, sweep_along
+
+
+class Analysis(NamedTuple):
+    """`run` never sees the settings, only its `arguments`. So a kept result cannot outlive a choice that made it."""
+
+    asked: Callable[[Settings], object]
+    run: Callable[..., Any]
+    arguments: Callable[[Study, Settings], dict[str, Any]]
+    finish: Callable[[Any, Study, Settings], Any] = lambda result, *_: result  # what is too quick to keep
+
+
+def swept_axis(study: Study, settings: Settings) -> CostAxis:
+    plan = settings.sweep or SweepPlan()
+    return cost_axis(settings.costs, study.dataset.classes, study.dataset.case, plan.true, plan.decided)
+
+
+def _sweep_arguments(study: Study, settings: Settings) -> dict[str, Any]:
+    """An edit of the swept cost leaves the axis equal, and so only moves the mark."""
+    plan, axis = settings.sweep or SweepPlan(), swept_axis(study, settings)
+    return dict(axis=axis, ratios=axis.ratios(plan.low, plan.high), measures=plan.measures, baseline=settings.baseline)
+
+
+def _scenario_arguments(_: Study, settings: Settings) -> dict[str, Any]:
+    named, plan = {each.name: each.costs for each in settings.scenarios}, settings.sweep or SweepPlan()
+    return dict(scenarios=named, measures=plan.measures, costs=settings.costs, baseline=settings.baseline)
+
+
+def _stability_arguments(study: Study, settings: Settings) -> dict[str, Any]:
+    measure = MEASURES[(settings.stability or StabilityPlan()).measure]
+    follows_costs = measure.responds_to_costs(len(study.dataset.classes))
+    return dict(measure=measure.name, costs=settings.costs if follows_costs else None)
+
+
+def _check_arguments(_: Study, settings: Settings) -> dict[str, Any]:
+    plan = settings.check or CheckPlan()
+    return dict(measure=plan.measure, costs=settings.costs, model=plan.model)
+
+
+ANALYSES = {  # by their fields in `Results`; validation loads scikit-learn, so only when it runs
+    "ranking": Analysis(
+        lambda settings: True,
+        Study.rank,
+        lambda _, settings: dict(measures=settings.measures, costs=settings.costs, baseline=settings.baseline),
+    ),
+    "sweep": Analysis(
+        lambda settings: settings.sweep,
+        sweep_along,
+        _sweep_arguments,
+        lambda result, study, settings: replace(result, axis=swept_axis(study, settings)),
+    ),
+    "scenarios": Analysis(lambda settings: settings.scenarios, compare_scenarios, _scenario_arguments),
+    "stability": Analysis(
+        lambda settings: settings.stability and settings.stability.measure in settings.measures,
+        stability,
+        _stability_arguments,
+        lambda result, _, settings: replace(result, top=(settings.stability or StabilityPlan()).top),
+    ),
+    "check": Analysis(
+        lambda settings: settings.check, lambda study, **given: validation.check_panel(study, **given), _check_arguments
+    ),
+    "validation": Analysis(
+        lambda settings: settings.check and settings.check.compared,
+        lambda study, **given: validation.validate(study, n_features=None, model="svm", **given),
+        lambda _, settings: dict(measure=(settings.check or CheckPlan()).compared, costs=settings.costs),
+    ),
+}
+
+
+def result_of(name: str, kept: Kept[Study], settings: Settings, progress: Progress | None = None) -> Any:
+    """One analysis, whether or not the settings call for it."""
+    analysis, study = ANALYSES[name], kept.subject
+    result = kept(name, analysis.run, **analysis.arguments(study, settings), progress=progress)
+    return analysis.finish(result, study, settings)
+
+
+@dataclass(frozen=True, eq=False, kw_only=True)
+class Results:
+    """What was not run is None."""
+
+    source: Source
+    settings: Settings
+    study: Study
+    ranking: pd.DataFrame
+    questions: Sequence[Question] = ()  # of the column check, still unanswered
+    sweep: Sweep | None = None
+    scenarios: pd.DataFrame | None = None  # from `compare_scenarios`
+    stability: Stability | None = None
+    check: Check | None = None  # from `check_panel`
+    validation: pd.DataFrame | None = None  # from `validate`
+
+    def tables(self) -> dict[str, pd.DataFrame]:
+        """Every table in full and unrounded, by the name of its file or sheet."""
+        costs = self.settings.costs
+        tables = {
+            "ranking": self.ranking,
+            "benefits" if costs.benefits else "costs": cost_table(costs, self.study.dataset.classes),
+            "sweep": None if self.sweep is None else self.sweep.table,
+            "scenarios": self.scenarios,
+            "stability": None if self.stability is None else self.stability.table,
+            "check": None if self.check is None else self.check.table,
+            "validation": self.validation,
+        }
+        return {name: table for name, table in tables.items() if table is not None and not table.empty}
+
+
+def analyse(
+    source: Source, settings: Settings, *, study: Study | None = None, progress: Progress | None = None
+) -> Results:
+    """Run the ranking that `settings` call for, and whichever stability, sweep, scenarios and check they hold.
+
+    `source` is the data file as `read_source` gives it under `settings.reading`. Give the `study` of these data and
+    settings if you have it, to reuse its statistics.
+    """
+    study = study or Study.from_settings(source.table, settings)
+    survey = Survey.of(source.table, settings.columns, settings.outcome.column)
+    return gather(source, settings, Kept(study), questions(survey, study.dataset, settings.declined), progress)
+
+
+def gather(
+    source: Source, settings: Settings, kept: Kept[Study], unanswered: Sequence[Question], progress: Progress | None
+) -> Results:
+    found = {name: result_of(name, kept, settings, progress) for name, each in ANALYSES.items() if each.asked(settings)}
+    return Results(source=source, settings=settings, study=kept.subject, questions=unanswered, **found)

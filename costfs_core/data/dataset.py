@@ -1,0 +1,134 @@
+"""A table as arrays, in an order that does not depend on how its rows and columns were saved."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field, replace
+from functools import cached_property
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from costfs_core._base.kernel import read_only
+from costfs_core._base.messages import Notice
+from costfs_core._base.parallel import even_spans, in_parallel
+from costfs_core.data.kernels import gather, summarise
+from costfs_core.data.response import Response
+
+
+@dataclass(frozen=True, eq=False, kw_only=True)
+class Dataset:
+    """n rows with a known outcome, and a features. `canonical` sorts features by name and rows by class."""
+
+    values: np.ndarray  # (a, n) float64; NaN is blank, and a category is its position in `levels`
+    names: pa.Array  # of the features; on a wide table, making Python's strings of them takes longer than sorting them
+    in_table_order: np.ndarray  # (a,) the features' positions, as the table has them
+    levels: Mapping[str, tuple[str, ...]] = field(default_factory=dict)  # of the nominal features, sorted
+    response: Response
+    rows: np.ndarray  # (n,) each row's position in the table
+    patients: np.ndarray | None = None  # (n,) codes that follow the sorted patient labels
+    notices: tuple[Notice, ...] = ()
+
+    @property
+    def y(self) -> np.ndarray:
+        return self.response.y
+
+    @property
+    def classes(self) -> tuple[str, ...]:
+        return self.response.classes
+
+    @property
+    def case(self) -> int:
+        return self.response.case
+
+    @cached_property
+    def features(self) -> tuple[str, ...]:
+        return tuple(self.names.to_pylist())
+
+    @cached_property
+    def nominal(self) -> np.ndarray:
+        if not self.levels:
+            return np.zeros(len(self.values), dtype=bool)
+        return np.fromiter(map(self.levels.__contains__, self.features), bool, len(self.values))
+
+    @cached_property
+    def position(self) -> dict[str, int]:
+        return dict(zip(self.features, range(len(self.features)), strict=True))
+
+    @cached_property
+    def class_counts(self) -> np.ndarray:
+        return np.bincount(self.y, minlength=len(self.classes))
+
+    @cached_property
+    def shares(self) -> np.ndarray:
+        return self.class_counts / len(self.y)
+
+    @cached_property
+    def _summary(self) -> np.ndarray:
+        summarise(read_only(self.values), summary := np.empty((len(self.values), 3)))
+        return summary
+
+    @property
+    def extremes(self) -> tuple[np.ndarray, np.ndarray]:
+        """Each feature's lowest and highest known value; NaN where it has none."""
+        return self._summary[:, 0], self._summary[:, 1]
+
+    @cached_property
+    def varies(self) -> np.ndarray:
+        """Whether each feature has two different known values."""
+        low, high = self.extremes
+        return low < high
+
+    @cached_property
+    def has_blanks(self) -> np.ndarray:
+        return self._summary[:, 2] > 0
+
+    def canonical(self) -> "Dataset":
+        """Features by name; rows by class, then by their values. Seeded draws start from this order."""
+        by_name = pc.sort_indices(self.names).to_numpy().astype(np.intp)
+        return self._gathered(by_name, self._row_order(by_name))
+
+    def take(self, rows: np.ndarray) -> "Dataset":
+        """The rows at these positions, still in canonical order."""
+        return self._gathered(np.arange(len(self.values)), np.sort(rows))
+
+    def one_row_per_patient(self, random: np.random.Generator) -> "Dataset":
+        if self.patients is None:
+            return self
+        shuffled = random.permutation(len(self.y))
+        _, first = np.unique(self.patients[shuffled], return_index=True)
+        return self.take(shuffled[first])
+
+    def _row_order(self, features: np.ndarray) -> np.ndarray:
+        """By class, then by each of `features`, then by patient. Only rows that are still tied look further."""
+        order, tied, group = np.arange(len(self.y)), np.arange(len(self.y)), self.y
+        ends = [end for end in (1, 3, 7, 15, *range(31, len(features), 256)) if end < len(features)]
+        for some in np.split(features, ends):  # the first few columns mostly settle it
+            rows = order[tied]
+            last = [self.patients[rows]] if self.patients is not None and some[-1] == features[-1] else []
+            keys = np.vstack([group, self.values[some[:, None], rows], *last])
+            within = np.lexsort(keys[::-1])
+            order[tied], keys = rows[within], keys[:, within]
+            alike = ((keys[:, 1:] == keys[:, :-1]) | np.isnan(keys[:, :-1])).all(axis=0)  # blanks sort last
+            if not alike.any():
+                break
+            like_last, like_next = np.append(False, alike), np.append(alike, False)
+            tied, group = tied[like_last | like_next], (~like_last).cumsum()[like_last | like_next]
+        return order
+
+    def _gathered(self, features: np.ndarray, rows: np.ndarray) -> "Dataset":
+        """These rows, with all the features in this order."""
+        source, positions = read_only(self.values), rows.astype(np.uint32)
+        values = np.empty((len(features), len(rows)))
+        parts = [slice(*span) for span in even_spans(len(features), values.size)]
+        list(in_parallel(lambda part: gather(source, features[part], positions, values[part]), parts))
+        moved = np.empty_like(features)
+        moved[features] = np.arange(len(features))
+        return replace(
+            self,
+            values=values,
+            names=self.names.take(features),
+            in_table_order=moved[self.in_table_order],
+            response=self.response.take(rows),
+            rows=self.rows[rows],
+            patients=None if self.patients is None else self.patients[rows],
+        )

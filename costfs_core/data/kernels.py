@@ -1,0 +1,34 @@
+"""Compiled passes over all of a table's cells."""
+
+import numpy as np
+
+from costfs_core._base.kernel import kernel
+
+
+@kernel
+def any_beyond(values: np.ndarray, limit: float) -> bool:
+    found = False
+    for at in range(len(values)):
+        found |= abs(values[at]) > limit
+    return found
+
+
+@kernel
+def gather(values: np.ndarray, features: np.ndarray, rows: np.ndarray, result: np.ndarray) -> None:
+    for column in range(len(features)):
+        source, cells = values[features[column]], result[column]
+        for row in range(len(rows)):
+            cells[row] = source[rows[row]]
+
+
+@kernel
+def summarise(values: np.ndarray, result: np.ndarray) -> None:
+    """Put in `result` (columns, 3) each column's lowest and highest known value, and its number of blanks."""
+    for column, cells in enumerate(values):
+        low, high, blanks = np.inf, -np.inf, 0
+        for row in range(len(cells)):
+            value = cells[row]
+            low, high, blanks = value if value < low else low, value if value > high else high, blanks + np.isnan(value)
+        known = blanks < len(cells)
+        result[column, 0], result[column, 1] = low if known else np.nan, high if known else np.nan
+        result[column, 2] = blanks

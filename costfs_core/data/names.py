@@ -1,0 +1,53 @@
+"""Find columns by name."""
+
+from collections import Counter
+from collections.abc import Collection
+from difflib import get_close_matches
+
+import pandas as pd
+import pyarrow as pa
+
+from costfs_core._base.labels import label_key
+from costfs_core._base.messages import InputError, listed
+
+
+def name_array(table: pd.DataFrame) -> pa.Array:
+    """The table's column names as text, which is how every setting refers to them."""
+    if not isinstance(table, pd.DataFrame):
+        raise InputError(f"The table is a {type(table).__name__}. Give a pandas DataFrame; read_table opens a file.")
+    labels = table.columns
+    is_text = labels.dtype == "str" and not labels.hasnans
+    names = pa.array(labels.array if is_text else list(map(str, labels.tolist())), pa.large_string())
+    if not (labels.is_unique if is_text else len(names.unique()) == len(names)):  # pandas remembers its answer
+        repeated = [name for name, count in Counter(names.to_pylist()).items() if count > 1]
+        raise InputError(f"More than one column is named {listed(repeated)}. Give each column a name of its own.")
+    return names.combine_chunks() if isinstance(names, pa.ChunkedArray) else names
+
+
+def column_names(table: pd.DataFrame) -> tuple[str, ...]:
+    return tuple(name_array(table).to_pylist())
+
+
+def as_in_table(name: str, names: Collection[str]) -> str:
+    """The table's spelling of a name typed in another case, if only one column could be meant."""
+    alike = [] if name in names else [each for each in names if label_key(each) == label_key(name)]
+    return alike[0] if len(alike) == 1 else name
+
+
+def place_of(name: str, names: pa.Array) -> int:
+    """Where a column stands, or the one column that differs from `name` only in case."""
+    # Arrow refuses the lone surrogates that a shell's undecodable bytes become.
+    if not name.isprintable() or (place := names.index(name).as_py()) < 0:
+        listing = names.to_pylist()
+        require_columns([name := as_in_table(name, listing)], names)
+        return listing.index(name)
+    return place
+
+
+def require_columns(wanted: Collection[str], present: pa.Array) -> None:
+    if wanted and (missing := set(wanted).difference(names := present.to_pylist())):
+        name = min(missing)
+        by_key = {label_key(each): each for each in names}
+        close = get_close_matches(label_key(name), by_key, n=1)
+        remedy = f"Did you mean “{by_key[close[0]]}”?" if close else f"Choose among {listed(names, 12)}."
+        raise InputError(f"The table has no column “{name}”. {remedy}")

@@ -1,0 +1,113 @@
+"""Each column's type and role as the user sees them, and the changes to the settings that their edits mean."""
+
+from dataclasses import dataclass, replace
+
+import numpy as np
+import pandas as pd
+
+from costfs_core._base.labels import label_text
+from costfs_core.data.encoding import Encoded, encode
+from costfs_core.data.names import as_in_table, name_array
+from costfs_core.data.roles import CHOSEN, Roles, decide_roles
+from costfs_core.settings import Columns
+
+NUMBERS, CATEGORIES, DATES = "Numbers", "Categories", "Dates"
+RANKED, LEFT_OUT, PATIENT, OUTCOME = "Ranked", "Left out", "Patient ID", "Outcome"
+_BARS = 12
+
+
+@dataclass(frozen=True, eq=False)
+class Survey:
+    """A table under the user's column choices. It needs no outcome, so it also serves before one is chosen."""
+
+    encoded: Encoded
+    roles: Roles
+    columns: Columns
+    outcome: str | None
+
+    @staticmethod
+    def of(table: pd.DataFrame, columns: Columns, outcome: str | None) -> "Survey":
+        encoded = encode(table, name_array(table), columns)
+        outcome = outcome and as_in_table(outcome, encoded.names)
+        others = replace(columns, patient=False) if columns.patient == outcome else columns
+        return Survey(encoded, decide_roles(encoded.without({outcome}), others), columns, outcome)
+
+    def type_of(self, name: str) -> str:
+        return CATEGORIES if name in self.encoded.levels else DATES if name in self.encoded.dates else NUMBERS
+
+    def role_of(self, name: str) -> str:
+        if name in (self.outcome, self.roles.patient):
+            return OUTCOME if name == self.outcome else PATIENT
+        return LEFT_OUT if name in self.roles.left_out else RANKED
+
+    def matching(self, text: str = "", role: str | None = None) -> list[str]:
+        """The columns whose name holds `text` and that have this role, in the table's order."""
+        wanted = text.strip().casefold()
+        return [name for name in self.encoded.names if wanted in name.casefold() and role in (None, self.role_of(name))]
+
+    def blank_codes_of(self, name: str) -> list[float]:
+        return [code for column, code in self.columns.blank_codes if column == name]
+
+    def profile(self, names: list[str]) -> pd.DataFrame:
+        """A row for each of `names`: type, role, blanks (NaN for none), distribution, values, blank_codes."""
+        rows = [
+            (
+                self.type_of(name),
+                self.role_of(name),
+                float(np.isnan(self.encoded[name]).mean()) or np.nan,
+                *self._distribution(name),
+                "; ".join(map(label_text, self.blank_codes_of(name))),
+            )
+            for name in names
+        ]
+        fields = ["type", "role", "blanks", "distribution", "values", "blank_codes"]
+        return pd.DataFrame(rows, index=pd.Index(names, name="column"), columns=fields)
+
+    def _distribution(self, name: str) -> tuple[list[int], str]:
+        """Bar heights, and the values in words."""
+        known = self.encoded.known(name)
+        if not len(known):
+            return [], "all blank"
+        values, counts = np.unique(known, return_counts=True)
+        if name in self.encoded.levels:
+            commonest = np.argsort(-counts, kind="stable")[:_BARS]
+            labels = self.encoded.levels[name]
+            said = ", ".join(f"{labels[int(values[at])][:30]} ({counts[at]:,})" for at in commonest[:3])
+            bars, said = counts[commonest], said if len(values) <= 3 else f"{len(values):,} kinds: {said}, …"
+        else:
+            ends = values[[0, -1]][: len(values)]
+            dates = name in self.encoded.dates
+            said = " to ".join(str(np.datetime64(int(end // 1), "D")) if dates else f"{end:,.7g}" for end in ends)
+            bars = (
+                counts if len(values) <= _BARS else np.histogram(values / np.abs(ends).max(), _BARS, weights=counts)[0]
+            )
+        reason = self.roles.left_out.get(name, CHOSEN)
+        return bars.tolist(), said if reason == CHOSEN else f"{reason}: {said}"
+
+
+def with_type(columns: Columns, names: list[str], kind: str) -> Columns:
+    return replace(
+        columns,
+        nominal=_toggled(columns.nominal, names, kind == CATEGORIES),
+        numeric=_toggled(columns.numeric, names, kind == NUMBERS),
+    )
+
+
+def with_role(columns: Columns, names: list[str], role: str, patient: str | None) -> Columns:
+    """`patient` is the present patient column, which stops being one if it is given another role."""
+    return replace(
+        columns,
+        include=_toggled(columns.include, names, role == RANKED),
+        exclude=_toggled(columns.exclude, names, role == LEFT_OUT),
+        patient=names[0] if role == PATIENT else False if patient in names else columns.patient,
+    )
+
+
+def with_blank_codes(columns: Columns, name: str, codes: list[float]) -> Columns:
+    others = [pair for pair in columns.blank_codes if pair[0] != name]
+    return replace(columns, blank_codes=(*others, *((name, code) for code in dict.fromkeys(codes))))
+
+
+def _toggled(present: tuple[str, ...], names: list[str], wanted: bool) -> tuple[str, ...]:
+    named = set(names)
+    return (*(name for name in present if name not in named), *(names if wanted else ()))

@@ -1,0 +1,94 @@
+"""The tables that ship with the app, each with its story, its credit and settings that make a finished analysis."""
+
+from dataclasses import dataclass
+from pathlib import Path
+
+import numpy as np
+
+from costfs_core._base.places import APP
+from costfs_core.costs.presets import graded_matrix, miss_costs, with_matrix
+from costfs_core.settings import Costs, Outcome, Settings
+
+COST_NOTE = "The costs are illustrative, and no clinical advice."
+
+
+@dataclass(frozen=True, kw_only=True)
+class Example:
+    file: str
+    title: str
+    story: str
+    credit: str
+    settings: Settings
+
+    @property
+    def path(self) -> Path:
+        return APP.parent / "sample_data" / self.file
+
+
+def _two_classes(column: str, other: str, case: str, miss: float, known_in_time: tuple[str, ...] = ()) -> Settings:
+    """Missing a case costs as much as `miss` false alarms. Columns `known_in_time` are strong, yet no leaks."""
+    costs = miss_costs(other, case, miss)
+    outcome = Outcome(column=column, order=(other, case), case=case)
+    return Settings(outcome=outcome, costs=costs, declined=tuple(("leak", name) for name in known_in_time))
+
+
+def _graded(column: str, grades: tuple[str, ...]) -> Settings:
+    costs = with_matrix(Costs(), grades, graded_matrix(np.arange(len(grades))))
+    return Settings(outcome=Outcome(column=column, order=grades), costs=costs)
+
+
+EXAMPLES = {
+    "hepatitis": Example(
+        file="hepatitis.csv",
+        title="Hepatitis",
+        story="Which signs and blood tests warn that a patient with hepatitis will die?",
+        credit="G. Gong and B. Cestnik (1988), UCI Machine Learning Repository.",
+        settings=_two_classes("Outcome", "survived", "died", miss=5.0),
+    ),
+    "screening": Example(
+        file="screening.csv",
+        title="Rule in or rule out (synthetic)",
+        story="Made-up patients. Raise the cost of a miss to 10, and the rule-out test overtakes the rule-in test.",
+        credit="Synthetic: no real patients. Only the two tests and the pair of gene variants bear on the diagnosis.",
+        settings=_two_classes("Diagnosis", "well", "ill", miss=1.0),
+    ),
+    "hypothyroid": Example(
+        file="hypothyroid.csv",
+        title="Hypothyroidism",
+        story="One patient in twenty is hypothyroid, and many tests were never done. Which ones find the rare cases?",
+        credit="R. Quinlan and the Garvan Institute, Sydney (1987), UCI Machine Learning Repository.",
+        settings=_two_classes(
+            "Diagnosis",
+            "not hypothyroid",
+            "hypothyroid",
+            miss=20.0,
+            known_in_time=("Free thyroxine index", "TSH", "Total T4"),
+        ),
+    ),
+    "breast_cancer": Example(
+        file="breast_cancer.csv",
+        title="Breast cancer",
+        story="Which features of the cell nuclei in a needle biopsy tell a malignant lump from a benign one?",
+        credit="W. Wolberg, W. N. Street and O. Mangasarian (1995), UCI Machine Learning Repository.",
+        settings=_two_classes(
+            "Diagnosis",
+            "benign",
+            "malignant",
+            miss=10.0,
+            known_in_time=(
+                "Worst perimeter",
+                "Worst radius",
+                "Worst area",
+                "Worst concave points",
+                "Mean concave points",
+            ),
+        ),
+    ),
+    "heart": Example(
+        file="heart.csv",
+        title="Heart disease in five grades",
+        story="Which findings grade coronary disease, when grading too low is three times as bad as grading too high?",
+        credit="A. Janosi, W. Steinbrunn, M. Pfisterer and R. Detrano (1988), UCI Machine Learning Repository.",
+        settings=_graded("Heart disease", ("no disease", "grade 1", "grade 2", "grade 3", "grade 4")),
+    ),
+}

@@ -1,0 +1,1 @@
+"""Compiled loops: distances, neighbours and their shuffles."""

@@ -1,0 +1,133 @@
+"""Paper 2's FSSH: each column's Shapley value in a game of nearest neighbours."""
+
+from functools import cached_property, partial
+from itertools import product
+from typing import NamedTuple
+
+import numpy as np
+
+from costfs_core._base.messages import Notice, Progress, counted, part_of
+from costfs_core._base.parallel import in_parallel, spans
+from costfs_core.costs.model import CostModel
+from costfs_core.measures.baseline import Chance
+from costfs_core.measures.blocks import alike_blocks
+from costfs_core.measures.coalition_game import Game, Searches
+from costfs_core.measures.family import Family, Scores
+from costfs_core.measures.shapley.chance import both_tests
+from costfs_core.measures.shapley.kernels.payoffs import balanced_mean, row_error
+from costfs_core.measures.shuffles import Shuffles
+from costfs_core.settings import Parameters
+
+BLOCK_SEARCHES = 200_000  # rows × coalitions in one piece of work
+
+
+class Draws(NamedTuple):
+    """A row for each feature."""
+
+    values: np.ndarray  # for the outcome as it is, then for each shuffle
+    marginals: np.ndarray  # for each coalition joined
+    before: np.ndarray  # the weighted worth of those coalitions without the feature
+    row_errors: np.ndarray  # of the value, judged by how the rows' own gains differ
+
+
+class Shapley(Family):
+    title = "Shapley value"
+    sees_interactions = True
+
+    @cached_property
+    def game(self) -> Game:
+        return Game(self.dataset, self.parameters)
+
+    def scores(self, formula: None, costs: CostModel, progress: Progress | None) -> Scores:
+        def compute() -> Scores:
+            game = self.game
+            draws = self._draws(Searches(game), np.flatnonzero(game.dataset.varies), 0, progress)
+            unseen = 1 - len(game.dataset.y) / len(self.dataset.y)
+            variance = game.plan.sampling_variance(draws.marginals) + unseen * draws.row_errors**2
+            errors = np.sqrt(variance) if unseen or game.plan.sampled else None
+            return Scores(draws.values[:, 0], game.dataset.varies, standard_errors=errors)
+
+        return self.keep("scores", compute)
+
+    def chance(self, formula: None, costs: CostModel, scores: Scores, progress: Progress | None) -> Chance:
+        def compute() -> Chance:
+            searches, features = Searches(self.game), np.flatnonzero(scores.scorable)
+            draws = self._draws(searches, features, self.parameters.shuffles, part_of(progress, 0, 2))
+            copies = partial(_copies, searches, draws.before)
+            return both_tests(scores.values, draws.row_errors, draws.values, copies, part_of(progress, 1, 2))
+
+        return self.keep("chance", compute)
+
+    def shuffled(self, formula: None, costs: CostModel, feature: int, progress: Progress | None) -> np.ndarray:
+        draws = self._draws(Searches(self.game), np.array([feature]), self.parameters.shuffles, progress)
+        return draws.values[feature, 1:]
+
+    @property
+    def notices(self) -> tuple[Notice, ...]:
+        if "scores" not in self._kept:
+            return ()
+        game, texts = self.game, []
+        if len(game.dataset.y) < len(self.dataset.y):
+            texts.append(f"FSSH used a random {len(game.dataset.y):,} of the {len(self.dataset.y):,} rows.")
+        if game.plan.sampled:
+            texts.append(
+                f"FSSH tried each column in a random {sum(game.plan.taken):,} of its possible coalitions. "
+                "The standard error shows how far that may move its score."
+            )
+        return tuple(map(Notice, texts))
+
+    @classmethod
+    def method(cls, formulas: list[None], parameters: Parameters, costs: CostModel) -> str:
+        return (
+            f"Shapley values used coalitions of up to {counted(parameters.coalition_size, 'column')}, each valued by "
+            f"leave-one-out classification with {counted(parameters.fssh_neighbors, 'nearest neighbour')}."
+        )
+
+    def _draws(self, searches: Searches, features: np.ndarray, count: int, progress: Progress | None) -> Draws:
+        """Features that are not asked for get zeros."""
+        game, plan, dataset = self.game, self.game.plan, self.game.dataset
+        shuffles = Shuffles(len(dataset.y), count, self.parameters.seed)
+        without_blanks = shuffles.of(game.labels[:, 0])
+        width = len(dataset.features)
+        draws = Draws(np.zeros((width, 1 + count)), np.zeros((width, len(plan.weights))), *np.zeros((2, width)))
+
+        def fill(block: list[int]) -> None:
+            known = ~np.isnan(dataset.values[block[0]])
+            labels = without_blanks if known.all() else shuffles.of(game.labels[:, 0], known)
+            joined = plan.joined_by(block[0])
+            before = searches.without(joined, labels)
+            draws.before[block] = before.worth @ plan.weights
+            for feature in block:
+                gains, worth = searches.including(feature, joined, labels)
+                gains -= before.combined
+                draws.values[feature] = balanced_mean(gains, labels, dataset.class_counts)
+                draws.marginals[feature] = worth - before.worth
+                draws.row_errors[feature] = row_error(gains, dataset.y, dataset.class_counts)
+
+        blocks = alike_blocks(dataset, features, _block_size(game), plan.joined_by)
+        list(in_parallel(fill, blocks, progress, "Shuffling the outcome" if count else "Trying coalitions"))
+        return draws
+
+
+def _copies(
+    searches: Searches, before: np.ndarray, features: np.ndarray, start: int, stop: int, progress: Progress | None
+) -> np.ndarray:
+    """The Shapley values of shuffled copies of each feature, put in its place. Blanks stay where they are."""
+    game, plan = searches.game, searches.plan
+    shuffles = Shuffles(len(game.labels), stop, game.parameters.seed)
+
+    def score(piece: tuple[int, tuple[int, int]]) -> np.ndarray:
+        feature, (first, last) = piece
+        cells, joined = game.cells[feature], plan.joined_by(feature)
+        order = shuffles.order(~np.isnan(cells[0]), slice(1 + start + first, 1 + start + last))
+        copies = (cells.take(rows, axis=1) for rows in order)
+        return np.array([searches.with_guest(copy, joined, game.labels).worth for copy in copies]) @ plan.weights
+
+    pieces = list(product(features.tolist(), spans(stop - start, _block_size(game))))
+    after = np.concatenate(list(in_parallel(score, pieces, progress, "Shuffling each column")))
+    return after.reshape(len(features), -1) - before[features, None]
+
+
+def _block_size(game: Game) -> int:
+    """How many columns make one piece of work."""
+    return BLOCK_SEARCHES // (len(game.labels) * len(game.plan.weights))

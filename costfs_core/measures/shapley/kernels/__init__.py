@@ -1,0 +1,1 @@
+"""Compiled loops: nearest neighbours within coalitions, and their payoffs."""

@@ -1,0 +1,1 @@
+"""The measures that split on one column."""

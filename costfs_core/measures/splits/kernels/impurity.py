@@ -1,0 +1,176 @@
+"""The gain of a split, from its class counts."""
+
+from math import lgamma, log, log2, sqrt
+from typing import NamedTuple
+
+import numpy as np
+
+from costfs_core._base.kernel import kernel, step
+from costfs_core.measures.splits.kernels.counting import CountTables
+
+ENTROPY, GINI, DKM, CODE_LENGTH, LEAST_COST = range(5)
+BITS = 1 / log(2)
+
+
+class Criterion(NamedTuple):
+    """gain = impurity(all rows) − Σ share · impurity(branch)."""
+
+    impurity: int
+    weights: np.ndarray  # per class, on the counts
+    matrix: np.ndarray  # empty unless the criterion reads it
+    node_weights: np.ndarray  # if not empty, a node's shares q become q′ ∝ q·ε(q), with q from these weights
+    ratio: bool  # divide by the entropy of the branch shares
+    scale: float
+
+
+@step
+def _x_log_x(x: float) -> float:
+    return x * log2(x) if x > 0 else 0.0
+
+
+@kernel
+def class_terms(criterion: Criterion, most: int) -> np.ndarray:
+    """(c, most + 1): what a count of one class takes off a node's entropy or code length."""
+    terms = np.empty((len(criterion.weights), most + 1))
+    each = lgamma(len(terms)) / len(terms)  # the classes share the binomial's constant, log (c − 1)!
+    for label, weight in enumerate(criterion.weights):
+        for count in range(most + 1):
+            rows = count * weight
+            terms[label, count] = _x_log_x(rows) if criterion.impurity == ENTROPY else (lgamma(rows + 1) + each) * BITS
+    return terms
+
+
+@step
+def size_term(size: float, criterion: Criterion) -> float:
+    """What the class terms are taken off. A code takes log multinomial(counts) + log binom(size + c − 1, c − 1)."""
+    return _x_log_x(size) if criterion.impurity == ENTROPY else lgamma(size + len(criterion.weights)) * BITS
+
+
+@step
+def _cost_adjusted_impurity(counts: np.ndarray, criterion: Criterion) -> float:
+    total = largest = terms = 0.0
+    for true in range(len(counts)):
+        others = cost = 0.0
+        for decided in range(len(counts)):
+            rows = counts[decided] * criterion.node_weights[decided] * (decided != true)
+            others += rows
+            cost += rows * criterion.matrix[true, decided]
+        if others > 0:
+            adjusted = counts[true] * criterion.node_weights[true] * cost / others
+            total += adjusted
+            largest = max(largest, adjusted)
+            terms += _x_log_x(adjusted)
+    if total == largest:
+        return 0.0
+    if criterion.impurity == DKM:
+        return 2 * sqrt(largest * (total - largest)) / total
+    return log2(total) - terms / total
+
+
+@step
+def _node(counts: np.ndarray, criterion: Criterion, terms: np.ndarray) -> tuple[float, float]:
+    """A node's weighted rows, and those times its impurity."""
+    size = largest = squares = taken_off = 0.0
+    for label in range(len(counts)):
+        rows = counts[label] * criterion.weights[label]
+        size += rows
+        largest = max(largest, rows)
+        squares += rows * rows
+        taken_off += terms[label, counts[label]]
+    if len(criterion.node_weights):
+        return size, size * _cost_adjusted_impurity(counts, criterion)
+    if criterion.impurity in (CODE_LENGTH, ENTROPY):
+        return size, size_term(size, criterion) - taken_off
+    if criterion.impurity == GINI:
+        return size, size - squares / size
+    if criterion.impurity == DKM:
+        return size, 2 * sqrt(largest * (size - largest))
+    least = np.inf
+    for decided in range(len(counts)):
+        cost = 0.0
+        for true in range(len(counts)):
+            cost += counts[true] * criterion.weights[true] * criterion.matrix[true, decided]
+        least = min(least, cost)
+    return size, 100 * least
+
+
+@step
+def split_gain(
+    counts: np.ndarray,
+    first: int,
+    last: int,
+    total: int,
+    draw: int,
+    whole: tuple[float, float],
+    criterion: Criterion,
+    terms: np.ndarray,
+    branch: np.ndarray,
+) -> float:
+    """The gain of cutting at every place from `first` to `last`."""
+    size, gain = whole
+    split_entropy = 0.0
+    for place in range(first, last + 2):
+        end = place if place <= last else total
+        for label in range(len(branch)):
+            branch[label] = counts[end, label, draw] - (counts[place - 1, label, draw] if place > first else 0)
+        rows, impurity = _node(branch, criterion, terms)
+        gain -= impurity
+        if criterion.ratio:
+            split_entropy -= _x_log_x(rows / size)
+    return gain / size / (split_entropy if criterion.ratio else 1.0)
+
+
+@step
+def whole_column(
+    counts: np.ndarray, total: int, criterion: Criterion, terms: np.ndarray, branch: np.ndarray
+) -> tuple[int, tuple[float, float]]:
+    """A column's known rows, and their node."""
+    known = 0
+    for label in range(len(branch)):
+        branch[label] = counts[total, label, 0]
+        known += branch[label]
+    return known, _node(branch, criterion, terms)
+
+
+@kernel
+def best_splits(
+    tables: CountTables, criterion: Criterion, terms: np.ndarray, rows: int, rounding: float
+) -> tuple[np.ndarray, np.ndarray]:
+    """(columns, draws): each column's best gain times its share of known rows, and the lowest place that has it.
+
+    A column with no possible split has gain 0 and place −1.
+    """
+    counts, starts = tables.counts, tables.starts
+    _, classes, draws = counts.shape
+    gains = np.zeros((len(starts) - 1, draws))
+    places = np.full((len(starts) - 1, draws), -1)
+    branch = np.empty(classes, np.int32)
+    # Shuffles and columns keep meeting the same counts, so gains are remembered under a 64-bit hash of them.
+    bits = min(16, int(log2(len(counts) * draws + 1)))
+    keys, remembered = np.zeros(1 << bits, np.uint64), np.empty(1 << bits)
+    for column in range(len(gains)):
+        first, total = starts[column], starts[column + 1] - 1
+        if first == total:
+            continue
+        (known, whole), column_key = whole_column(counts, total, criterion, terms, branch), np.uint64(1)
+        for label in range(classes):
+            column_key = _hashed(column_key, branch[label])
+        multiway = tables.multiway[column]
+        for place in range(first, first + 1 if multiway else total):
+            for draw in range(draws):
+                key = column_key
+                for label in range(classes):
+                    key = _hashed(key, counts[place, label, draw])
+                slot = key >> np.uint64(64 - bits)
+                if multiway or keys[slot] != key:
+                    last = total - 1 if multiway else place
+                    gain = split_gain(counts, place, last, total, draw, whole, criterion, terms, branch)
+                    keys[slot], remembered[slot] = np.uint64(0) if multiway else key, gain * known / rows
+                if place == first or remembered[slot] > gains[column, draw] + rounding:
+                    gains[column, draw], places[column, draw] = remembered[slot], place
+    return gains, places
+
+
+@step
+def _hashed(key: np.uint64, count: int) -> np.uint64:
+    return ((key ^ (key >> np.uint64(32))) + np.uint64(count)) * np.uint64(0x9E3779B97F4A7C15)

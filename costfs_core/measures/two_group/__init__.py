@@ -1,0 +1,1 @@
+"""The measures that set one class against the rest."""

@@ -1,0 +1,1 @@
+"""One user's state, and the server around the pages."""

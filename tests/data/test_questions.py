@@ -1,0 +1,123 @@
+"""The column check asks where it should, stays quiet where it should not, and its answers change the settings."""
+
+from itertools import combinations_with_replacement
+
+import numpy as np
+import pandas as pd
+import pytest
+from scipy.stats import hypergeom
+
+from costfs_core import read_table
+from costfs_core.data import build_dataset
+from costfs_core.data.column_check import questions
+from costfs_core.data.giveaways import _accuracy_of_cuts, _tail
+from costfs_core.data.survey import Survey
+from costfs_core.settings import Outcome, Settings
+
+ROWS = 300
+RANDOM = np.random.default_rng(0)
+Y = RANDOM.permutation(np.arange(ROWS) % 3)
+NOISE = RANDOM.normal(size=ROWS)
+AGE = RANDOM.integers(20, 66, ROWS)
+START = Settings(outcome=Outcome(column="y"))
+
+
+def asked(table, settings=START):
+    survey = Survey.of(table, settings.columns, settings.outcome.column)
+    return questions(survey, build_dataset(table, settings.outcome, settings.columns), settings.declined)
+
+
+def with_column(values, name="x", y=Y):
+    return pd.DataFrame({name: values, "lab": np.sin(np.arange(ROWS)), "y": y})
+
+
+def with_cells(values, *cells):
+    return np.r_[cells, values[len(cells) :]]
+
+
+@pytest.mark.parametrize(
+    ("values", "kinds"),
+    [
+        (with_cells(AGE, 999), ["blank 999"]),
+        (with_cells(AGE * 13, 999), ["blank 999"]),
+        (with_cells(AGE, 99, 99), ["blank 99"]),
+        (with_cells(AGE, -9, -99, 998, 999), ["blank -99", "blank -9", "blank 998", "blank 999"]),
+        (with_cells(AGE + 22, 88, *[99] * 40), ["blank 99"]),
+        (with_cells(AGE, -1), ["blank -1"]),
+        (with_cells(NOISE, -99), ["blank -99"]),
+        (with_cells(AGE + 60, 0, 0, 0), ["blank 0"]),
+        (with_cells(AGE % 2, 9, 9), ["blank 9", "codes"]),
+        (with_cells(AGE + 33, 99), []),
+        (np.minimum(AGE + 40, 99), []),
+        (with_cells(NOISE.clip(-0.9), -1), []),
+        (AGE - 20, []),
+        (AGE % 3 - 1, ["codes"]),
+        (AGE % 2, []),
+        (np.cumsum(AGE), ["record"]),
+        (45_300 + AGE, ["days"]),
+        (Y + NOISE / 8, ["leak"]),
+        (np.array([5, 0, 9])[Y] + NOISE, ["leak"]),
+        (np.array(["a", "b", "c"])[Y], ["leak"]),
+        (Y == 1, ["leak"]),
+        (Y + NOISE, []),
+        (np.where((Y == 2) & (AGE < 45), np.nan, NOISE), ["measured"]),
+        (np.where(AGE < 45, np.nan, NOISE), []),
+    ],
+)
+def test_questions_and_both_of_their_answers(values, kinds):
+    table = with_column(values)
+    found = asked(table)
+    assert [(question.kind, question.columns) for question in found] == [(kind, ("x",)) for kind in kinds]
+    for question in found:
+        yes, no = question.answered(START, ["x"]), question.answered(START, [])
+        assert yes.columns != START.columns == no.columns
+        assert question.kind not in [each.kind for settings in (yes, no) for each in asked(table, settings)]
+
+
+def test_follow_up_time_is_asked_about_only_if_it_predicts():
+    [question] = asked(with_column(NOISE - 1.5 * (Y == 0), "followUpDays", Y == 0))
+    assert "Was this known when you had to decide?" in question.text
+    assert not asked(with_column(NOISE, "followUpDays"))
+
+
+def test_a_perfect_column_is_a_leak_in_a_small_table_but_not_by_luck_in_a_wide_one():
+    y = np.arange(16) % 2
+    assert [each.kind for each in asked(pd.DataFrame({"x": y + NOISE[:16] / 9, "y": y}))] == ["leak"]
+    assert not asked(pd.DataFrame(np.random.default_rng(1).normal(size=(16, 3000))).assign(y=y))
+
+
+@pytest.mark.parametrize("seed", range(10))
+def test_the_best_cuts_match_a_search_of_all_of_them(seed):
+    random = np.random.default_rng(seed)
+    y = np.arange(30) % 3
+    x = np.where(random.random(30) < 0.1, np.nan, (random.permutation(3)[y] * 2 + random.normal(size=30)).round())
+    ranks = pd.Series(x).rank(method="first").groupby(y).mean()
+    cuts = [-np.inf, *np.unique(x[~np.isnan(x)])]
+    decided = (ranks.argsort().to_numpy()[np.searchsorted(pair, x)] for pair in combinations_with_replacement(cuts, 2))
+    best = max(np.where(np.isnan(x), 1 / 3, each == y).mean() for each in decided)
+    order = np.argsort(x, kind="stable")
+    assert _accuracy_of_cuts(x[None, order], y[None, order], np.bincount(y))[0] == pytest.approx(best)
+
+
+@pytest.mark.parametrize(("own", "total", "size", "rows"), [(9, 12, 20, 100), (5, 5, 5, 50), (900, 2000, 4000, 10_000)])
+def test_the_chance_of_blanks_is_fishers(own, total, size, rows):
+    assert _tail(own, total, size, rows) == pytest.approx(hypergeom.sf(own - 1, rows, total, size))
+
+
+@pytest.mark.parametrize(
+    ("file", "outcome", "left_out", "must_ask"),
+    [
+        ("as_saved/osteoporosis.csv", "CLASIFIC", {"REGISTRO"}, {("leak", "TU"), ("blank 99", "EDAD_MEN")}),
+        ("as_saved/CTG.xls", "NSP", {"FileName", "Date", "SegFile"}, {("leak", "CLASS"), ("patient", "FileName")}),
+        ("as_saved/gardasil.sav", "Completed", set(), {("leak", "Shots")}),
+        ("as_saved/breast-feeding-preterm.csv", "bf0", set(), {("blank -1", "dc3_wt"), ("codes", "bf2")}),
+        ("tables/heart_failure.csv", None, set(), {("leak", "follow_up_days")}),
+        ("tables/cervical_cancer.csv", None, set(), {("leak", "Schiller")}),
+        ("tables/leukemia_golub.csv.gz", None, set(), set()),
+    ],
+)
+def test_real_tables(shared_data, file, outcome, left_out, must_ask):
+    table = read_table(shared_data / file)
+    settings = Settings(outcome=Outcome(column=outcome or table.columns[-1]))
+    assert set(Survey.of(table, settings.columns, settings.outcome.column).roles.left_out) == left_out
+    assert must_ask <= {(each.kind, name) for each in asked(table, settings) for name in each.columns}

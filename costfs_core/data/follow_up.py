@@ -1,0 +1,45 @@
+"""The event by a horizon, for patients who were not all followed that long."""
+
+from dataclasses import dataclass, replace
+from typing import NamedTuple
+
+import numpy as np
+
+
+class KaplanMeier(NamedTuple):
+    """At each distinct time. Where an event and a loss to follow-up tie, the event comes first."""
+
+    times: np.ndarray
+    at_risk: np.ndarray
+    event_free: np.ndarray  # S(t)
+    followed: np.ndarray  # G(t), the reverse estimate: the chance of being followed beyond t
+
+    @staticmethod
+    def of(time: np.ndarray, event: np.ndarray) -> "KaplanMeier":
+        times, step, leaving = np.unique(time, return_inverse=True, return_counts=True)
+        at_risk, events = leaving[::-1].cumsum()[::-1], np.bincount(step, event)
+        lost = (leaving - events) / np.maximum(at_risk - events, 1)
+        return KaplanMeier(times, at_risk, np.cumprod(1 - events / at_risk), np.cumprod(1 - lost))
+
+    def event_free_at(self, time: np.ndarray | float) -> np.ndarray:
+        return np.append(1, self.event_free)[np.searchsorted(self.times, time, side="right")]
+
+    def followed_until(self, time: np.ndarray | float) -> np.ndarray:
+        return np.append(1, self.followed)[np.searchsorted(self.times, time)]
+
+
+@dataclass(frozen=True, eq=False, kw_only=True)
+class FollowUp:
+    """Each array has an entry for each row."""
+
+    column: str
+    horizon: float
+    time: np.ndarray
+    event: np.ndarray  # at that time, whether before the horizon or after
+    risk: np.ndarray  # of the event by the horizon: 0 or 1, or for a patient lost before it 1 − S(horizon) / S(time)
+    weights: np.ndarray  # 0 for such a patient, and otherwise the inverse of the chance of being followed so far
+
+    def take(self, rows: np.ndarray) -> "FollowUp":
+        return replace(
+            self, time=self.time[rows], event=self.event[rows], risk=self.risk[rows], weights=self.weights[rows]
+        )

@@ -43,6 +43,7 @@ class Columns:
     blank_codes: tuple[tuple[str, float], ...] = ()  # (column, a value that stands for blank)
     was_measured: tuple[str, ...] = ()  # columns that gain a yes/no twin for being known
     patient: str | bool = True  # a column; True looks for one; False says every row is its own patient
+    known: tuple[str, ...] = ()  # what is known already, so that other columns are asked what they add
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -40,6 +40,7 @@ class Study:
         table: pd.DataFrame,
         target: Any,
         *,
+        known: Sequence[Any] = (),
         nominal: Sequence[Any] = (),
         exclude: Sequence[Any] = (),
         include: Sequence[Any] = (),
@@ -61,7 +62,13 @@ class Study:
             coalition_size=coalition_size,
             fssh_neighbors=fssh_neighbors,
         )
-        columns = Columns(nominal=_names(nominal), exclude=_names(exclude), include=_names(include), patient=patient)
+        columns = Columns(
+            nominal=_names(nominal),
+            exclude=_names(exclude),
+            include=_names(include),
+            patient=patient,
+            known=_names(known),
+        )
         outcome = Outcome(column=str(target), split_at=split_at, case=case)
         self._start(build_dataset(table, outcome, columns), parameters)
 

@@ -48,6 +48,7 @@ def add_rank_options(parser: ArgumentParser) -> None:
         add(f"--{name.replace('_', '-')}", type=kind, metavar="N", help=f"{meaning} ({getattr(Parameters, name):g})")
 
     add = group("columns", "Repeat an option for several columns.")
+    add("--known", action="append", metavar="COL", help="you know it already: ask what the others add to it")
     add("--nominal", action="append", metavar="COL", help="treat it as categories")
     add("--numeric", action="append", metavar="COL", help="treat it as numbers")
     add("--exclude", action="append", metavar="COL", help="leave it out")

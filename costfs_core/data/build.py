@@ -10,6 +10,7 @@ import pyarrow as pa
 from costfs_core._base.messages import InputError, Notice, counted, listed
 from costfs_core.data.dataset import Dataset
 from costfs_core.data.encoding import Encoded, encode
+from costfs_core.data.known import checked_known
 from costfs_core.data.names import name_array, place_of, require_columns
 from costfs_core.data.outcome import build_response
 from costfs_core.data.roles import Roles, decide_roles
@@ -27,6 +28,7 @@ def build_dataset(table: pd.DataFrame, outcome: Outcome, columns: Columns) -> Da
     encoded = encode(table, names, columns, without=place_of(response.column, names))
     require_columns([*columns.exclude, *columns.include, *columns.was_measured], names)
     roles = decide_roles(encoded, columns)
+    known = checked_known(columns, names, response.column, roles.patient)
     features = _features(encoded, roles, columns.was_measured)
 
     rows = np.flatnonzero(response.y >= 0)
@@ -37,6 +39,7 @@ def build_dataset(table: pd.DataFrame, outcome: Outcome, columns: Columns) -> Da
         names=features.name_array,
         in_table_order=np.arange(len(values)),
         levels=features.levels,
+        known=known,
         response=response.take(rows),
         rows=rows,
         patients=None if roles.patient is None else encoded[roles.patient][rows],

@@ -23,6 +23,7 @@ class Dataset:
     names: pa.Array  # of the features; on a wide table, making Python's strings of them takes longer than sorting them
     in_table_order: np.ndarray  # (a,) the features' positions, as the table has them
     levels: Mapping[str, tuple[str, ...]] = field(default_factory=dict)  # of the nominal features, sorted
+    known: tuple[str, ...] = ()  # the features that the user knows already, sorted
     response: Response
     rows: np.ndarray  # (n,) each row's position in the table
     patients: np.ndarray | None = None  # (n,) codes that follow the sorted patient labels
@@ -49,6 +50,13 @@ class Dataset:
         if not self.levels:
             return np.zeros(len(self.values), dtype=bool)
         return np.fromiter(map(self.levels.__contains__, self.features), bool, len(self.values))
+
+    @cached_property
+    def is_known(self) -> np.ndarray:
+        """Whether each feature is among those that the user knows already."""
+        chosen = np.zeros(len(self.values), dtype=bool)
+        chosen[[self.position[name] for name in self.known]] = True
+        return chosen
 
     @cached_property
     def position(self) -> dict[str, int]:

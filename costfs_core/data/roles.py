@@ -43,10 +43,10 @@ class Roles:
 
 def decide_roles(encoded: Encoded, columns: Columns) -> Roles:
     """What to leave out and who the patients are. The user's word is final."""
-    suspects = {*_number_suspects(encoded), *encoded.levels, *encoded.dates}.difference(columns.include)
+    suspects = {*_number_suspects(encoded), *encoded.levels, *encoded.dates}.difference(columns.include, columns.known)
     nominal = set(columns.nominal)
     reasons = {name: reason for name in suspects if (reason := _reason_to_leave_out(encoded, name, name in nominal))}
-    reasons |= dict.fromkeys(_row_names(encoded).difference(columns.include), RECORD_NUMBER)
+    reasons |= dict.fromkeys(_row_names(encoded).difference(columns.include, columns.known), RECORD_NUMBER)
     patient = maybe = None
     if not isinstance(columns.patient, bool | None):
         patient = str(columns.patient)

@@ -19,6 +19,7 @@ _PURPOSES = {
     "numeric": "to read as numbers",
     "exclude": "to leave out",
     "include": "to bring back",
+    "known": "to take as known",
     "was_measured": "to ask “was it measured?” of",
 }
 

@@ -39,7 +39,28 @@ class FollowUp:
     risk: np.ndarray  # of the event by the horizon: 0 or 1, or for a patient lost before it 1 − S(horizon) / S(time)
     weights: np.ndarray  # 0 for such a patient, and otherwise the inverse of the chance of being followed so far
 
+    @staticmethod
+    def of(column: str, time: np.ndarray, event: np.ndarray, horizon: float) -> "FollowUp":
+        curve = KaplanMeier.of(time, event)
+        lost = ~event & (time < horizon)
+        risk = (event & (time <= horizon)).astype(float)
+        risk[lost] = 1 - curve.event_free_at(horizon) / curve.event_free_at(time[lost])
+        weights = np.where(lost, 0, 1 / curve.followed_until(np.minimum(time, horizon)))
+        return FollowUp(column=column, horizon=horizon, time=time, event=event, risk=risk, weights=weights)
+
+    @property
+    def lost(self) -> np.ndarray:
+        return self.weights == 0
+
     def take(self, rows: np.ndarray) -> "FollowUp":
         return replace(
             self, time=self.time[rows], event=self.event[rows], risk=self.risk[rows], weights=self.weights[rows]
         )
+
+
+def rounded_in_total(values: np.ndarray) -> np.ndarray:
+    """Each rounded up or down so that like values keep their sum: systematic sampling along the sorted values."""
+    order = np.argsort(values, kind="stable")
+    whole = np.floor(values).astype(np.int64)
+    whole[order] += np.diff(np.floor(0.5 + (values - whole)[order].cumsum()), prepend=0).astype(np.int64)
+    return whole

@@ -12,6 +12,7 @@ import numpy as np
 from costfs_core._base.messages import Progress
 from costfs_core._base.parallel import in_parallel, spans
 from costfs_core.costs.model import CostModel
+from costfs_core.data.follow_up import rounded_in_total
 from costfs_core.measures.baseline import ROUNDING, Chance, common_line
 from costfs_core.measures.blocks import alike_blocks
 from costfs_core.measures.family import Family, Scores
@@ -37,6 +38,7 @@ KEPT_BYTES = 128 << 20  # shuffled counts beyond this are counted again for each
 # On a smaller table the hull and screening gain milliseconds, and the first chart would wait for them to compile.
 FEWEST_CELLS_FOR_SHORTCUTS = 5_000
 SAME_GAIN = 1e-3 * ROUNDING  # of a criterion's scale
+PARTS_OF_A_ROW = 8  # counts are whole, so a patient lost to follow-up is shared between the classes in eighths
 SHUFFLING = "Shuffling the outcome"
 
 
@@ -54,7 +56,7 @@ class Splits(Family):
     _kept_bytes = 0
 
     def scores(self, formula: Formula, costs: CostModel, progress: Progress | None) -> Scores:
-        criterion = formula(costs)
+        criterion = self._criterion(formula, costs)
         chunks = self._chunks(np.arange(len(self.dataset.values)), shuffled=False)
         splitter = self._splitter(criterion, self._class_terms(criterion))
         gains, cuts, scorable = [], [], []
@@ -67,7 +69,7 @@ class Splits(Family):
         return Scores(values, np.concatenate(scorable), criterion.scale, np.concatenate(cuts))
 
     def chance(self, formula: Formula, costs: CostModel, scores: Scores, progress: Progress | None) -> Chance:
-        criterion = formula(costs)
+        criterion = self._criterion(formula, costs)
         asked = [np.asarray(part).tobytes() for part in criterion]
         latest = self._latest.get(formula)
         if not latest or latest[0] != asked:  # a measure that ignores costs always asks the same
@@ -75,7 +77,7 @@ class Splits(Family):
         return common_line(scores.values, latest[1], criterion.scale)
 
     def shuffled(self, formula: Formula, costs: CostModel, feature: int, progress: Progress | None) -> np.ndarray:
-        criterion = formula(costs)
+        criterion = self._criterion(formula, costs)
         splitter = self._splitter(criterion, self._class_terms(criterion))
         [(_, (gains, _))] = self._counted([_Chunk((feature,), shuffled=True)], splitter, progress, SHUFFLING)
         return gains[0]
@@ -89,7 +91,7 @@ class Splits(Family):
 
     def _maxima(self, criterion: Criterion, scores: Scores, progress: Progress | None) -> np.ndarray:
         """Each shuffle's best gain, and never less than rounding."""
-        terms, rows = self._class_terms(criterion), len(self.dataset.y)
+        terms, rows = self._class_terms(criterion), self._totals.sum()
         splitter = self._splitter(criterion, terms)
         maxima = np.full(self.parameters.shuffles, SAME_GAIN * criterion.scale)
         remaining = scores.scorable
@@ -101,7 +103,8 @@ class Splits(Family):
             maxima = np.maximum(maxima, splitter(hull)[0][0])
             remaining = remaining & ~on_hull
         chunks = self._chunks(np.flatnonzero(remaining), shuffled=True)
-        by_size = size_terms(criterion, rows) if shortcuts and chunks and can_screen(criterion) else None
+        size = int(criterion.weights @ self._totals) + 1
+        by_size = size_terms(criterion, size) if shortcuts and chunks and can_screen(criterion) else None
 
         def best(tables: CountTables) -> np.ndarray:
             """The higher `maxima` has got, the fewer cuts need scoring. The end result is the same."""
@@ -113,12 +116,16 @@ class Splits(Family):
             maxima = np.maximum(maxima, found)
         return maxima
 
+    def _criterion(self, formula: Formula, costs: CostModel) -> Criterion:
+        criterion = formula(costs)
+        return criterion._replace(weights=criterion.weights / self._parts)
+
     def _class_terms(self, criterion: Criterion) -> np.ndarray:
-        return class_terms(criterion, self.dataset.class_counts.max())
+        return class_terms(criterion, self._totals.max())
 
     def _splitter(self, criterion: Criterion, terms: np.ndarray) -> Splitter:
         rounding = SAME_GAIN * criterion.scale
-        return lambda tables: best_splits(tables, criterion, terms, len(self.dataset.y), rounding)
+        return lambda tables: best_splits(tables, criterion, terms, self._totals.sum(), rounding)
 
     def _counted(
         self, chunks: list[_Chunk], use: Callable[[CountTables], Result], progress: Progress | None, step: str
@@ -155,11 +162,11 @@ class Splits(Family):
         else:
             labels = self._shuffled_labels
         nominal = self.dataset.nominal[columns]
-        return count_tables(values, values.argsort(axis=1), nominal, labels, len(self.dataset.classes))
+        return count_tables(values, values.argsort(axis=1), nominal, labels, len(self.dataset.classes), self._parts)
 
     def _hull(self, columns: np.ndarray, progress: Progress | None) -> CountTables:
         """All these columns' cuts as one column that has, in each shuffle, only the corners of their hull."""
-        occurs = np.zeros(len(self.dataset.y) + 1, dtype=bool)
+        occurs = np.zeros(self._totals.sum() + 1, dtype=bool)
         for tables in in_parallel(self._count, self._chunks(columns, shuffled=False), progress, SHUFFLING):
             occurs[np.delete(tables.counts.sum(axis=(1, 2)), tables.starts[1:] - 1)] = True
         sizes, slot_of_size = np.flatnonzero(occurs), occurs.cumsum() - 1
@@ -171,7 +178,7 @@ class Splits(Family):
 
         list(in_parallel(widen, self._chunks(columns, shuffled=True), progress, SHUFFLING))
         corners = hull_counts(reduce(np.maximum, by_thread.values()), sizes)
-        totals = np.broadcast_to(self.dataset.class_counts[:, None], (1, *shape[1:]))
+        totals = np.broadcast_to(self._totals[:, None], (1, *shape[1:]))
         counts = np.concatenate([corners, totals], dtype=np.int32)
         return CountTables(counts, np.array([0, len(counts)]), np.array([False]), np.full(len(counts), np.nan))
 
@@ -180,9 +187,23 @@ class Splits(Family):
         """For each measure, the criterion that it last had, and the shuffles' maxima under it."""
         return {}
 
+    @property
+    def _parts(self) -> int:
+        return 1 if self.dataset.response.follow_up is None else PARTS_OF_A_ROW
+
     @cached_property
     def _labels(self) -> np.ndarray:
-        return self.dataset.y.astype(np.uint8)
+        if self._parts == 1:
+            return self.dataset.y.astype(np.uint8)
+        return rounded_in_total(self._parts * self.dataset.response.membership[:, 1]).astype(np.uint8)
+
+    @cached_property
+    def _totals(self) -> np.ndarray:
+        """Each class's parts."""
+        if self._parts == 1:
+            return self.dataset.class_counts
+        second = self._labels.sum(dtype=np.int64)
+        return np.array([self._parts * len(self._labels) - second, second])
 
     @cached_property
     def _shuffles(self) -> Shuffles:

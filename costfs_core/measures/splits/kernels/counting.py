@@ -44,9 +44,12 @@ def _cut_sizes(column: np.ndarray, order: np.ndarray, nominal: bool) -> tuple[np
 
 @kernel
 def count_tables(
-    values: np.ndarray, orders: np.ndarray, nominal: np.ndarray, labels: np.ndarray, classes: int
+    values: np.ndarray, orders: np.ndarray, nominal: np.ndarray, labels: np.ndarray, classes: int, parts: int
 ) -> CountTables:
-    """Count `labels` (n, draws) along each column of `values`, whose argsort is `orders`."""
+    """Count `labels` (n, draws) along each column of `values`, whose argsort is `orders`.
+
+    With two classes a row may have several `parts`, and its label is how many of them belong to the second.
+    """
     draws = labels.shape[1]
     places = [_cut_sizes(values[column], orders[column], nominal[column]) for column in range(len(values))]
     starts = np.zeros(len(values) + 1, np.int64)
@@ -67,10 +70,11 @@ def count_tables(
             for row in order[done:size]:
                 for label in range(1, classes):
                     for draw in range(draws):
-                        running[label, draw] += labels[row, draw] == np.uint8(label)
+                        own = labels[row, draw]
+                        running[label, draw] += own if classes == 2 else np.uint8(own == np.uint8(label))
             done = size
             for draw in range(draws):
-                counts[place, 0, draw] = size
+                counts[place, 0, draw] = size * parts
             for label in range(1, classes):
                 for draw in range(draws):
                     counts[place, label, draw] = running[label, draw]

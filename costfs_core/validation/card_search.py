@@ -1,0 +1,174 @@
+"""Fit a points card: choose cuts by penalised likelihood, then the whole points that lose least of it."""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+import numpy as np
+from scipy.special import expit
+
+from costfs_core.validation.card import Card, Item
+
+USUAL_CUTS = 5
+MOST_POINTS = 5  # for one cut
+_INTERVALS = 20  # of each class's values; each offers its roundest number as a cut
+_COMMONEST = 20  # categories of a column that may earn points
+_REFITTED = 8  # candidates at each step, chosen by their score statistics
+_RIDGE = 1.0
+# In log-likelihood. A further cut in a column must gain more, or two close cuts would fence in a few lucky rows.
+_NEW_COLUMN, _FURTHER_CUT, _LARGER_POINTS = 1.0, 2.5, 0.15
+
+
+class _Conditions(NamedTuple):
+    """Every “at least this cut” or “is this category” that a card could ask."""
+
+    column: np.ndarray
+    value: np.ndarray  # the cut, or the category's code
+    met: np.ndarray  # conditions × rows. A blank holds the share of measured rows that meet it, and so teaches nothing
+
+
+def fit_card(
+    values: np.ndarray, levels: Sequence[int], is_case: np.ndarray, weights: np.ndarray, most_cuts: int | None = None
+) -> Card:
+    """`values` is columns × rows, with NaN for a blank. `levels` counts each column's categories, 0 for numbers.
+
+    `is_case` may hold fractions. By default there are at most five cuts, or one for each column if that is more.
+    """
+    outcome = np.array([weights * is_case, weights], dtype=float)  # cases, and all rows
+    conditions = _conditions(values, levels, outcome)
+    chosen = _search(conditions, outcome, most_cuts or max(USUAL_CUTS, len(values)))
+    points, intercept, slope = _whole_points(*_patterns(conditions.met[chosen], outcome))
+    column, value = conditions.column[chosen], conditions.value[chosen]
+    items = []
+    for each in dict.fromkeys(column[points != 0].tolist()):
+        own = np.flatnonzero((column == each) & (points != 0))
+        own = own[np.argsort(value[own])]
+        if levels[each]:
+            cuts, scores = [], (np.arange(levels[each])[:, None] == value[own]) @ points[own]
+        else:
+            cuts, scores = value[own].tolist(), np.append(0, points[own].cumsum())
+        intercept += slope * scores.min()
+        item = Item(each, tuple(cuts), tuple((scores - scores.min()).tolist()), 0)
+        known = ~np.isnan(values[each])
+        blank = round(np.average(item.score(values[each, known]), weights=weights[known]))
+        items.append(Item(each, item.cuts, item.points, blank))
+    return Card(tuple(items), float(intercept), float(slope))
+
+
+def round_cuts(known: np.ndarray, cases: np.ndarray, rows: np.ndarray) -> np.ndarray:
+    """The roundest number in each interval between quantiles. Each class has its own, so a rare one is finely cut."""
+    order = np.argsort(known)
+    known, ends = known[order], []
+    for weight in (cases[order].cumsum(), (rows - cases)[order].cumsum()):
+        edges = np.unique(known[weight.searchsorted(np.linspace(0, 1, _INTERVALS + 1)[1:-1] * weight[-1])])
+        edges = np.unique([known[0], *edges, known[-1]])
+        ends.append([edges[:-1], edges[1:]])
+    low, high = np.hstack(ends)[:, :, None]
+    # Powers of ten and their halves, from above the largest value down to one that fits in any interval.
+    powers = np.ceil(np.log10(np.maximum(abs(low), abs(high)))) - np.arange(16)
+    steps = (10.0 ** powers[:, :, None] * [1, 0.5]).reshape(len(low), 32).clip(min=np.finfo(float).tiny)
+    first, last = np.floor(low / steps + 1e-9) + 1, np.floor(high / steps + 1e-9)
+    middle = np.round((low / 2 + high / 2) / steps).clip(first, last) * steps
+    cuts = middle[np.arange(len(low)), (first <= last).argmax(axis=1)]
+    cuts = np.unique([float(f"{cut:.14g}") + 0.0 for cut in cuts])  # 3 × 0.1 is not 0.3
+    return cuts[np.unique(known.searchsorted(cuts), return_index=True)[1]]
+
+
+def _conditions(values: np.ndarray, levels: Sequence[int], outcome: np.ndarray) -> _Conditions:
+    parts = [(np.zeros(0, dtype=int), np.zeros(0), np.zeros((0, values.shape[1]), dtype=np.float32))]
+    for column, (cells, count) in enumerate(zip(values, levels, strict=True)):
+        known = ~np.isnan(cells) & (outcome[1] > 0)
+        if not known.any():
+            continue
+        if count:
+            sizes = np.bincount(cells[known].astype(int))
+            asked = np.argsort(-sizes, kind="stable")[: 1 if count == 2 else _COMMONEST]
+        else:
+            asked = round_cuts(cells[known], *outcome[:, known])
+        met = (cells == asked[:, None] if count else cells >= asked[:, None]).astype(np.float32)
+        if not known.all():
+            met[:, ~known] = (met @ (outcome[1] * known) / outcome[1, known].sum())[:, None]
+        parts.append((np.full(len(asked), column), asked, met))
+    return _Conditions(*map(np.concatenate, zip(*parts, strict=True)))
+
+
+def _search(conditions: _Conditions, outcome: np.ndarray, most: int) -> list[int]:
+    """Forward selection. Then each cut is taken out in turn, and the best one put in its place."""
+    squares = conditions.met**2
+    chosen: list[int] = []
+    while len(chosen) < most and (best := _best_addition(conditions, squares, outcome, chosen)):
+        chosen += best
+    for condition in chosen[:-1]:
+        chosen.remove(condition)
+        chosen += _best_addition(conditions, squares, outcome, chosen, condition)
+    return chosen
+
+
+def _best_addition(
+    conditions: _Conditions, squares: np.ndarray, outcome: np.ndarray, chosen: list[int], *rivals: int
+) -> list[int]:
+    """The one condition that gains most, or none if none earns its place."""
+    met, (cases, rows) = conditions.met, outcome
+    inputs, pooled = _patterns(met[chosen], outcome)
+    [start], [before] = _logistic(inputs[None], pooled, _RIDGE)
+    design = np.vstack([np.ones(len(rows), dtype=np.float32), met[chosen]])
+    risk = expit(start @ design)
+    variance = rows * risk * (1 - risk)
+    weighted = design * variance
+    products = met @ np.vstack([cases - rows * risk, weighted], dtype=np.float32).T
+    score, shared = products[:, 0], products[:, 1:]
+    explained = (shared @ np.linalg.inv(weighted @ design.T + _RIDGE * np.eye(len(design))) * shared).sum(axis=1)
+    information = (squares @ variance.astype(np.float32) - explained).clip(min=0) + _RIDGE
+    needed = np.where(np.isin(conditions.column, conditions.column[chosen]), _FURTHER_CUT, _NEW_COLUMN)
+    needed[chosen] = np.inf
+    tried = [*rivals, *np.argsort(needed - score**2 / information / 2, kind="stable")[:_REFITTED].tolist()]
+    if not tried:
+        return []
+    inputs, pooled = _patterns(met[chosen + tried], outcome)
+    designs = inputs[[[*range(len(chosen)), len(chosen) + each] for each in range(len(tried))]]
+    gains = _logistic(designs, pooled, _RIDGE, np.append(start, 0))[1] - before - needed[tried]
+    return [tried[gains.argmax()]] if gains.max() > 0 else []
+
+
+def _patterns(met: np.ndarray, outcome: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """Rows that answer alike, pooled: a few dozen in place of thousands."""
+    keys = np.sqrt(np.arange(len(met)) + np.pi) @ met  # no two patterns of answers give the same sum
+    _, first, pattern = np.unique(keys, return_index=True, return_inverse=True)
+    return met[:, first].astype(float), np.array([np.bincount(pattern, each) for each in outcome])
+
+
+def _logistic(
+    inputs: np.ndarray, outcome: np.ndarray, ridge: float | np.ndarray, start: np.ndarray | None = None
+) -> tuple[np.ndarray, np.ndarray]:
+    """Many small models at once, from models × inputs × rows: coefficients, intercept first, and penalised fit."""
+    cases, rows = outcome
+    design = np.concatenate([np.ones((len(inputs), 1, len(rows))), inputs], axis=1)
+    size = design.shape[1]
+    penalty = np.reshape(ridge, (-1, 1)) * (np.arange(size) > 0) + 1e-6
+    if start is None:
+        start = np.append(np.log((cases.sum() + 0.5) / ((rows - cases).sum() + 0.5)), np.zeros(size - 1))
+    fitted = np.tile(start, (len(design), 1))
+    for _ in range(30):
+        risk = expit((fitted[:, None] @ design)[:, 0])
+        gradient = design @ (cases - rows * risk)[:, :, None] - (penalty * fitted)[:, :, None]
+        curvature = (design * (rows * risk * (1 - risk))[:, None]) @ design.transpose(0, 2, 1)
+        step = np.linalg.solve(curvature + penalty[:, None] * np.eye(size), gradient)[:, :, 0]
+        longest = abs(step).max(axis=1, keepdims=True)
+        fitted += step / np.maximum(1, longest / 2)  # a full step can overshoot where a cut separates the classes
+        if longest.max() < 0.02:
+            break
+    odds = (fitted[:, None] @ design)[:, 0]
+    return fitted, odds @ cases - np.logaddexp(0, odds) @ rows - (penalty * fitted**2).sum(axis=1) / 2
+
+
+def _whole_points(inputs: np.ndarray, outcome: np.ndarray) -> tuple[np.ndarray, float, float]:
+    """Round the coefficients at many scales, and keep the best fit: the points, the intercept and the slope."""
+    [fitted], _ = _logistic(inputs[None], outcome, _RIDGE)
+    if not len(inputs):
+        return np.zeros(0, dtype=int), fitted[0], 0.0
+    scales = np.arange(1, MOST_POINTS + 0.5, 0.125)[:, None] / abs(fitted[1:]).max()
+    points = np.unique(np.round(scales * fitted[1:]).astype(int), axis=0)
+    largest = abs(points).max(axis=1)
+    totals = points @ inputs / largest[:, None]
+    lines, fits = _logistic(totals[:, None], outcome, _RIDGE * (points**2).sum(axis=1) / largest**2)
+    best = (fits - _LARGER_POINTS * largest).argmax()
+    return points[best], lines[best, 0], lines[best, 1] / largest[best]

@@ -3,8 +3,9 @@
 from costfs_core.data.build import build_dataset
 from costfs_core.data.column_check import Question, questions
 from costfs_core.data.dataset import Dataset
-from costfs_core.data.outcome import ContinuousOutcomeError, build_response, likely_outcomes, middle_of, outcome_labels
+from costfs_core.data.outcome import build_response, likely_outcomes, middle_of, outcome_labels
 from costfs_core.data.regrouping import classes_of, merged, unmerged, with_dropped
+from costfs_core.data.response import ContinuousOutcomeError
 from costfs_core.data.survey import (
     CATEGORIES,
     DATES,

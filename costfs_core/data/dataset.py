@@ -109,6 +109,8 @@ class Dataset:
     def _row_order(self, features: np.ndarray) -> np.ndarray:
         """By class, then by each of `features`, then by patient. Only rows that are still tied look further."""
         order, tied, group = np.arange(len(self.y)), np.arange(len(self.y)), self.y
+        if self.response.values is not None:
+            group = self.response.values
         ends = [end for end in (1, 3, 7, 15, *range(31, len(features), 256)) if end < len(features)]
         for some in np.split(features, ends):  # the first few columns mostly settle it
             rows = order[tied]

@@ -20,14 +20,7 @@ from costfs_core.data.response import Response
 from costfs_core.settings import Columns, Outcome
 
 MOST_CLASSES = 20
-
-
-class ContinuousOutcomeError(InputError):
-    """The outcome is a measurement. `middle` is a value that splits it into two classes of similar size."""
-
-    def __init__(self, message: str, middle: float = 0.0) -> None:
-        super().__init__(message)
-        self.middle = middle
+MOST_GRADES = 10
 
 
 class Labelled(NamedTuple):
@@ -36,6 +29,7 @@ class Labelled(NamedTuple):
     column: str  # as the table spells it
     codes: np.ndarray  # each row's position in `labels`; −1 for a blank
     labels: tuple[str, ...]  # in default order
+    values: np.ndarray | None = None  # of a numeric outcome, whose labels are its halves
 
 
 def likely_outcomes(table: pd.DataFrame, most: int = 200) -> list[str]:
@@ -49,11 +43,20 @@ def likely_outcomes(table: pd.DataFrame, most: int = 200) -> list[str]:
 
 def build_response(table: pd.DataFrame, outcome: Outcome, columns: Columns, names: pa.Array | None = None) -> Response:
     """For every row of the table."""
-    column, codes, found = outcome_labels(table, outcome, columns, names)
+    column, codes, found, values = outcome_labels(table, outcome, columns, names)
     counts = np.bincount(codes + 1, minlength=len(found) + 1)
     notices = []
     if blank := int(counts[0]):
         notices.append(Notice(f"Left out: {counted(blank, 'row')} where the outcome “{column}” is blank."))
+
+    if values is not None:
+        middle = middle_of(values[codes >= 0])
+        numeric = Response(
+            column=column, y=codes, classes=found, case=1, values=values, middle=middle, notices=tuple(notices)
+        )
+        if outcome.case is not None or outcome.order:
+            numeric.require_classes("a class to catch or an order")
+        return numeric
 
     joined = joined_classes(found, outcome)
     labels = [label for label in dict.fromkeys(joined) if label is not None]
@@ -95,9 +98,9 @@ def outcome_labels(table: pd.DataFrame, outcome: Outcome, columns: Columns, name
         return Labelled(column, *_split(column, values, outcome.split_at))
     if column in encoded.levels:
         labels = encoded.levels[column]
+    elif _is_measurement(known := values[~np.isnan(values)], outcome, columns, column):
+        return Labelled(column, *_split(column, values, middle_of(known)), values)
     else:
-        if not (outcome.merges or outcome.dropped):
-            _refuse_measurement(column, values)
         values, labels = categories(values)
     codes = np.where(np.isnan(values), -1, values).astype(np.int64)
 
@@ -124,17 +127,15 @@ def middle_of(known: np.ndarray) -> float:
     return next((at for at in near if known.min() <= at < known.max()), median)
 
 
-def _refuse_measurement(column: str, values: np.ndarray) -> None:
-    known = values[~np.isnan(values)]
+def _is_measurement(known: np.ndarray, outcome: Outcome, columns: Columns, column: str) -> bool:
+    """Grades and numbered classes are few, or small whole numbers. The user's word comes first."""
     distinct = np.unique(known)
-    mostly_different = len(distinct) > max(5, len(known) / 2)
-    if len(distinct) > MOST_CLASSES or mostly_different:
-        middle = middle_of(known)
-        raise ContinuousOutcomeError(
-            f"The outcome “{column}” is continuous: it has {len(distinct):,} different values from {distinct[0]:g} "
-            f"to {distinct[-1]:g}. Split it into two classes at a value, such as {middle:g}, or choose another column.",
-            middle,
-        )
+    if outcome.merges or outcome.dropped or column in columns.nominal or len(distinct) <= 2:
+        return False
+    if column in columns.numeric or len(distinct) > min(MOST_CLASSES, max(5, len(known) / 2)):
+        return True
+    numbered = (distinct % 1 == 0).all() and distinct[0] >= 0 and distinct[-1] <= MOST_CLASSES
+    return len(distinct) > MOST_GRADES and not numbered and outcome.case is None and not outcome.order
 
 
 def _split(column: str, values: np.ndarray, at: float) -> tuple[np.ndarray, tuple[str, ...]]:

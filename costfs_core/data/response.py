@@ -4,8 +4,17 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from costfs_core._base.messages import Notice
+from costfs_core._base.labels import label_text
+from costfs_core._base.messages import InputError, Notice
 from costfs_core.data.follow_up import FollowUp
+
+
+class ContinuousOutcomeError(InputError):
+    """Classes are needed, and the outcome is a number. `middle` splits it into two classes of similar size."""
+
+    def __init__(self, message: str, middle: float = 0.0) -> None:
+        super().__init__(message)
+        self.middle = middle
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
@@ -15,7 +24,22 @@ class Response:
     classes: tuple[str, ...]
     case: int
     follow_up: FollowUp | None = None  # with it, `y` holds a draw for each patient lost before the horizon
+    values: np.ndarray | None = None  # (n,) of a numeric outcome. Its classes are then halves, for the column check
+    middle: float = 0.0  # where those halves meet
     notices: tuple[Notice, ...] = ()
+
+    @property
+    def is_numeric(self) -> bool:
+        return self.values is not None
+
+    def require_classes(self, purpose: str) -> None:
+        """Refuse a numeric outcome. `purpose` completes “classes are needed for …”."""
+        if self.is_numeric:
+            raise ContinuousOutcomeError(
+                f"The outcome “{self.column}” is a number, and classes are needed for {purpose}. Make two with "
+                f"“Split at” (split_at, --split-at) and a value such as {label_text(self.middle)}.",
+                self.middle,
+            )
 
     @property
     def membership(self) -> np.ndarray:
@@ -31,4 +55,5 @@ class Response:
         return np.ones(len(self.y)) if self.follow_up is None else self.follow_up.weights
 
     def take(self, rows: np.ndarray) -> "Response":
-        return replace(self, y=self.y[rows], follow_up=self.follow_up and self.follow_up.take(rows))
+        values = None if self.values is None else self.values[rows]
+        return replace(self, y=self.y[rows], follow_up=self.follow_up and self.follow_up.take(rows), values=values)

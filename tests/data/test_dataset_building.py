@@ -10,7 +10,8 @@ import pytest
 from costfs_core import InputError, Study
 from costfs_core.data import build_dataset
 from costfs_core.data.blocks import as_floats, dtype_kinds
-from costfs_core.data.outcome import ContinuousOutcomeError, likely_outcomes
+from costfs_core.data.outcome import likely_outcomes
+from costfs_core.data.response import ContinuousOutcomeError
 from costfs_core.data.regrouping import merged, unmerged, with_dropped
 from costfs_core.settings import Columns, Outcome
 
@@ -152,8 +153,8 @@ def test_classes_merge_drop_and_order():
 
 @pytest.mark.parametrize("values", [np.sqrt(np.arange(60.0)), np.r_[np.arange(25.0), [99] * 40]])
 def test_a_continuous_outcome_offers_a_split_that_works(values):
-    with pytest.raises(ContinuousOutcomeError, match="Split it") as refusal:
-        build(with_outcome(values))
+    with pytest.raises(ContinuousOutcomeError, match="Split at") as refusal:
+        build(with_outcome(values)).response.require_classes("costs")
     at = refusal.value.middle
     dataset = build(with_outcome(values), split_at=at)
     assert dataset.classes == (f"at most {at:g}", f"above {at:g}")

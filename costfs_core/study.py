@@ -8,7 +8,7 @@ import pandas as pd
 
 from costfs_core._base.messages import InputError, Notice, Progress, listed
 from costfs_core._base.seeding import stream
-from costfs_core.costs.model import CostModel, CostsLike, cost_model
+from costfs_core.costs.model import CostModel, CostsLike, as_costs, cost_model
 from costfs_core.data import build_dataset
 from costfs_core.data.dataset import Dataset
 from costfs_core.measures.family import Family, Scores
@@ -16,7 +16,7 @@ from costfs_core.measures.order import by_score
 from costfs_core.measures.paper_baseline import best_random, with_random_attributes
 from costfs_core.measures.ranking import ranking_table
 from costfs_core.measures.registry import MEASURES, Measure, measures_named
-from costfs_core.settings import Baseline, Columns, Outcome, Parameters, Settings
+from costfs_core.settings import Baseline, Columns, Costs, Outcome, Parameters, Settings
 
 
 class Study:
@@ -102,13 +102,14 @@ class Study:
         return (*self.dataset.notices, *(notice for family in used for notice in family.notices))
 
     def cost_model(self, costs: CostsLike = None) -> CostModel:
-        return cost_model(costs, self.ranked.classes, self.ranked.shares)
+        self.dataset.response.require_classes("costs")
+        return self._costs(costs)
 
     def scores(
         self, measures: Sequence[str] | None, costs: CostsLike = None, *, progress: Progress | None = None
     ) -> pd.DataFrame:
         """A row per feature and a column per measure. No shuffles are run."""
-        model = self.cost_model(costs)
+        model = self._costs(costs)
         order = self.ranked.in_table_order
         chosen = measures_named(measures)
         scores = np.array([self._scores(each, model, progress).values[order] for each in chosen], dtype=float)
@@ -118,7 +119,7 @@ class Study:
     def best_first(self, measure: str, costs: CostsLike = None, *, progress: Progress | None = None) -> list[str]:
         """All features by score alone, equals by name. No shuffles are run."""
         [entry] = measures_named([measure])
-        scores = self._scores(entry, self.cost_model(costs), progress)
+        scores = self._scores(entry, self._costs(costs), progress)
         return [self.ranked.features[index] for index in by_score(scores)]
 
     def rank(
@@ -135,7 +136,7 @@ class Study:
         """
         if baseline not in get_args(Baseline):
             raise InputError(f"There is no baseline “{baseline}”. Choose among {listed(get_args(Baseline))}.")
-        model = self.cost_model(costs)
+        model = self._costs(costs)
         rank_one = self._rank_matched if baseline == "matched" else self._rank_as_paper
         return pd.concat([rank_one(each, model, progress) for each in measures_named(measures)], ignore_index=True)
 
@@ -147,9 +148,16 @@ class Study:
         if feature not in self.ranked.position:
             raise InputError(f"“{feature}” is not among the ranked columns.")
         position = self.ranked.position[feature]
-        return self._family(entry).shuffled(entry.formula, self.cost_model(costs), position, progress)
+        return self._family(entry).shuffled(entry.formula, self._costs(costs), position, progress)
+
+    def _costs(self, costs: CostsLike) -> CostModel:
+        if as_costs(costs) != Costs():
+            self.dataset.response.require_classes("costs")
+        return cost_model(costs, self.ranked.classes, self.ranked.shares)
 
     def _family(self, measure: Measure) -> Family:
+        if not measure.family.takes_numeric_outcome:
+            self.dataset.response.require_classes(f"“{measure.label}”")
         if measure.family not in self._families:
             self._families[measure.family] = measure.family(self.ranked, self.parameters)
         return self._families[measure.family]

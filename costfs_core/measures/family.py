@@ -36,6 +36,8 @@ class Family(ABC):
     title: ClassVar[str]  # its heading in menus
     sees_interactions: ClassVar[bool] = False
     finds_cuts: ClassVar[bool] = False
+    takes_numeric_outcome: ClassVar[bool] = False
+    adjusts: ClassVar[bool] = False  # for the known columns, which it then does not rank
 
     def __init__(self, dataset: Dataset, parameters: Parameters) -> None:
         self.dataset = dataset

@@ -13,8 +13,8 @@ import pandas as pd
 
 import costfs_core as cf
 from costfs_core.settings import DEFAULT_MEASURES
-from costfs_core.validation.held_out import HeldOut
-from costfs_core.validation.panels import Panel, panel_sizes
+from costfs_core.validation.held_out import cross_validate
+from costfs_core.validation.panels import TopK, panel_sizes
 
 RIVALS = ("fssh", "fast", "info_gain", "pearson", "signal_to_noise")
 MEASURES = (*RIVALS, *DEFAULT_MEASURES)
@@ -66,9 +66,9 @@ def rerun(path: Path, names: list[str], seed: int) -> pd.DataFrame:
     available = len(study.dataset.features)
     [share], ladder = panel_sizes(SHARE, available), panel_sizes(None, available)
     cells = [(name, figure, measure) for name in names for figure in PUBLISHED for measure in MEASURES]
-    panels = {Panel(measure, published(figure, name, measure)[1]) for name, figure, measure in cells}
-    panels |= {Panel(measure, size) for measure in MEASURES for size in (share, *ladder)}
-    results = HeldOut(study, sorted(panels), None, 10, "svm", None).table().set_index(["measure", "n_features"])
+    panels = {TopK(measure, published(figure, name, measure)[1]) for name, figure, measure in cells}
+    panels |= {TopK(measure, size) for measure in MEASURES for size in (share, *ladder)}
+    results = cross_validate(study, sorted(panels), None, 10, "svm", None).table().set_index(["measure", "n_features"])
     rows = []
     for name, figure, measure in cells:
         own, (printed, size) = results.loc[measure], published(figure, name, measure)

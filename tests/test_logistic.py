@@ -16,7 +16,7 @@ def test_weighted_ridge_fits_match_scikit_learn(classes):
     # scikit-learn penalises one coefficient for two classes, and one for each class beyond two.
     scale = 1 if classes == 2 else 2
     peer = LogisticRegression(tol=1e-10, max_iter=1000).fit(values.T, y, sample_weight=weights / scale)
-    assert fit.probabilities.T == pytest.approx(peer.predict_proba(values.T), abs=1e-5)
+    np.testing.assert_allclose(fit.probabilities.T, peer.predict_proba(values.T), atol=1e-5)
 
 
 def test_separated_classes_and_repeated_inputs_give_finite_risks():

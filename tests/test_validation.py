@@ -16,10 +16,10 @@ from threadpoolctl import threadpool_info
 
 import costfs_core as cf
 from costfs_core.charts import validation as charts
-from costfs_core.validation import held_out, wording
-from costfs_core.validation.encoding import Inputs
+from costfs_core.validation import held_out, models, runner, wording
+from costfs_core.validation.encoding import Inputs, encode
 from costfs_core.validation.folds import Folds
-from costfs_core.validation.panels import ALL, RANDOM, Panel
+from costfs_core.validation.panels import ALL, RANDOM, TopK
 from costfs_core.validation.result import BLANKET, EVERYONE, TOP
 
 
@@ -33,6 +33,12 @@ def labs(rows=120, cases=40, columns=4, shift=1.5, seed=0):
 
 def miss_costs(ratio):
     return pd.DataFrame([[0, ratio], [1, 0]], index=["ill", "well"], columns=["ill", "well"])
+
+
+def counted_fits(monkeypatch, model):
+    fitted, kind = [], models.MODELS[model]
+    monkeypatch.setitem(models.MODELS, model, replace(kind, fit=lambda *given: fitted.append(1) or kind.fit(*given)))
+    return fitted
 
 
 @pytest.fixture(scope="module")
@@ -52,8 +58,10 @@ def test_noise_scores_as_chance_unless_columns_are_chosen_before_the_folds():
 
 def test_risks_stay_modest_when_columns_are_picked_from_much_noise():
     """Calibrating on rows that helped to pick the columns would give risks near 0 and 1."""
-    panel = Panel("mdl_sampled", 15)
-    risk = held_out.HeldOut(cf.Study(labs(100, 50, 2000, 0), "y"), [panel], None, 5, "logistic", None).risk(panel)
+    panel = TopK("mdl_sampled", 15)
+    risk = held_out.cross_validate(cf.Study(labs(100, 50, 2000, 0), "y"), [panel], None, 5, "logistic", None).risk(
+        panel
+    )
     assert np.abs(risk - 0.5).mean() < 0.1
 
 
@@ -111,19 +119,33 @@ def test_a_case_control_sample_gives_the_figures_of_the_practice():
     assert np.abs(check.calibration.predicted - check.calibration.observed).max() < 0.08
 
 
-@pytest.mark.parametrize("model", ["logistic", "trees", "svm"])
-def test_a_held_out_row_has_no_say_in_the_model_that_tests_it(model):
+def moved_by_a_held_out_row(model):
+    """Whether spoiling one row changes the risks of the others in its fold."""
     table = labs().assign(code=[f"k{index % 30}" for index in range(120)], ward=list("abc") * 40)
     study = cf.Study(table.mask(np.eye(120, 7, dtype=bool) & (table.columns != "y")), "y", include=["code"])
     [spoilt, *others] = Folds(study, 3).splits[0].test
     values = study.dataset.values.copy()
     values[:, spoilt] = np.where(study.dataset.nominal, 1, 1e6)
     changed = cf.Study.from_dataset(replace(study.dataset, values=values), study.parameters)
-    panels = [Panel("mdl", 2), Panel(ALL, 6)]
-    before, after = (held_out.HeldOut(each, panels, None, 3, model, None) for each in (study, changed))
-    for panel in panels:
-        assert after.risk(panel)[others] == pytest.approx(before.risk(panel)[others])
-        assert after.risk(panel) != pytest.approx(before.risk(panel))
+    panels = [TopK("mdl", 2), TopK(ALL, 6)]
+    before, after = (held_out.cross_validate(each, panels, None, 3, model, None) for each in (study, changed))
+    assert all(after.risk(panel) != pytest.approx(before.risk(panel)) for panel in panels)
+    return any(after.risk(panel)[others] != pytest.approx(before.risk(panel)[others]) for panel in panels)
+
+
+@pytest.mark.parametrize("model", ["logistic", "trees", "svm"])
+def test_a_held_out_row_has_no_say_in_the_model_that_tests_it(model):
+    assert not moved_by_a_held_out_row(model)
+
+
+def test_that_test_sees_a_leak_through_the_whole_tables_extremes(monkeypatch):
+    def leaky(folds, split, features):
+        inputs, (low, high) = encode(folds, split, features), folds.dataset.extremes
+        span = (high - low)[inputs.feature, None]
+        return replace(inputs, train=inputs.train / span, test=inputs.test / span)
+
+    monkeypatch.setattr(runner, "encode", leaky)
+    assert moved_by_a_held_out_row("logistic")
 
 
 def test_repeat_visits_are_held_out_together():
@@ -189,7 +211,7 @@ def test_twenty_classes_with_a_tiny_one_use_fewer_folds_and_say_so():
 def test_long_tables_are_fitted_on_a_sample_without_bending_the_risks(monkeypatch):
     study = cf.Study(labs(4000, 200, 2), "y")
     full = cf.validate(study, "mdl", miss_costs(10), [1], 3)
-    monkeypatch.setattr(held_out, "MOST_FITTED_ROWS", 400)
+    monkeypatch.setattr(runner, "MOST_FITTED_ROWS", 400)
     sampled = cf.validate(study, "mdl", miss_costs(10), [1], 3)
     assert sampled.cost_per_100[0] == pytest.approx(full.cost_per_100[0], rel=0.03)
     assert "sample of at most 400" in sampled.attrs["notices"][0]
@@ -222,8 +244,7 @@ def test_bad_requests_are_explained(cases, options, message):
 
 
 def test_progress_comes_on_the_callers_thread_and_can_cancel(monkeypatch):
-    seen, fitted, scores = [], [], held_out.models.scores
-    monkeypatch.setattr(held_out.models, "scores", lambda *given: fitted.append(1) or scores(*given))
+    seen, fitted = [], counted_fits(monkeypatch, "logistic")
 
     def progress(share, step):
         seen.append((share, threading.current_thread()))
@@ -253,8 +274,7 @@ def test_users_at_once_get_their_own_results_and_leave_blas_as_it_was():
 @pytest.mark.parametrize("problem", ["C2i", "C3i"])
 def test_after_a_cost_edit_only_changed_panels_are_fitted_and_all_is_as_if_afresh(problem, measure, model, monkeypatch):
     table, costs = cf.make_problem(problem, n=300)
-    fitted, scores = [], held_out.models.scores
-    monkeypatch.setattr(held_out.models, "scores", lambda *given: fitted.append(1) or scores(*given))
+    fitted = counted_fits(monkeypatch, model)
 
     def check(study, costs):
         fitted.clear()
@@ -272,7 +292,7 @@ def test_after_a_cost_edit_only_changed_panels_are_fitted_and_all_is_as_if_afres
 def test_what_a_check_keeps_is_freed_with_its_study():
     study = cf.Study(labs(), "y")
     cf.validate(study, "mdl", n_features=[1], folds=2)
-    kept = weakref.ref(held_out._KEPT[study])
+    kept = weakref.ref(runner._CACHES[study])
     del study
     gc.collect()
 
@@ -287,7 +307,7 @@ def test_the_forest_predicts_as_well_as_scikit_learns(seed):
     y = np.where(values[5] > 40, 2, (values[0] * values[1] + 3 * values[6] + 0.3 * random.normal(size=4000) > 0))
     inputs = Inputs(values[:, :2000], values[:, 2000:], np.arange(7))
     train, test = inputs.in_bins(y[:2000]).of(np.arange(7))
-    ours = np.exp(held_out.models.scores("trees", train, y[:2000], test, seed)) * np.bincount(y[:2000]) / 2000
+    ours = np.exp(models.MODELS["trees"].fit(train, y[:2000], seed).evidence(test)) * np.bincount(y[:2000]) / 2000
     peer = RandomForestClassifier(50, min_samples_leaf=22, max_features=3, bootstrap=True, random_state=seed)
     theirs = peer.fit(inputs.train.T, y[:2000]).predict_proba(inputs.test.T)
 

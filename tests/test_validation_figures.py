@@ -8,7 +8,7 @@ from sklearn.metrics import f1_score, roc_auc_score
 
 from costfs_core.costs.model import cost_model
 from costfs_core.settings import Costs
-from costfs_core.validation.figures import Judge, wilson_interval
+from costfs_core.validation.figures import Scorer, wilson_interval
 from costfs_core.validation.models import calibration
 from costfs_core.validation.verdict import smallest_near_best
 
@@ -18,10 +18,10 @@ RISK = np.array([0.9, 0.4, 0.1, 0.6, 0.3, 0.25, 0.15, 0.1, 0.05, 0.05])
 MATRIX = pd.DataFrame([[0, 1], [4, 0]])
 
 
-def judge_of(y, matrix=MATRIX, prevalence=None, patients=None):
+def scorer_of(y, matrix=MATRIX, prevalence=None, patients=None):
     shares = np.bincount(y) / len(y)
     costs = cost_model(Costs.of(matrix, prevalence=prevalence), [str(each) for each in range(len(shares))], shares)
-    return Judge(y, np.arange(len(y)) if patients is None else patients, 1, costs)
+    return Scorer(y, np.arange(len(y)) if patients is None else patients, 1, costs)
 
 
 @pytest.mark.parametrize(
@@ -32,17 +32,17 @@ def judge_of(y, matrix=MATRIX, prevalence=None, patients=None):
     ],
 )
 def test_the_worked_example(prevalence, missed, alarms, cost, benefit):
-    judge = judge_of(ILL, prevalence=prevalence)
-    figures = judge.summary((RISK > 0.2).astype(int))
+    scorer = scorer_of(ILL, prevalence=prevalence)
+    figures = scorer.summary((RISK > 0.2).astype(int))
     names = ["missed_per_100", "false_alarms_per_100", "cost_per_100", "sensitivity", "specificity"]
     assert [figures[name] for name in names] == pytest.approx([missed, alarms, cost, 2 / 3, 4 / 7])
-    [found] = judge.net_benefit(RISK, np.array([0.2]))
+    [found] = scorer.net_benefit(RISK, np.array([0.2]))
     assert found == pytest.approx(benefit)
-    assert figures["cost_per_100"] == pytest.approx(4 * (100 * judge.costs.prevalence[1] - found))
+    assert figures["cost_per_100"] == pytest.approx(4 * (100 * scorer.costs.prevalence[1] - found))
 
 
 def test_a_risk_at_the_threshold_is_not_acted_on():
-    assert judge_of(ILL).net_benefit(RISK, np.array([0.4, 0.95])) == pytest.approx([10 - 10 * 0.4 / 0.6, 0])
+    assert scorer_of(ILL).net_benefit(RISK, np.array([0.4, 0.95])) == pytest.approx([10 - 10 * 0.4 / 0.6, 0])
 
 
 @pytest.mark.parametrize("classes", [2, 4])
@@ -50,11 +50,11 @@ def test_auc_and_f1_match_scikit_learn_with_ties_and_weights(classes):
     random = np.random.default_rng(classes)
     y = random.integers(classes, size=200)
     scores = (random.normal(size=(200, classes)) + np.eye(classes)[y]).round(1)
-    judge = judge_of(y, None, {1: 0.03})
-    aucs = [roc_auc_score(y == each, scores[:, each], sample_weight=judge.weights) for each in range(classes)]
-    assert judge.auc(scores, np.arange(200)) == pytest.approx(aucs[1] if classes == 2 else np.mean(aucs))
+    scorer = scorer_of(y, None, {1: 0.03})
+    aucs = [roc_auc_score(y == each, scores[:, each], sample_weight=scorer.weights) for each in range(classes)]
+    assert scorer.auc(scores, np.arange(200)) == pytest.approx(aucs[1] if classes == 2 else np.mean(aucs))
     decided, average = scores.argmax(axis=1), "binary" if classes == 2 else "macro"
-    assert judge.f1(decided) == pytest.approx(f1_score(y, decided, average=average, sample_weight=judge.weights))
+    assert scorer.f1(decided) == pytest.approx(f1_score(y, decided, average=average, sample_weight=scorer.weights))
 
 
 def test_wilson_interval_matches_scipy():
@@ -63,23 +63,23 @@ def test_wilson_interval_matches_scipy():
 
 def test_the_standard_error_matches_the_spread_of_fresh_samples_and_counts_patients():
     random, y = np.random.default_rng(0), np.repeat([0, 1], [300, 100])
-    judge = judge_of(y, prevalence={1: 0.1})
+    scorer = scorer_of(y, prevalence={1: 0.1})
     samples = [np.where(random.random(400) < 0.25, 1 - y, y) for _ in range(1000)]
-    spread = np.std([judge.summary(decided)["cost_per_100"] for decided in samples])
-    assert np.mean([judge.standard_error(decided) for decided in samples]) == pytest.approx(spread, rel=0.07)
-    thrice = judge_of(y.repeat(3), prevalence={1: 0.1}, patients=np.arange(400).repeat(3))
-    assert thrice.standard_error(samples[0].repeat(3)) == pytest.approx(judge.standard_error(samples[0]), rel=0.02)
+    spread = np.std([scorer.summary(decided)["cost_per_100"] for decided in samples])
+    assert np.mean([scorer.standard_error(decided) for decided in samples]) == pytest.approx(spread, rel=0.07)
+    thrice = scorer_of(y.repeat(3), prevalence={1: 0.1}, patients=np.arange(400).repeat(3))
+    assert thrice.standard_error(samples[0].repeat(3)) == pytest.approx(scorer.standard_error(samples[0]), rel=0.02)
 
 
 def test_no_mistake_among_a_few_patients_is_not_certainty():
-    assert judge_of(ILL).standard_error(ILL) > 20
+    assert scorer_of(ILL).standard_error(ILL) > 20
 
 
 def test_guessing_has_a_standard_normal_distance_from_itself():
-    random, judge = np.random.default_rng(0), judge_of(np.repeat([0, 1], [54, 6]), pd.DataFrame([[0, 1], [9, 0]]))
-    distances = [judge.beyond_guessing(random.integers(2, size=60)) for _ in range(1000)]
+    random, scorer = np.random.default_rng(0), scorer_of(np.repeat([0, 1], [54, 6]), pd.DataFrame([[0, 1], [9, 0]]))
+    distances = [scorer.beyond_guessing(random.integers(2, size=60)) for _ in range(1000)]
     assert (np.mean(distances), np.std(distances)) == pytest.approx((0, 1), abs=0.1)
-    assert judge.beyond_guessing(judge.y) > 4 and judge.beyond_guessing(np.ones(60, dtype=int)) == 0
+    assert scorer.beyond_guessing(scorer.y) > 4 and scorer.beyond_guessing(np.ones(60, dtype=int)) == 0
 
 
 def test_calibration_undoes_overconfidence():

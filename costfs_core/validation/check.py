@@ -13,8 +13,8 @@ from costfs_core.settings import CheckPlan
 from costfs_core.study import Study
 from costfs_core.validation.curves import calibration_curve, decision_curve
 from costfs_core.validation.figures import wilson_interval
-from costfs_core.validation.held_out import HeldOut
-from costfs_core.validation.panels import ALL, RANDOM, Panel, panel_sizes, usual_model
+from costfs_core.validation.held_out import cross_validate
+from costfs_core.validation.panels import ALL, RANDOM, TopK, panel_sizes, usual_model
 from costfs_core.validation.result import BLANKET, TOP, Check
 from costfs_core.validation.verdict import choose_panel
 
@@ -45,13 +45,13 @@ def check_panel(
         raise InputError("A support vector machine gives no risks to weigh against costs. Choose logistic or trees.")
     dataset = study.dataset
     sizes = panel_sizes(n_features, len(dataset.features))
-    everything = Panel(ALL, len(dataset.features))
-    panels = [*(Panel(source, size) for source in (measure, RANDOM) for size in sizes), everything]
-    held_out = HeldOut(study, panels, costs, folds, model, progress)
-    judge, blanket = held_out.judge, held_out.blanket()
+    everything = TopK(ALL, len(dataset.features))
+    panels = [*(TopK(source, size) for source in (measure, RANDOM) for size in sizes), everything]
+    held_out = cross_validate(study, panels, costs, folds, model, progress)
+    scorer, blanket = held_out.scorer, held_out.blanket()
 
     table = held_out.table().rename(columns={"measure": "way"}).replace({"way": {measure: TOP}})
-    blanket_row = {"n_features": 0, "auc": 0.5, "f1": judge.f1(blanket), **judge.summary(blanket)}
+    blanket_row = {"n_features": 0, "auc": 0.5, "f1": scorer.f1(blanket), **scorer.summary(blanket)}
     table = pd.concat([table, pd.DataFrame([blanket_row]).assign(way=BLANKET)], ignore_index=True)
     top = table[table["way"] == TOP].set_index("n_features")
 
@@ -61,9 +61,9 @@ def check_panel(
     times = np.bincount(np.concatenate([each.columns for each in held_out.by_fold(chosen)]), minlength=everything.size)
     threshold = curve = None
     if len(dataset.classes) == 2:
-        threshold = 1 / (1 + miss_ratio(judge.costs, dataset.case))
-        risks = {TOP: risk, RANDOM: held_out.risk(Panel(RANDOM, size)), ALL: held_out.risk(everything)}
-        curve = decision_curve(judge, risks, threshold)
+        threshold = 1 / (1 + miss_ratio(scorer.costs, dataset.case))
+        risks = {TOP: risk, RANDOM: held_out.risk(TopK(RANDOM, size)), ALL: held_out.risk(everything)}
+        curve = decision_curve(scorer, risks, threshold)
     labels = list(dataset.classes)
     return Check(
         measure=measure,
@@ -79,14 +79,14 @@ def check_panel(
         saving=saving,
         saving_interval=(saving - margin, saving + margin),
         intervals={
-            name: wilson_interval(top[name][size], judge.independent_rows(rows))
-            for name, rows in {"sensitivity": judge.y == judge.case, "specificity": judge.y != judge.case}.items()
+            name: wilson_interval(top[name][size], scorer.independent_rows(rows))
+            for name, rows in {"sensitivity": scorer.y == scorer.case, "specificity": scorer.y != scorer.case}.items()
         },
         table=table.drop(columns=["blanket_cost_per_100", "folds"]),
         columns=pd.DataFrame({"feature": names, "folds": times[[dataset.position[name] for name in names]]}),
-        confusion=pd.DataFrame(judge.counts(decided), index=labels, columns=labels),
-        confusion_per_100=pd.DataFrame(judge.per_100(decided), index=labels, columns=labels),
-        calibration=calibration_curve(judge, risk),
+        confusion=pd.DataFrame(scorer.counts(decided), index=labels, columns=labels),
+        confusion_per_100=pd.DataFrame(scorer.per_100(decided), index=labels, columns=labels),
+        calibration=calibration_curve(scorer, risk),
         decision_curve=curve,
         threshold=threshold,
         notices=tuple(held_out.notices),

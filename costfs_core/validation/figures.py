@@ -3,15 +3,9 @@
 from dataclasses import dataclass
 
 import numpy as np
+from sklearn.metrics import roc_auc_score
 
 from costfs_core.costs.model import CostModel
-
-
-def auc(is_case: np.ndarray, score: np.ndarray, weights: np.ndarray) -> float:
-    """The chance that a case scores above a row that is none; a tie counts half."""
-    _, level = np.unique(score, return_inverse=True)
-    cases, others = np.bincount(level, weights * is_case), np.bincount(level, weights * ~is_case)
-    return float(cases @ (others.cumsum() - others / 2) / (cases.sum() * others.sum()))
 
 
 def wilson_interval(share: float, count: float) -> tuple[float, float]:
@@ -22,8 +16,8 @@ def wilson_interval(share: float, count: float) -> tuple[float, float]:
 
 
 @dataclass(frozen=True, eq=False)
-class Judge:
-    """The truth about some rows, against which decisions about them are judged."""
+class Scorer:
+    """The truth about some rows, against which decisions about them are scored."""
 
     y: np.ndarray
     patients: np.ndarray  # each row's patient, numbered from 0
@@ -52,9 +46,8 @@ class Judge:
 
     def auc(self, scores: np.ndarray, rows: np.ndarray) -> float:
         """From a score for each of these rows and each class."""
-        y = self.y[rows]
-        weights = self.costs.practice_weights[y]
-        return float(np.mean([auc(y == each, scores[:, each], weights) for each in self.averaged]))
+        y, weights = self.y[rows], self.weights[rows]
+        return float(np.mean([roc_auc_score(y == k, scores[:, k], sample_weight=weights) for k in self.averaged]))
 
     def f1(self, decided: np.ndarray, rows: np.ndarray | slice = slice(None)) -> float:
         table = self.per_100(decided, rows)
@@ -78,8 +71,9 @@ class Judge:
     def standard_error(self, decided: np.ndarray, against: np.ndarray | None = None) -> float:
         """Of the cost per 100, or of its difference from the cost of other decisions about the same rows.
 
-        Class shares count as given, and a patient's visits as one draw. Each class is lent half a patient at its
-        cheapest decision and half at its dearest, so that three cases caught out of three are not taken as certain.
+        Class shares count as given, and a patient's visits as one draw. Each class's variance includes two
+        pseudo-observations of weight ½, at its cheapest decision and at its dearest, so that three cases caught out
+        of three are not taken as certain.
         """
         unit = self.costs.matrix.max()
         matrix, sizes = self.costs.matrix / unit, np.bincount(self.y)
@@ -88,13 +82,13 @@ class Judge:
         mean = np.bincount(self.y, loss) / sizes
         seen = np.bincount(self.patients, self.weights * (loss - mean[self.y]))
         own = mean + np.bincount(self.y, paid) / sizes
-        lent = self.costs.practice_weights**2 * (own**2 + (matrix.max(axis=1) - own) ** 2) / 2
-        return float(100 * unit * np.sqrt(seen @ seen + lent.sum()) / len(self.y))
+        pseudo = self.costs.practice_weights**2 * (own**2 + (matrix.max(axis=1) - own) ** 2) / 2
+        return float(100 * unit * np.sqrt(seen @ seen + pseudo.sum()) / len(self.y))
 
     def beyond_guessing(self, decided: np.ndarray) -> float:
-        """By how many standard errors these decisions cost less than the same decisions dealt out at random.
+        """By how many standard errors these decisions cost less than the same decisions randomly permuted.
 
-        The error is that of the random deal. With a handful of cases, the observed one shrinks just when luck is best.
+        The error is that of the permutation. With a handful of cases, the observed one shrinks just when luck is best.
         """
         matrix = self.costs.matrix / self.costs.matrix.max()
         shares = np.bincount(decided, minlength=len(matrix)) / len(decided)

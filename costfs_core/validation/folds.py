@@ -20,7 +20,7 @@ class Split:
 
 
 class Folds:
-    """A study's rows dealt into folds. The deal starts from the canonical order, so the file's order never matters."""
+    """A study's rows in folds. The draw starts from the canonical order, so the file's order never matters."""
 
     def __init__(self, study: Study, wanted: int) -> None:
         self.study, self.dataset, self.wanted = study, study.dataset, wanted
@@ -66,7 +66,7 @@ class Folds:
         return self.dataset.take(rows[self._is_ranked[rows]])
 
     def split(self, rows: np.ndarray, count: int) -> list[Split]:
-        """Deal the patients of `rows` like cards, class by class, so that each fold has its share of every class.
+        """Assign the patients of `rows` to folds in turn, class by class, so that each has its share of every class.
 
         The only patient of a class is never held out: every training set has every class.
         """
@@ -78,7 +78,7 @@ class Folds:
         visits = np.bincount(y * count_of_patients + patient, minlength=classes * count_of_patients)
         rarest_last = np.argsort(-self.dataset.class_counts, kind="stable")
         lots = stream(self.study.parameters.seed, f"folds of {len(rows)} from {rows.sum()}").random(count_of_patients)
-        # Patients with like visits are dealt one after another, which evens out the visits as well.
+        # Patients with like visits are assigned one after another, which evens out the visits as well.
         order = np.lexsort((lots, *visits.reshape(classes, -1)[rarest_last], stratum))
         fold = np.empty_like(order)
         fold[order] = np.arange(count_of_patients) % count

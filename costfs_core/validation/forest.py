@@ -1,8 +1,9 @@
 """A random forest on binned inputs, since a check grows up to 38,000 small trees, and takes four to eight times as long
-with scikit-learn's. No tree is stored: the test rows go down it as it grows.
+with scikit-learn's.
 """
 
 import numpy as np
+from numpy.random import Generator
 
 from costfs_core._base.kernel import kernel, step
 
@@ -70,49 +71,48 @@ def _divide(bins: np.ndarray, rows: np.ndarray, cut: int) -> int:
 
 
 @kernel
-def add_votes(
-    train: np.ndarray,
-    y: np.ndarray,
-    samples: np.ndarray,
-    least: int,
-    tried: int,
-    random: np.random.Generator,
-    test: np.ndarray,
-    votes: np.ndarray,
-) -> None:
-    """Grow a tree on each row of `samples`, and add to `votes` the class shares in each test row's leaf.
-
-    `train` and `test` are (inputs, rows). A split is the best by the Gini index among `tried` inputs that vary.
-    """
-    classes = votes.shape[1]
-    inputs, test_rows = np.arange(len(train)), np.arange(test.shape[1], dtype=np.uint32)
+def grow(
+    train: np.ndarray, y: np.ndarray, classes: int, samples: np.ndarray, least: int, tried: int, random: Generator
+) -> tuple[np.ndarray, np.ndarray]:
+    """A tree on each row of `samples`. A split is the best by the Gini index among `tried` inputs that vary."""
+    inputs, used, most = np.arange(len(train)), len(samples), 2 * samples.size // least + len(samples)
     work, counts = np.zeros((BINS + 1, classes + 1), np.int32), np.empty(classes, np.int64)
-    for sample in samples:
-        nodes = [(0, len(sample), 0, len(test_rows))]
-        while nodes:
-            start, stop, test_start, test_stop = nodes.pop()
-            rows, reached = sample[start:stop], test_rows[test_start:test_stop]
+    nodes, shares = np.zeros((most, 3), np.int32), np.empty((most, classes))
+    for root, sample in enumerate(samples):
+        waiting = [(root, 0, len(sample))]
+        while waiting:
+            node, start, stop = waiting.pop()
+            rows = sample[start:stop]
             counts.fill(0)
             for row in rows:
                 counts[y[row]] += 1
-            best, chosen, cut, to_try = 0.0, 0, 0, tried
+            for label in range(classes):
+                shares[node, label] = counts[label] * (1 / len(rows))
+            best, to_try = 0.0, tried
             for at in range(len(inputs) if len(rows) >= 2 * least and counts[y[rows[0]]] < len(rows) else 0):
                 drawn = at + int(random.random() * (len(inputs) - at))
                 inputs[at], inputs[drawn] = inputs[drawn], inputs[at]
-                purity, own_cut = _best_cut(train[inputs[at]], y, rows, counts, least, work)
+                purity, cut = _best_cut(train[inputs[at]], y, rows, counts, least, work)
                 if purity > best:
-                    best, chosen, cut = purity, inputs[at], own_cut
-                to_try -= own_cut >= 0
+                    best, nodes[node, 0], nodes[node, 1], nodes[node, 2] = purity, inputs[at], cut, used
+                to_try -= cut >= 0
                 if not to_try:
                     break
             if best:
-                middle, test_middle = (
-                    start + _divide(train[chosen], rows, cut),
-                    test_start + _divide(test[chosen], reached, cut),
-                )
-                nodes.append((start, middle, test_start, test_middle))
-                nodes.append((middle, stop, test_middle, test_stop))
-            else:
-                for row in reached:
-                    for label in range(classes):
-                        votes[row, label] += counts[label] * (1 / len(rows))
+                middle = start + _divide(train[nodes[node, 0]], rows, nodes[node, 1])
+                waiting.append((used, start, middle))
+                waiting.append((used + 1, middle, stop))
+                used += 2
+    return nodes[:used], shares[:used]
+
+
+@kernel
+def add_votes(nodes: np.ndarray, shares: np.ndarray, trees: int, bins: np.ndarray, votes: np.ndarray) -> None:
+    """Add to `votes` the class shares in the leaves that each row of `bins` reaches."""
+    for root in range(trees):
+        for row in range(len(bins)):
+            node = root
+            while nodes[node, 2]:
+                node = nodes[node, 2] + (bins[row, nodes[node, 0]] > nodes[node, 1])
+            for label in range(votes.shape[1]):
+                votes[row, label] += shares[node, label]

@@ -13,7 +13,7 @@ RANDOM, ALL = "random columns", "all columns"  # in a measure's place
 _USUAL_SIZES = (1, 2, 3, 5, 8, 12, 20, 30, 50)
 
 
-class Panel(NamedTuple):
+class TopK(NamedTuple):
     """The first `size` columns by a measure. Which they are is settled anew in each fold."""
 
     measure: str

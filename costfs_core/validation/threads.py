@@ -1,16 +1,16 @@
-"""Run folds side by side through joblib, with progress and cancelling on the caller's thread.
+"""Run folds side by side, with progress and cancelling on the caller's thread.
 
 The threads here only prepare and hand on: ranking and fitting go to the pool that all users share. Threads, never
-processes, because joblib would pass large arrays to a process through a file on disk.
+processes, because each process would need a copy of the table.
 """
 
 from collections.abc import Callable, Iterator
+from concurrent.futures import CancelledError, ThreadPoolExecutor, wait
 from contextlib import contextmanager
 from functools import cache
-from threading import Event, Lock, Semaphore
+from threading import Event, Lock
 from typing import Any, ClassVar, TypeVar
 
-from joblib import Parallel, delayed
 from threadpoolctl import ThreadpoolController
 
 from costfs_core._base.messages import Progress
@@ -20,49 +20,33 @@ Result = TypeVar("Result")
 _AT_ONCE = 2  # one fold prepares while another computes; each holds its own copy of the training rows
 
 
-class _CancelledError(Exception):
-    """Ends a fold whose result nobody waits for."""
-
-
 def run_folds(work: Callable[[int, Progress], Result], count: int, progress: Progress | None) -> list[Result]:
     """`work(fold, progress of that fold)` for each fold. A failure or a cancel stops the other folds."""
-    shares = [0.0] * count
-    failures: list[Exception] = []
-    cancelled, finished = Event(), Semaphore(0)
+    shares, cancelled = [0.0] * count, Event()
 
-    def run(fold: int) -> Any:
+    def run(fold: int) -> Result:
         def report(share: float, _step: str) -> None:
             if cancelled.is_set():
-                raise _CancelledError
+                raise CancelledError
             shares[fold] = max(shares[fold], share)
 
-        try:
-            report(0.0, "")
-            return work(fold, report)
-        except Exception as failure:  # joblib would raise it at once, with the other fold still at work
-            failures.append(failure)
-            cancelled.set()
-        finally:
-            shares[fold] = 1.0
-            finished.release()
+        report(0.0, "")
+        return work(fold, report)
 
-    parallel = Parallel(_AT_ONCE, backend="threading", return_as="generator", batch_size=1, pre_dispatch="all")
-    with _OneBlasThread.held():
-        running = parallel(delayed(run)(fold) for fold in range(count))
+    def awaited(fold: int) -> Result:
+        while progress:
+            progress(sum(shares) / count, f"Testing on held-out patients, fold {fold + 1} of {count}")
+            if wait([running[fold]], timeout=0.2).done:
+                break
+        shares[fold] = 1.0
+        return running[fold].result()
+
+    with _OneBlasThread.held(), ThreadPoolExecutor(_AT_ONCE) as pool:
+        running = [pool.submit(run, fold) for fold in range(count)]
         try:
-            done = 0
-            while done < count:
-                if progress:
-                    progress(sum(shares) / count, f"Testing on held-out patients, fold {done + 1} of {count}")
-                done += finished.acquire(timeout=0.2)
-        except BaseException:
-            cancelled.set()
-            raise
+            return [awaited(fold) for fold in range(count)]
         finally:
-            results = list(running)
-    if failures:
-        raise failures[0]
-    return results
+            cancelled.set()
 
 
 class _OneBlasThread:

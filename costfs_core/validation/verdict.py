@@ -6,7 +6,7 @@ from typing import NamedTuple
 import pandas as pd
 
 from costfs_core.validation.held_out import HeldOut
-from costfs_core.validation.panels import Panel
+from costfs_core.validation.panels import TopK
 from costfs_core.validation.result import Verdict
 
 # Two rows that agree by chance each help to predict the other, so luck counts twice. With nothing to learn, that
@@ -15,7 +15,7 @@ _SHARED_TRAINING = 2**0.5
 
 
 class Choice(NamedTuple):
-    panel: Panel
+    panel: TopK
     verdict: Verdict
     saving: float  # per 100, against the blanket decision
     margin: float  # of that saving, at 95%
@@ -23,18 +23,18 @@ class Choice(NamedTuple):
 
 def choose_panel(held_out: HeldOut, measure: str, top: pd.DataFrame) -> Choice:
     """`top` has the figures of the measure's panels, indexed by their number of columns."""
-    judge, blanket = held_out.judge, held_out.blanket()
-    savings = judge.summary(blanket)["cost_per_100"] - top["cost_per_100"]
+    scorer, blanket = held_out.scorer, held_out.blanket()
+    savings = scorer.summary(blanket)["cost_per_100"] - top["cost_per_100"]
 
     def error_with(size: int) -> float:
-        return _SHARED_TRAINING * judge.standard_error(held_out.decided(Panel(measure, size)), against=blanket)
+        return _SHARED_TRAINING * scorer.standard_error(held_out.decided(TopK(measure, size)), against=blanket)
 
     cheapest = int(top["cost_per_100"].idxmin())
     beats_blanket = savings[cheapest] > NormalDist().inv_cdf(0.95) * error_with(cheapest)
-    panel = Panel(measure, smallest_near_best(top) if beats_blanket else cheapest)
+    panel = TopK(measure, smallest_near_best(top) if beats_blanket else cheapest)
     critical = NormalDist().inv_cdf(1 - 0.025 / len(top))
     saving, margin = savings[panel.size], critical * error_with(panel.size)
-    clear = saving > margin and judge.beyond_guessing(held_out.decided(panel)) > critical * _SHARED_TRAINING
+    clear = saving > margin and scorer.beyond_guessing(held_out.decided(panel)) > critical * _SHARED_TRAINING
     return Choice(panel, "no help" if not beats_blanket else "helps" if clear else "unclear", saving, margin)
 
 

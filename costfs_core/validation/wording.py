@@ -61,7 +61,7 @@ def reading_guide(check: Check) -> str:
     who = "100 people in your practice" if check.own_prevalence else "100 rows like those of the table"
     averaged = "" if len(check.classes) == 2 else " AUC and F1 are averages over all classes."
     return (
-        f"The patients were dealt into {check.folds} folds. Each fold in turn was held out while the others chose the "
+        f"The patients were split into {check.folds} folds. Each fold in turn was held out while the others chose the "
         f"columns and learnt the risks. Figures are for {who}, and the band is one standard error either side. "
         f"Missed: really “{check.case}”, but decided otherwise. False alarm: wrongly decided “{check.case}”. "
         f"AUC is 0.5 for a coin toss and 1 for perfect sorting.{averaged}"

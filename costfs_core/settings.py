@@ -14,6 +14,7 @@ if TYPE_CHECKING:
     import pandas as pd
 
 Baseline = Literal["matched", "paper"]
+Charges = tuple[tuple[tuple[str, ...], float], ...]  # (columns, a charge that is paid once if any of them is used)
 ON_ITS_OWN, IN_COMBINATION, COST_SAVED = "mdl_sampled", "relieff_balanced", "cost_saved"  # measures with a role
 DEFAULT_MEASURES = (ON_ITS_OWN, IN_COMBINATION)
 FEWEST_SHUFFLES = 19  # with fewer, no p-value can reach 0.05
@@ -111,6 +112,15 @@ class CheckPlan:
 
 
 @dataclass(frozen=True, kw_only=True)
+class PanelPlan:
+    """Which panel to judge. With neither `columns` nor `n_features`, the data choose."""
+
+    columns: tuple[str, ...] | None = None
+    n_features: int | None = None
+    compared: tuple[str, ...] | None = None  # measures to compare with a linear SVM; None until that is asked for
+
+
+@dataclass(frozen=True, kw_only=True)
 class StabilityPlan:
     """Whose ranks to try on subsamples, and how many places count as the top."""
 
@@ -153,5 +163,7 @@ class Settings:
     measures: tuple[str, ...] = DEFAULT_MEASURES
     baseline: Baseline = "matched"
     parameters: Parameters = Parameters()
+    prices: Charges = ()
+    panel: PanelPlan | None = None
     check: CheckPlan | None = None
     stability: StabilityPlan | None = None

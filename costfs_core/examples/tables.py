@@ -1,13 +1,13 @@
 """The tables that ship with the app, each with its story, its credit and settings that make a finished analysis."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 import numpy as np
 
 from costfs_core._base.places import APP
 from costfs_core.costs.presets import graded_matrix, miss_costs, with_matrix
-from costfs_core.settings import Costs, Outcome, Settings
+from costfs_core.settings import Charges, Costs, Outcome, Settings
 
 COST_NOTE = "The costs are illustrative, and no clinical advice."
 
@@ -37,6 +37,37 @@ def _graded(column: str, grades: tuple[str, ...]) -> Settings:
     return Settings(outcome=Outcome(column=column, order=grades), costs=costs)
 
 
+def _priced(settings: Settings, unit: float, each_at_one: tuple[str, ...], charges: Charges) -> Settings:
+    """Beside prices, mistakes are in money too: a cost of 1 becomes `unit`."""
+    costs = with_matrix(settings.costs, settings.costs.labels, unit * np.array(settings.costs.cells))
+    return replace(settings, costs=costs, prices=(*(((name,), 1.0) for name in each_at_one), *charges))
+
+
+_PRICE_CREDIT = "Prices from P. Turney (1995), in Canadian dollars of 1992"
+_THYROID_HISTORY = (
+    *("Age", "Sex", "On thyroxine", "Possibly on thyroxine", "On antithyroid drugs", "Thyroid surgery", "Pregnant"),
+    *("Hypothyroidism suspected", "Hyperthyroidism suspected", "Unwell", "Tumour", "On lithium", "Goitre"),
+)
+_THYROID_TESTS: Charges = (
+    (("TSH",), 22.78),
+    (("T3",), 11.41),
+    (("Total T4", "Free thyroxine index"), 14.51),  # the index is worked out from these two tests
+    (("T4 uptake", "Free thyroxine index"), 11.41),
+    (("Thyroxine-binding globulin",), 22.78),
+)
+_TREADMILL = ("Angina on exercise", "ST depression on exercise", "ST slope at peak exercise")
+_THALLIUM = ("Thallium scan", "Peak heart rate")
+_HEART_FINDINGS = ("Age", "Sex", "Chest pain", "Resting blood pressure", *_TREADMILL, *_THALLIUM)
+_HEART_TESTS: Charges = (
+    (("Cholesterol",), 5.17),
+    (("High fasting glucose",), 3.10),
+    (("Resting ECG",), 15.50),
+    (("Vessels seen on fluoroscopy",), 100.90),
+    (("Cholesterol", "High fasting glucose"), 2.10),  # one blood draw
+    (_TREADMILL, 86.30),
+    (_THALLIUM, 101.90),
+)
+
 EXAMPLES = {
     "hepatitis": Example(
         file="hepatitis.csv",
@@ -56,13 +87,19 @@ EXAMPLES = {
         file="hypothyroid.csv",
         title="Hypothyroidism",
         story="One patient in twenty is hypothyroid, and many tests were never done. Which ones find the rare cases?",
-        credit="R. Quinlan and the Garvan Institute, Sydney (1987), UCI Machine Learning Repository.",
-        settings=_two_classes(
-            "Diagnosis",
-            "not hypothyroid",
-            "hypothyroid",
-            miss=20.0,
-            known_in_time=("Free thyroxine index", "TSH", "Total T4"),
+        credit="R. Quinlan and the Garvan Institute, Sydney (1987), UCI Machine Learning Repository. "
+        f"{_PRICE_CREDIT}; the globulin, which he does not list, is priced as TSH.",
+        settings=_priced(
+            _two_classes(
+                "Diagnosis",
+                "not hypothyroid",
+                "hypothyroid",
+                miss=20.0,
+                known_in_time=("Free thyroxine index", "TSH", "Total T4"),
+            ),
+            100.0,
+            _THYROID_HISTORY,
+            _THYROID_TESTS,
         ),
     ),
     "breast_cancer": Example(
@@ -88,7 +125,13 @@ EXAMPLES = {
         file="heart.csv",
         title="Heart disease in five grades",
         story="Which findings grade coronary disease, when grading too low is three times as bad as grading too high?",
-        credit="A. Janosi, W. Steinbrunn, M. Pfisterer and R. Detrano (1988), UCI Machine Learning Repository.",
-        settings=_graded("Heart disease", ("no disease", "grade 1", "grade 2", "grade 3", "grade 4")),
+        credit="A. Janosi, W. Steinbrunn, M. Pfisterer and R. Detrano (1988), UCI Machine Learning Repository. "
+        f"{_PRICE_CREDIT}.",
+        settings=_priced(
+            _graded("Heart disease", ("no disease", "grade 1", "grade 2", "grade 3", "grade 4")),
+            1000.0,
+            _HEART_FINDINGS,
+            _HEART_TESTS,
+        ),
     ),
 }

@@ -17,7 +17,7 @@ from costfs_core.reading.source import File, file_bytes
 from costfs_core.settings import Reading
 
 _SHAPE = "A cost file needs the classes as its header and its first column, and a cost in each cell."
-_LIMITS = replace(DEFAULT_LIMITS, megabytes=20, unpacked_megabytes=100, cells=1_000_000)
+SMALL_FILE = replace(DEFAULT_LIMITS, megabytes=20, unpacked_megabytes=100, cells=1_000_000)
 _TRUE = r"(?:true|truth|actual(?:ly)?|really|observed|reference)"
 _DECIDED = r"(?:we decide|decided?|decision|pred(?:ict|icted|iction)?)"
 
@@ -29,7 +29,7 @@ def read_costs(file: File, **choices: Any) -> pd.DataFrame:
     2.5
     """
     reading = Reading(**choices)
-    opened = open_grid(file_bytes(file, _LIMITS), reading, _LIMITS)
+    opened = open_grid(file_bytes(file, SMALL_FILE), reading, SMALL_FILE)
     cells, entries = examine(opened.grid), opened.grid.entries[(reading.header_row or 1) - 1 :]
     header, rows, left, right = _find_matrix(cells, entries)
     is_cornerless = cells.traits[entries[header, left]] and not cells.traits[entries[header, right]]
@@ -46,7 +46,7 @@ def read_costs(file: File, **choices: Any) -> pd.DataFrame:
         )
 
     body = entries[rows, left + 1 : right + 1]
-    matrix = pd.DataFrame(_costs(cells, body, reading.decimal, opened.reading.delimiter), true, decided, dtype=object)
+    matrix = pd.DataFrame(amounts(cells, body, reading.decimal, opened.reading.delimiter), true, decided, dtype=object)
     diagonal = np.equal.outer(*(np.array(list(map(label_key, axis))) for axis in (true, decided)))
     if np.isin(cells.traits[body[diagonal]], (0, DASH)).all():  # being right costs nothing
         matrix = matrix.mask(diagonal, 0)
@@ -97,7 +97,7 @@ def _require_true_rows(corner: str, above: list[str], beside: list[str], labels:
         )
 
 
-def _costs(cells: Cells, body: np.ndarray, decimal: str | None, delimiter: str | None) -> list[list[float | str]]:
+def amounts(cells: Cells, body: np.ndarray, decimal: str | None, delimiter: str | None) -> list[list[float | str]]:
     mark = decimal or shown_mark(cells.traits[body])
 
     def cost(entry: int) -> float | str:

@@ -34,6 +34,7 @@ def fit_settings(settings: Settings, table: pd.DataFrame) -> Fit:
     misfits: list[str] = []
     names = set(column_names(table))
     fitted = replace(settings, columns=_fitting_columns(settings.columns, names, misfits))
+    fitted = _with_fitting_panel(fitted, names, misfits)
     try:
         response = build_response(table, fitted.outcome, fitted.columns)
     except InputError as error:
@@ -61,6 +62,18 @@ def _fitting_columns(columns: Columns, names: set[str], misfits: list[str]) -> C
     if isinstance(columns.patient, str) and not present((columns.patient,), "to tell patients apart"):
         kept["patient"] = Columns.patient
     return replace(columns, **kept)
+
+
+def _with_fitting_panel(settings: Settings, names: set[str], misfits: list[str]) -> Settings:
+    names = names | {f"{name} (was measured)" for name in settings.columns.was_measured}
+    if missing := sorted({name for group, _ in settings.prices for name in group} - names):
+        misfits.append(f"The table has no column {listed(missing, 20)} to price.")
+        groups = ((tuple(name for name in group if name in names), charge) for group, charge in settings.prices)
+        settings = replace(settings, prices=tuple(pair for pair in groups if pair[0]))
+    if settings.panel and (missing := sorted(set(settings.panel.columns or ()) - names)):
+        misfits.append(f"The table has no column {listed(missing, 20)} for the panel.")
+        settings = replace(settings, panel=replace(settings.panel, columns=None))
+    return settings
 
 
 def _with_fitting_costs(settings: Settings, response: Response, misfits: list[str]) -> Settings:

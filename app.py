@@ -3,6 +3,7 @@
 import streamlit as st
 
 from costfs_core._base import InputError
+from pages.runtime.edits import finish_edits
 from pages.runtime.leaving import ask_before_leaving
 from pages.runtime.privacy import apologise, keep_data_private
 from pages.runtime.startup import lifespan
@@ -29,6 +30,7 @@ def main() -> None:
     page = st.navigation(pages, position="top")
     ask_before_leaving()
     try:
+        finish_edits()
         page.run()
     except InputError as error:
         show_error(error)

@@ -5,6 +5,7 @@ import subprocess
 import sys
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
+from uuid import uuid4
 
 import joblib
 import pytest
@@ -81,11 +82,21 @@ def open_app():
             """The key that `state.key` and `state.bound` give the widget of this name."""
             return self.session_state["live widgets"].get(name, f"{name}-{self.session_state['analysis'].edition}")
 
-        def edit_grid(self, rows):
-            """Report edits as the browser does: all since the first grid was drawn, as {row: {column id: text}}."""
+        def grid(self, stem="costs"):
+            """The id of the grid whose key starts so, and what the browser is given to draw it."""
+            drawn = ((each.proto.id, json.loads(each.proto.json)) for each in self.get("bidi_component"))
+            return next((identity, data) for identity, data in drawn if data.get("name", "").startswith(stem))
+
+        def edit_grid(self, rows, stem="costs"):
+            """Report edits as the browser does. They are {row: {column: text}}, both by position."""
+            identity, data = self.grid(stem)
+            edits = [
+                dict(id=uuid4().hex, row=data["rows"][row]["name"], column=data["columns"][int(at)]["name"], text=text)
+                for row, cells in rows.items()
+                for at, text in cells.items()
+            ]
             states = self._tree.get_widget_states()
-            edits = {"edited_rows": rows, "added_rows": [], "deleted_rows": []}
-            states.widgets.add(id=self.data_editor[0].proto.id, string_value=json.dumps(edits))
+            self.sent_edits = states.widgets.add(id=identity, json_value=json.dumps({"edits": edits}))
             return self._run(states)
 
         def _run(self, *args, **kwargs):

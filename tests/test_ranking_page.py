@@ -52,9 +52,9 @@ def press(app, label):
 @pytest.mark.parametrize(
     ("rows", "cause"),
     [
-        ({0: {"1": None}}, "deciding “well” when it is really “ill” is blank"),
-        ({0: {"1": "lots"}}, "“lots”, which is not a finite number"),
-        ({0: {"1": "inf"}}, "not a finite number"),
+        ({0: {"1": ""}}, "deciding “well” when it is really “ill” is blank"),
+        ({0: {"1": "lots"}}, "“lots” is not a number"),
+        ({0: {"1": "inf"}}, "“inf” is not a number"),
         ({0: {"0": "9"}}, "is cheaper than the right decision"),
         ({0: {"1": "0"}}, "Every mistake on “ill” costs nothing"),
     ],
@@ -79,11 +79,11 @@ def test_no_other_page_computes_from_a_half_typed_grid(app):
 
 def test_a_browser_that_lags_behind_undoes_no_edit(app):
     """It reports the slider as it was before a typed cost, and later the grid as it was before the slider moved."""
-    grid, before = app.data_editor[0].proto.id, app._tree.get_widget_states()
+    before = app._tree.get_widget_states()
     app.edit_grid({0: {"1": "12"}})
     assert app._run(before).settings.costs.cells == ((0, 12), (1, 0))
     late = app.select_slider[0].set_value("30").run()._tree.get_widget_states()
-    late.widgets.add(id=grid, string_value='{"edited_rows": {"0": {"1": "12"}}, "added_rows": [], "deleted_rows": []}')
+    late.widgets.append(app.sent_edits)
     assert app._run(late).settings.costs.cells == ((0, 30), (1, 0))
 
 

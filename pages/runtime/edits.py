@@ -4,8 +4,10 @@ With each action the browser reports every widget that it holds, and it lags beh
 difference for an edit, so a widget that has been replaced, or given a new value, would bring its old value back.
 """
 
+from collections import deque
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, field
+from threading import RLock
 from typing import Any
 
 import streamlit as st
@@ -20,15 +22,43 @@ class _Held:
     just_edited: bool = False
 
 
-def watched(name: str, key: str, on_edit: Callable[[Any], None]) -> dict[str, Any]:
+@dataclass
+class _Inbox:
+    """Edits that have arrived and are not yet fully made."""
+
+    waiting: deque[Callable[[], None]] = field(default_factory=deque)
+    lock: RLock = field(default_factory=RLock)
+
+    def empty(self) -> None:
+        with self.lock:
+            while self.waiting:
+                try:
+                    self.waiting[0]()
+                except Exception:  # Streamlit stops a run with a BaseException, which leaves the edit waiting
+                    self.waiting.popleft()
+                    raise
+                self.waiting.popleft()
+
+
+def finish_edits() -> None:
+    """The next action stops a run at once, even within a callback, and Streamlit never calls that one again."""
+    st.session_state.setdefault("inbox", _Inbox()).empty()
+
+
+def watched(name: str, key: str, on_edit: Callable[[Any], object]) -> dict[str, Any]:
     """Arguments for the widget `key`, which hands its value to `on_edit` until another key takes over this `name`."""
     st.session_state.setdefault("live widgets", {})[name] = key
+    inbox = st.session_state.setdefault("inbox", _Inbox())
 
     def take_edit() -> None:
-        if st.session_state["live widgets"].get(name) == key:
+        if st.session_state["live widgets"].get(name) == key and key in st.session_state:
             on_edit(st.session_state[key])
 
-    return {"key": key, "on_change": take_edit}
+    def receive() -> None:
+        inbox.waiting.append(take_edit)
+        inbox.empty()
+
+    return {"key": key, "on_change": receive}
 
 
 def retire_all() -> None:

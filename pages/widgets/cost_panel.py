@@ -22,7 +22,7 @@ from pages.widgets.text import safe, show_error
 
 RATIOS = (0.05, 0.1, 0.2, 0.5, 1, 1.5, 2, 3, 4, 5, 7, 10, 15, 20, 30, 50, 70, 100, 200, 500, 1000)
 UNUSABLE = "The results come back as soon as the costs can be used. Your other edits are kept."
-HINT = " Double-click a number to change it."
+HINT = " Click a number to change it."
 
 
 def cost_panel() -> bool:

@@ -26,6 +26,11 @@ def open_questions() -> list[Question]:
 
 
 def ask_questions() -> None:
+    with st.container():  # however many there are, the table of columns below keeps its place, and so the cursor
+        _ask_all()
+
+
+def _ask_all() -> None:
     if asked := open_questions():
         st.subheader(counted(len(asked), "question") + " for you", anchor=False)
     for question in asked[:MOST_SHOWN]:

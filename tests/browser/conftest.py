@@ -24,11 +24,11 @@ PYTHON_FLAGS = ("PYTHONUNBUFFERED", "PYTHONUTF8")
 NO_OTHER_HOST = "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1"
 COMPLAINT = re.compile(r"Traceback|Warning|^\d{4}-\d\d-\d\d ", re.MULTILINE)
 OVERFLOWING = "parts => parts.filter(part => part.scrollWidth > part.clientWidth + 1).map(part => part.className)"
-GRID_ROW = 33  # pixels
 SETTLED = """() => {
     const busy = document.querySelector('[data-testid=stApp]')?.dataset.testScriptState !== 'notRunning'
         || !document.querySelector('[data-testid=stMain] [data-testid=stElementContainer]')
-        || document.querySelector('[data-stale=true], [data-testid=stSkeleton], [data-testid=stVegaLiteChart]:empty');
+        || document.querySelector('[data-stale=true], [data-testid=stSkeleton], [data-testid=stVegaLiteChart]:empty')
+        || document.querySelector('.input-grid[aria-busy=true]');
     if (busy || !window.calmSince) window.calmSince = performance.now();
     return performance.now() - window.calmSince > 350;
 }"""
@@ -150,7 +150,7 @@ class User:
 
     def column_row(self, row):
         """A row of the Data page's table of columns."""
-        return self.page.locator(".st-key-column_table canvas tbody tr").nth(row)
+        return self.page.locator(".st-key-column_table tbody tr").nth(row)
 
     def drawn(self):
         """What the first chart tells a screen reader of its bars and of R_max."""
@@ -191,40 +191,45 @@ class User:
             self.click(text)
         return download.value.path()
 
-    def select_cell(self, key, row, column):
-        """In the grid whose container has this key. Rows and columns count from 0."""
-        grid = self.page.locator(f".st-key-{key} canvas[data-testid=data-grid-canvas]")
-        expect(grid.locator("td").first).to_be_attached()
-        grid.scroll_into_view_if_needed()
-        box = grid.bounding_box()
-        point = box["x"] + 20, box["y"] + GRID_ROW * (row + 1.5)
-        self.page.mouse.move(*point, steps=5)  # the grid ignores a click that no hover came before
-        self.page.wait_for_timeout(100)
-        self.page.mouse.click(*point, delay=80)
-        for reached in range(column + 1):
-            if reached:
-                self.page.keyboard.press("ArrowRight")
-            expect(grid.locator(f"td[id$='cell-{reached}-{row}']")).to_have_attribute("aria-selected", "true")
+    def cell(self, key, row, column):
+        """A box of the grid whose container has this key. Rows and columns count from 0, over the boxes."""
+        return self.page.locator(f".st-key-{key} tbody tr").nth(row).locator("input, select").nth(column)
 
-    def type_cost(self, row, column, text, wait=True):
-        """Rows and columns count from 0, over the cells that hold costs."""
-        self.select_cell("cost_grid", row, column + 1)
-        self.page.keyboard.press("Enter")
-        self.page.locator(".gdg-input").fill(text)
-        self.page.keyboard.press("Enter")
+    def grid(self, key="cost_grid"):
+        """What the boxes hold, row by row."""
+        return self.page.locator(f".st-key-{key} tbody tr").evaluate_all(
+            "rows => rows.map(row => [...row.querySelectorAll('input, select')].map(box => box.value))"
+        )
+
+    def type_down(self, key, row, column, *texts, delay=0, wait=True):
+        """Click a cell, and type each text and Enter, key by key."""
+        self.page.evaluate("document.activeElement.blur()")
+        self.cell(key, row, column).click()
+        self.page.keyboard.type("".join(f"{text}\n" for text in texts), delay=delay)
         return self.wait() if wait else self
 
-    def paste_costs(self, row, column, text):
-        self.page.evaluate("text => navigator.clipboard.writeText(text)", text)
-        self.select_cell("cost_grid", row, column + 1)
+    def type_cost(self, row, column, text, wait=True):
+        return self.type_down("cost_grid", row, column, text, wait=wait)
+
+    def paste(self, key, row, column, text):
+        self.page.evaluate("text => (document.activeElement.blur(), navigator.clipboard.writeText(text))", text)
+        self.cell(key, row, column).click()
         self.page.keyboard.press("ControlOrMeta+V")
         return self.wait()
+
+    def paste_costs(self, row, column, text):
+        return self.paste("cost_grid", row, column, text)
+
+    def throttle(self, times):
+        """Make the browser's processor so many times slower."""
+        self.page.context.new_cdp_session(self.page).send("Emulation.setCPUThrottlingRate", {"rate": times})
+        return self
 
     def look(self, name):
         """Neither the page nor the cost grid scrolls sideways. A screenshot goes to COSTFS_SCREENSHOTS, if set."""
         if folder := os.environ.get("COSTFS_SCREENSHOTS"):
             self.page.screenshot(path=Path(folder) / f"{name}.png")
-        parts = self.page.locator("[data-testid=stMain], .st-key-cost_grid .dvn-scroller")
+        parts = self.page.locator("[data-testid=stMain], .st-key-cost_grid .input-grid")
         assert parts.evaluate_all(OVERFLOWING) == []
         return self
 

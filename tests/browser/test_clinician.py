@@ -6,7 +6,7 @@ import psutil
 from playwright.sync_api import expect
 
 SECRET = "Quillfeather"
-TYPE, ROLE, BLANK_CODES = 1, 2, 4
+TYPE, ROLE, BLANK_CODES = 0, 1, 2
 
 
 def write_clinic(path, rows=300):
@@ -37,12 +37,9 @@ def bytes_written(server):
 
 
 def edit_cell(user, row, column, text):
-    user.select_cell("column_table", row, column)
-    user.page.keyboard.press("Enter")
-    user.page.locator("#portal input, #portal textarea").fill(text)
-    if column != BLANK_CODES:
-        expect(user.page.get_by_role("option")).to_have_text([text])
-    user.page.keyboard.press("Enter")
+    if column == BLANK_CODES:
+        return user.type_down("column_table", row, column, text)
+    user.cell("column_table", row, column).select_option(text)
     return user.wait()
 
 
@@ -71,7 +68,7 @@ def settle_the_columns(user):
 
     assert "record numbers: “record”" not in edit_cell(user, 0, ROLE, "Ranked").text
     assert "holds no numbers" in edit_cell(user, 2, TYPE, "Numbers").text
-    expect(user.column_row(2)).to_contain_text("Categories")
+    expect(user.cell("column_table", 2, TYPE)).to_have_value("Categories")
     assert "2.5 in “crp”" in edit_cell(user, 3, BLANK_CODES, "2,5").look("data-edited").text
 
     assert "“biopsy” nearly decides the outcome" in user.click("See the ranking").text
@@ -94,7 +91,7 @@ def type_and_paste_costs(user):
     assert user.drawn() != typed
 
     user.type_cost(0, 1, "lots").look("ranking-bad-cost")
-    assert "“lots”, which is not a finite number" in user.text
+    assert "“lots” is not a number" in user.text
     expect(user.charts).to_have_count(0)
     assert "as much as 7 false alarms" in user.paste_costs(0, 0, "0\t7\n1\t0").text
 

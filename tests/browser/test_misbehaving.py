@@ -112,9 +112,7 @@ def test_the_keyboard_is_enough_and_a_second_tab_goes_its_own_way(user):
     assert names_drawn(press(user, "Enter"))[0] == "Rule-in test"
 
     tab_to(user, page.locator(".st-key-cost_grid"))
-    press(user, "ControlOrMeta+End", "ArrowLeft", "Enter")
-    expect(page.locator(".gdg-input")).to_be_focused()
-    press(user, "ControlOrMeta+A", "4", "Enter")
+    press(user, "ArrowRight", "ArrowDown", "ArrowLeft", "4", "Enter")
     assert "as much as 4 false alarms" in user.text
     tab_to(user, page.get_by_role("slider"))
     assert "as much as 15 false alarms" in press(user, *["ArrowRight"] * 4).look("ranking-turned").text

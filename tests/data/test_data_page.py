@@ -49,10 +49,10 @@ def test_classes_merge_drop_and_come_back_with_their_costs(open_app):
 def test_a_search_changes_many_columns_at_once(open_app):
     genes = pd.DataFrame(np.random.default_rng(0).random((60, 300))).add_prefix("gene ")
     app = open_app("data", genes.assign(grade=GRADES.grade), Settings(outcome=CHOSEN.outcome))
-    assert len(app.dataframe[-1].value) == 25
+    assert len(app.grid("columns")[1]["rows"]) == 25
     app.text_input(app.key("view-find")).set_value("GENE 29").run()
     assert len(click(app, "Leave them out").settings.columns.exclude) == 11
-    assert set(app.dataframe[-1].value.role) == {"Left out"}
+    assert {role for _, role, *_ in app.grid("columns")[1]["cells"]} == {"Left out"}
 
 
 def test_choices_that_cannot_hold_can_be_undone(open_app):

@@ -2,11 +2,10 @@
 
 from collections.abc import Callable
 from math import ceil
-from typing import Any
 
 import streamlit as st
 
-from costfs_core._base import InputError, counted
+from costfs_core._base import InputError, counted, listed
 from costfs_core.data import (
     CATEGORIES,
     DATES,
@@ -23,25 +22,22 @@ from costfs_core.data import (
 from costfs_core.reading import parse_number
 from costfs_core.settings import Columns
 from pages.runtime import state
-from pages.runtime.edits import watched
+from pages.widgets.input_grid import GridColumn, input_grid
 from pages.widgets.outcome import take_column
+from pages.widgets.pasting import Cells
+from pages.widgets.questions import survey as present_survey
 from pages.widgets.refusals import refusable, show_refusal
 
 PAGE = 25
 PREVIEW_ROWS = 100
 
 _FIELDS = {
-    "column": st.column_config.TextColumn("Column", disabled=True, width=160),
-    "type": st.column_config.SelectboxColumn("Type", options=[NUMBERS, CATEGORIES, DATES], required=True, width=110),
-    "role": st.column_config.SelectboxColumn(
-        "Role", options=[RANKED, LEFT_OUT, PATIENT, OUTCOME], required=True, width=110
-    ),
-    "blanks": st.column_config.NumberColumn("Blank", format="percent", step=0.001, disabled=True, width=70),
-    "blank_codes": st.column_config.TextColumn(
-        "Codes for blank", help="Numbers that mean “not known”, such as 999; -9", width=130
-    ),
-    "distribution": st.column_config.BarChartColumn("Distribution", y_min=0, width=110),
-    "values": st.column_config.TextColumn("Values", disabled=True, width=400),
+    "type": GridColumn("Type", options=[NUMBERS, CATEGORIES, DATES]),
+    "role": GridColumn("Role", options=[RANKED, LEFT_OUT, PATIENT, OUTCOME]),
+    "blanks": GridColumn("Blank", editable=False),
+    "blank_codes": GridColumn("Codes for blank", help="Numbers that mean “not known”, such as 999; -9"),
+    "distribution": GridColumn("Distribution", editable=False),
+    "values": GridColumn("Values", editable=False),
 }
 
 
@@ -67,9 +63,9 @@ def column_table(survey: Survey) -> None:
         )
         matching = survey.matching(text, LEFT_OUT if only_left_out else None)
         _change_all(survey, [name for name in matching if survey.role_of(name) in (RANKED, LEFT_OUT)])
-    if show_refusal("columns"):
-        state.current().view["refused edits"] = state.current().view.get("refused edits", 0) + 1
-    names = _page_of(matching)
+    with st.container():
+        show_refusal("columns")
+        names = _page_of(matching)
     if not names:
         st.info("No column's name contains that.")
     elif view == "First rows":
@@ -118,43 +114,36 @@ def _preview(names: list[str]) -> None:
 
 
 def _editor(survey: Survey, names: list[str]) -> None:
-    # A grid's edits outlive new input, so whatever changes its content must change its key.
-    refusals = state.current().view.get("refused edits", 0)
-    key = state.key(f"columns-{hash((tuple(names), survey.columns, survey.outcome, refusals))}")
+    def take_edit(cells: Cells) -> None:
+        for (name, field), value in cells.items():
+            _edit(present_survey(), name, field, value)
 
-    def take_edits(edits: dict[str, Any]) -> None:
-        for row, cells in edits["edited_rows"].items():
-            for field, value in cells.items():
-                with refusable("columns"):
-                    _edit(survey, names[int(row)], field, value)
-
-    st.caption("Double-click a type, a role or a code to change it.")
-    with st.container(key="column_table"):
-        st.data_editor(
-            survey.profile(names).reset_index(),
-            column_config=_FIELDS,
-            column_order=list(_FIELDS),
-            disabled=["distribution"],
-            hide_index=True,
-            height="content",
-            placeholder="",
-            alt="Each column's type, role, blanks and distribution",
-            **watched("columns", key, take_edits),
+    table = survey.profile(names)[list(_FIELDS)]
+    with st.container(key="column_table", gap="xsmall"):
+        input_grid(
+            state.key("columns"),
+            table.assign(blanks=table.blanks.map("{:.1%}".format).where(table.blanks > 0, "")),
+            take_edit,
+            label="Each column's type, role, blanks and distribution",
+            corner="Column",
+            columns=_FIELDS,
         )
 
 
-def _edit(survey: Survey, name: str, field: str, value: str | None) -> None:
+def _edit(survey: Survey, name: str, field: str, value: str) -> None:
     if field == "blank_codes":
-        codes = [parse_number(code) for code in (value or "").replace(", ", ";").split(";") if code.strip()]
+        codes = [parse_number(code) for code in value.replace(", ", ";").split(";") if code.strip()]
         _commit(lambda columns: with_blank_codes(columns, name, codes))
+    elif value not in _FIELDS[field].options:  # it was pasted
+        raise InputError(f"“{value}” is no {field}. Choose among {listed(_FIELDS[field].options)}.")
     elif value == OUTCOME:
         take_column(name)
     elif name == survey.outcome:
         raise InputError(f"“{name}” is the outcome. Choose another outcome first.")
     elif field == "role":
-        _commit(lambda columns: with_role(columns, [name], str(value), survey.roles.patient))
+        _commit(lambda columns: with_role(columns, [name], value, survey.roles.patient))
     else:
-        _commit(lambda columns: with_type(columns, [name], str(value)))
+        _commit(lambda columns: with_type(columns, [name], value))
         if value == DATES and name not in survey.encoded.dates:
             raise InputError(
                 f"“{name}” has the type that it was read with again. To keep it out of the ranking, change its role."

@@ -3,19 +3,59 @@
 import re
 import sys
 from collections.abc import Callable
-from functools import cache, partial
+from contextlib import suppress
+from functools import cache
 from pathlib import Path
 from typing import Any
+from uuid import uuid4
 from zlib import crc32
 
 import numpy as np
 from numba import njit
+from numba.core import caching
 from numba.extending import register_jitable
 
 from costfs_core._base.lanes import FAST_MATH
 
 _OPTIONS = {"fastmath": set(FAST_MATH), "error_model": "numpy", "no_cfunc_wrapper": True}
 _IMPORTED = re.compile(r"^from (costfs_core[\w.]*) import", re.MULTILINE)
+
+
+class _TriedOnce(caching._CacheLocator):
+    """numba tests a folder with `tempfile`, which on Windows retries two billion times if it is read-only."""
+
+    def ensure_cache_path(self) -> None:
+        probe = Path(self.get_cache_path(), uuid4().hex)
+        probe.parent.mkdir(parents=True, exist_ok=True)
+        probe.touch()
+        probe.unlink()
+
+
+class _Folders(caching.CompileResultCacheImpl):
+    _locator_classes = tuple(
+        type(place.__name__, (place, _TriedOnce), {})
+        for place in (caching.UserProvidedCacheLocator, caching.InTreeCacheLocator, caching.UserWideCacheLocator)
+    )
+
+
+class _Cache(caching.FunctionCache):
+    """A cache only saves time, so a file that a power cut left empty, or a full disk, must not stop the work."""
+
+    _impl_class = _Folders
+
+    def load_overload(self, sig: Any, target_context: Any) -> Any:
+        try:
+            return super().load_overload(sig, target_context)
+        except Exception:  # a damaged pickle can raise anything
+            self.disable()
+            with suppress(OSError):
+                self.flush()
+                self.enable()
+            return None
+
+    def save_overload(self, sig: Any, data: Any) -> None:
+        with suppress(OSError):
+            super().save_overload(sig, data)
 
 
 @cache
@@ -28,11 +68,10 @@ def _checksum(module: str) -> int:
 def kernel(function: Callable[..., Any]) -> Callable[..., Any]:
     # numba names its cache after the function, and would not notice a change to a part that another file holds.
     function.__qualname__ += f"_{_checksum(function.__module__):x}"
-    compiled = partial(njit, function, nogil=True, **_OPTIONS)
-    try:
-        return compiled(cache=True)
-    except RuntimeError:  # a read-only install with no writable cache folder compiles on every start
-        return compiled()
+    compiled = njit(function, nogil=True, **_OPTIONS)
+    with suppress(RuntimeError):  # a read-only install with no writable cache folder compiles on every start
+        compiled._cache = _Cache(function)
+    return compiled
 
 
 def step(function: Callable[..., Any]) -> Callable[..., Any]:

@@ -54,7 +54,7 @@ else:
                 f"**“{safe(dataset.classes[dataset.case])}” is the class to catch**, only because it is the rarest. "
                 "If it is not the one that you must not miss, choose another above."
             )
-        show_notices(dataset.notices)
+        show_notices(notice for notice in dataset.notices if notice not in source.notices)
 regroup_classes(columns)
 
 ask_questions()

@@ -44,7 +44,9 @@ with choices, st.container(horizontal=True):
         measure_picker(len(study.dataset.classes))
     with st.container(key="cautions", gap="xsmall"):
         ask_most_urgent()
-        show_notices(notice for notice in (*state.source().notices, *study.dataset.notices) if notice.caution)
+        show_notices(
+            notice for notice in dict.fromkeys([*state.source().notices, *study.dataset.notices]) if notice.caution
+        )
 
 settings = state.settings()
 if not usable:

@@ -11,16 +11,22 @@ class InputError(ValueError):
     """Input that cannot be used. The text names the cause and the remedy."""
 
 
-@dataclass(frozen=True)
-class Notice:
-    """Something that was decided for the user, or a caution about the result."""
+@dataclass(frozen=True, eq=False)
+class Notice(str):
+    """Something that was decided for the user, or a caution about the result.
+
+    It is also its own sentence, with the examples, because pandas saves a table's `attrs` as JSON.
+    """
 
     text: str
     caution: bool = False
     examples: tuple[str, ...] = ()  # cells quoted from the table: for the screen, never for a report
 
-    def __str__(self) -> str:
-        return f"{self.text.removesuffix('.')} ({listed(self.examples)})." if self.examples else self.text
+    def __new__(cls, text: str, caution: bool = False, examples: tuple[str, ...] = ()) -> "Notice":
+        return super().__new__(cls, f"{text.removesuffix('.')} ({listed(examples)})." if examples else text)
+
+    def __deepcopy__(self, memo: object) -> "Notice":
+        return self  # pandas copies `attrs` for every column that it hands out
 
 
 def part_of(progress: Progress | None, part: int, parts: int) -> Progress | None:

@@ -94,14 +94,14 @@ def _rank(given: Namespace) -> None:
     if settings.outcome.column is None:
         raise InputError("Name the column to explain with --target, or give --settings that name it.")
     measures = measures_named(settings.measures)
-    source = read_source(sys.stdin.buffer.read() if given.file == "-" else given.file, settings.reading)
+    source = read_source(sys.stdin.buffer if given.file == "-" else given.file, settings.reading)
     _tell(source.notices)
     if saved:
         _tell(saved.notices(source))
         require_fit(settings, source.table)
     study = Study.from_settings(source.table, settings)
     ranking = study.rank(settings.measures, settings.costs, settings.baseline)
-    _tell(study.notices)
+    _tell(notice for notice in study.notices if notice not in source.notices)
     survey = Survey.of(source.table, settings.columns, settings.outcome.column)
     _tell(
         Notice(each.text, caution=True) for each in questions(survey, study.dataset, settings.declined) if each.urgent

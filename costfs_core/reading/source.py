@@ -14,6 +14,7 @@ from costfs_core.reading.delimited import DELIMITERS, ENCODINGS
 from costfs_core.reading.formats import Opened, open_grid
 from costfs_core.reading.layout import find_table
 from costfs_core.reading.limits import DEFAULT_LIMITS, MEGABYTE, Limits
+from costfs_core.reading.redcap import one_row_per_record
 from costfs_core.reading.remarks import Remarks
 from costfs_core.reading.table import typed_table
 from costfs_core.settings import Reading
@@ -60,6 +61,8 @@ def read_source(
     layout = find_table(cells, reading, delimiter)
     limits.check_shape(*layout.entries.shape[::-1])
     table, decimal = typed_table(cells, layout, reading.decimal, delimiter, remarks)
+    table, joined = one_row_per_record(table)
+    table.attrs["notices"] = (*_guesses(opened, reading), *layout.notices, *remarks.notices(), *joined)
     path = file if isinstance(file, str | os.PathLike) else str(getattr(file, "name", "table"))
     return Source(
         table=table,
@@ -74,7 +77,7 @@ def read_source(
         ),
         sheets=opened.sheets,
         first_rows=opened.grid.corner(30, 12),
-        notices=(*_guesses(opened, reading), *layout.notices, *remarks.notices()),
+        notices=table.attrs["notices"],
     )
 
 
@@ -87,9 +90,21 @@ def read_table(file: File, **choices: Any) -> pd.DataFrame:
     >>> read_table(b"crp;outcome\\n2,5;Yes\\n<0,1;YES\\n?;No").to_dict("list")
     {'crp': [2.5, 0.1, nan], 'outcome': ['Yes', 'Yes', 'No']}
     """
-    source = read_source(file, Reading(**choices))
-    source.table.attrs["notices"] = tuple(map(str, source.notices))
-    return source.table
+    return read_source(file, Reading(**choices)).table
+
+
+def as_read(table: pd.DataFrame, outcome: str | None) -> tuple[pd.DataFrame, list[Notice]]:
+    """A table about to be studied, and the cautions from its reading.
+
+    A REDCap export that pandas has read is joined as the reader would have, if some of its rows lack the outcome.
+    """
+    if not isinstance(table, pd.DataFrame):
+        return table, []
+    cautions = [each for each in table.attrs.get("notices", ()) if isinstance(each, Notice) and each.caution]
+    if outcome in table.columns and table[outcome].isna().to_numpy().any():
+        table, joined = one_row_per_record(table)
+        cautions += joined
+    return table, cautions
 
 
 def file_bytes(file: File, limits: Limits) -> bytes:

@@ -28,7 +28,7 @@ def data_section(results: Results) -> Iterator[Block]:
         shares["In your practice"] = map(percent, results.study.cost_model(results.settings.costs).prevalence)
     yield Table(pd.DataFrame({heading: list(cells) for heading, cells in shares.items()}))
     yield Heading("Reading decisions and exclusions")
-    said = (*source.notices, *results.study.notices_about(results.settings.measures))
+    said = dict.fromkeys([*source.notices, *results.study.notices_about(results.settings.measures)])
     notices = [notice.text for notice in said]  # `str` would quote cells
     yield Points([f"How it was read: {source.summary}.", *_choices(results.settings), *notices])
 

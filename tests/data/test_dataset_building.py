@@ -11,8 +11,8 @@ from costfs_core import InputError, Study
 from costfs_core.data import build_dataset
 from costfs_core.data.blocks import as_floats, dtype_kinds
 from costfs_core.data.outcome import likely_outcomes
-from costfs_core.data.response import ContinuousOutcomeError
 from costfs_core.data.regrouping import merged, unmerged, with_dropped
+from costfs_core.data.response import ContinuousOutcomeError
 from costfs_core.settings import Columns, Outcome
 
 NAN = np.nan

@@ -1,7 +1,7 @@
 """A dataset with its cost-free statistics, scored and ranked for any costs."""
 
 from collections.abc import Sequence
-from typing import Any, get_args
+from typing import Any, TypeVar, cast, get_args
 
 import numpy as np
 import pandas as pd
@@ -13,10 +13,13 @@ from costfs_core.data import build_dataset
 from costfs_core.data.dataset import Dataset
 from costfs_core.measures.family import Family, Scores
 from costfs_core.measures.order import by_score
+from costfs_core.measures.pairs.family import Pairs
 from costfs_core.measures.paper_baseline import best_random, with_random_attributes
 from costfs_core.measures.ranking import ranking_table
 from costfs_core.measures.registry import MEASURES, Measure, measures_named
 from costfs_core.settings import Baseline, Columns, Costs, Outcome, Parameters, Settings
+
+Kind = TypeVar("Kind", bound=Family)
 
 
 class Study:
@@ -132,7 +135,8 @@ class Study:
     ) -> pd.DataFrame:
         """A row per measure and feature: measure, feature, rank, score, r_max, p_value, above_noise, cut.
 
-        Columns above noise come first, then by score. A measure that samples adds `standard_error`.
+        Columns above noise come first, then by score. A measure that samples adds `standard_error`. `mdl_paired`
+        adds `alone`, the score without a partner; `partner`; and `direction`, such as "higher in cases".
         """
         if baseline not in get_args(Baseline):
             raise InputError(f"There is no baseline “{baseline}”. Choose among {listed(get_args(Baseline))}.")
@@ -150,6 +154,15 @@ class Study:
         position = self.ranked.position[feature]
         return self._family(entry).shuffled(entry.formula, self._costs(costs), position, progress)
 
+    def admitted_pairs(self, *, progress: Progress | None = None) -> list[tuple[str, str]]:
+        """The pairs of columns that tell more together than chance allows, strongest first, whatever the costs.
+
+        These are the pairs among which `mdl_paired` finds each column's partner.
+        """
+        self.dataset.response.require_classes("pairs of columns")
+        names = self.ranked.features
+        return [(names[first], names[second]) for first, second in self._kept_family(Pairs).pairs(progress)]
+
     def _costs(self, costs: CostsLike) -> CostModel:
         if as_costs(costs) != Costs():
             self.dataset.response.require_classes("costs")
@@ -158,9 +171,12 @@ class Study:
     def _family(self, measure: Measure) -> Family:
         if not measure.family.takes_numeric_outcome:
             self.dataset.response.require_classes(f"“{measure.label}”")
-        if measure.family not in self._families:
-            self._families[measure.family] = measure.family(self.ranked, self.parameters)
-        return self._families[measure.family]
+        return self._kept_family(measure.family)
+
+    def _kept_family(self, kind: type[Kind]) -> Kind:
+        if kind not in self._families:
+            self._families[kind] = kind(self.ranked, self.parameters, *map(self._kept_family, kind.builds_on))
+        return cast(Kind, self._families[kind])
 
     def _scores(self, measure: Measure, costs: CostModel, progress: Progress | None) -> Scores:
         return self._family(measure).scores(measure.formula, costs, progress)
@@ -168,7 +184,7 @@ class Study:
     def _rank_matched(self, measure: Measure, costs: CostModel, progress: Progress | None) -> pd.DataFrame:
         scores = self._scores(measure, costs, progress)
         chance = self._family(measure).chance(measure.formula, costs, scores, progress)
-        return ranking_table(measure.name, self.ranked.features, scores, chance)
+        return self._detailed(ranking_table(measure.name, self.ranked.features, scores, chance), measure, costs, scores)
 
     def _rank_as_paper(self, measure: Measure, costs: CostModel, progress: Progress | None) -> pd.DataFrame:
         if self._widened is None:
@@ -177,7 +193,12 @@ class Study:
         widened, random = self._widened
         scores = widened._scores(measure, costs, progress)
         own = np.array([name in self.ranked.position for name in widened.ranked.features])
-        return ranking_table(measure.name, widened.ranked.features, scores, best_random(scores, random), shown=own)
+        table = ranking_table(measure.name, widened.ranked.features, scores, best_random(scores, random), shown=own)
+        return widened._detailed(table, measure, costs, scores)
+
+    def _detailed(self, table: pd.DataFrame, measure: Measure, costs: CostModel, scores: Scores) -> pd.DataFrame:
+        details = self._family(measure).details(measure.formula, costs, scores)
+        return table.assign(**{name: column[table.index] for name, column in details.items()})
 
 
 def _names(columns: Sequence[Any]) -> tuple[str, ...]:

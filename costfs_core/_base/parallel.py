@@ -3,12 +3,15 @@
 from collections import deque
 from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor, wait
+from contextlib import contextmanager
 from functools import cache
 from math import ceil
 from os import getpid
-from typing import TypeVar
+from threading import Lock
+from typing import Any, ClassVar, TypeVar
 
 from numba import config
+from threadpoolctl import ThreadpoolController
 
 from costfs_core._base.messages import Progress
 
@@ -61,3 +64,30 @@ def even_spans(count: int, nanoseconds: float) -> list[tuple[int, int]]:
     """Cut a job of roughly this length into equal pieces that keep every thread busy, if it is worth sharing."""
     pieces = 1 if nanoseconds < SHORTEST_SHARED else THREADS * ceil(nanoseconds / THREADS / LONGEST_PIECE)
     return spans(count, ceil(count / pieces))
+
+
+class _OneBlasThread:
+    """The pool already fills the cores. The limit holds for the whole process, so the last to leave lifts it."""
+
+    _lock: ClassVar = Lock()
+    _holders: ClassVar[int] = 0
+    _limit: ClassVar[Any] = None
+
+    @classmethod
+    @contextmanager
+    def held(cls) -> Iterator[None]:
+        with cls._lock:
+            if not cls._holders:
+                cls._limit = _libraries().limit(limits=1, user_api="blas")
+            cls._holders += 1
+        try:
+            yield
+        finally:
+            with cls._lock:
+                cls._holders -= 1
+                if not cls._holders:
+                    cls._limit.restore_original_limits()
+
+
+_libraries = cache(ThreadpoolController)
+one_blas_thread = _OneBlasThread.held

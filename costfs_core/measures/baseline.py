@@ -20,12 +20,16 @@ class Chance:
         return Chance(np.maximum(self.r_max, other.r_max), np.maximum(self.p_value, other.p_value))
 
 
-def common_line(scores: np.ndarray, maxima: np.ndarray, scale: float = 1.0) -> Chance:
-    """One level for all columns, from each shuffle's best score. A tie counts against the column."""
+def common_line(scores: np.ndarray, maxima: np.ndarray, scale: float = 1.0, reserved: float = 0.0) -> Chance:
+    """One level for all columns, from each shuffle's best score. A tie counts against the column.
+
+    `reserved` is a risk that was taken elsewhere. It is added to each p-value, and the level allows for it.
+    """
     reached = np.sort(maxima) + ROUNDING * scale
     at_least = len(reached) - np.searchsorted(reached, scores)
-    level = reached[-int(ALPHA * (len(reached) + 1))]
-    return Chance(np.full(len(scores), level), (1 + at_least) / (len(reached) + 1))
+    p_values = np.minimum(reserved + np.arange(1, len(reached) + 2) / (len(reached) + 1), 1)
+    level = reached[-np.count_nonzero(p_values <= ALPHA)]
+    return Chance(np.full(len(scores), level), p_values[at_least])
 
 
 def own_lines(scores: np.ndarray, draws: np.ndarray, least_spread: float, margin: float = 0.0) -> Chance:

@@ -25,6 +25,8 @@ class Scores:
     scale: float = 1.0  # the measure's order of size, against which rounding is judged
     cuts: np.ndarray | None = None
     standard_errors: np.ndarray | None = None
+    alone: np.ndarray | None = None  # where the values also count other columns
+    partners: np.ndarray | None = None  # the position of the column that adds the rest; −1 for none
 
 
 class Family(ABC):
@@ -35,9 +37,12 @@ class Family(ABC):
 
     title: ClassVar[str]  # its heading in menus
     sees_interactions: ClassVar[bool] = False
+    compares_rows: ClassVar[bool] = False  # each with each; every column then has a line of its own, by simulation
     finds_cuts: ClassVar[bool] = False
     takes_numeric_outcome: ClassVar[bool] = False
     adjusts: ClassVar[bool] = False  # for the known columns, which it then does not rank
+    reserved_risk: ClassVar[float] = 0.0  # the part of the 5% that is spent before any shuffle, and added to each p
+    builds_on: ClassVar[tuple[type["Family"], ...]] = ()  # the study's own of these are further arguments
 
     def __init__(self, dataset: Dataset, parameters: Parameters) -> None:
         self.dataset = dataset
@@ -54,6 +59,13 @@ class Family(ABC):
     @abstractmethod
     def shuffled(self, formula: Any, costs: CostModel, feature: int, progress: Progress | None) -> np.ndarray:
         """One feature's score in each shuffle."""
+
+    def details(self, formula: Any, costs: CostModel, scores: Scores) -> dict[str, Any]:
+        """Further columns of the ranking table, as arrays with an entry for each feature."""
+        return {}
+
+    def follow(self, whole: Any, progress: Progress | None) -> None:  # noqa: B027
+        """Take over what is better decided on the whole table, of which this family has a sample of rows."""
 
     @property
     def notices(self) -> tuple[Notice, ...]:

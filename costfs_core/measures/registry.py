@@ -7,6 +7,7 @@ from typing import Any
 
 from costfs_core._base.messages import InputError, listed
 from costfs_core.measures.family import Family
+from costfs_core.measures.pairs.family import Pairs
 from costfs_core.measures.relief import variants
 from costfs_core.measures.relief.family import Relief
 from costfs_core.measures.shapley.family import Shapley
@@ -61,13 +62,28 @@ _WRONG_WAY = "With two classes it can move the wrong way, towards columns that i
 
 _ENTRIES = (
     Measure(
+        name="mdl_paired",
+        label="Useful alone or with a partner",
+        paper_label="paired MDLs",
+        origin="MDLs, plus a column's synergy with its best partner",
+        help="How much a column tells about the outcome, alone or with one other column, with each row weighed by "
+        "the cost of getting it wrong.",
+        definition=r"\text{MDLs}(X) + \max_Z \big(I(X, Z; Y) - I(X; Y) - I(Z; Y)\big),\quad"
+        r" Z \text{ a partner beyond chance}",
+        use_when="As the first look at any table. It follows costs, sees pairs and names the partner.",
+        avoid_when="Three or more columns may matter only all together.",
+        family=Pairs,
+        formula=criteria.mdl_sampled,
+        costs_matter_from=2,
+    ),
+    Measure(
         name="mdl_sampled",
         label="Useful on its own",
         paper_label="MDLs",
         origin=Paper.COSTS,
         help="How much one column tells about the outcome, with each row weighed by the cost of getting it wrong.",
         definition=_MDL + r",\quad m_i = w_i n_i",
-        use_when="As the first look at any table. It follows costs and does not favour columns with many categories.",
+        use_when="You want each column's own worth. It follows costs and does not favour columns with many categories.",
         avoid_when="Columns may matter only in combination.",
         family=Splits,
         formula=criteria.mdl_sampled,

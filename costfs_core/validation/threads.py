@@ -4,16 +4,13 @@ The threads here only prepare and hand on: ranking and fitting go to the pool th
 processes, because each process would need a copy of the table.
 """
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 from concurrent.futures import CancelledError, ThreadPoolExecutor, wait
-from contextlib import contextmanager
-from functools import cache
-from threading import Event, Lock
-from typing import Any, ClassVar, TypeVar
-
-from threadpoolctl import ThreadpoolController
+from threading import Event
+from typing import TypeVar
 
 from costfs_core._base.messages import Progress
+from costfs_core._base.parallel import one_blas_thread
 
 Result = TypeVar("Result")
 
@@ -41,35 +38,9 @@ def run_folds(work: Callable[[int, Progress], Result], count: int, progress: Pro
         shares[fold] = 1.0
         return running[fold].result()
 
-    with _OneBlasThread.held(), ThreadPoolExecutor(_AT_ONCE) as pool:
+    with one_blas_thread(), ThreadPoolExecutor(_AT_ONCE) as pool:
         running = [pool.submit(run, fold) for fold in range(count)]
         try:
             return [awaited(fold) for fold in range(count)]
         finally:
             cancelled.set()
-
-
-class _OneBlasThread:
-    """The pool already fills the cores. The limit holds for the whole process, so the last to leave lifts it."""
-
-    _lock: ClassVar = Lock()
-    _holders: ClassVar[int] = 0
-    _limit: ClassVar[Any] = None
-
-    @classmethod
-    @contextmanager
-    def held(cls) -> Iterator[None]:
-        with cls._lock:
-            if not cls._holders:
-                cls._limit = _libraries().limit(limits=1, user_api="blas")
-            cls._holders += 1
-        try:
-            yield
-        finally:
-            with cls._lock:
-                cls._holders -= 1
-                if not cls._holders:
-                    cls._limit.restore_original_limits()
-
-
-_libraries = cache(ThreadpoolController)

@@ -69,12 +69,16 @@ class Splits(Family):
         return Scores(values, np.concatenate(scorable), criterion.scale, np.concatenate(cuts))
 
     def chance(self, formula: Formula, costs: CostModel, scores: Scores, progress: Progress | None) -> Chance:
+        return common_line(scores.values, self.maxima(formula, costs, scores, progress), scores.scale)
+
+    def maxima(self, formula: Formula, costs: CostModel, scores: Scores, progress: Progress | None) -> np.ndarray:
+        """The best score of any column in each shuffle."""
         criterion = self._criterion(formula, costs)
         asked = [np.asarray(part).tobytes() for part in criterion]
         latest = self._latest.get(formula)
         if not latest or latest[0] != asked:  # a measure that ignores costs always asks the same
             self._latest[formula] = latest = asked, self._maxima(criterion, scores, progress)
-        return common_line(scores.values, latest[1], criterion.scale)
+        return latest[1]
 
     def shuffled(self, formula: Formula, costs: CostModel, feature: int, progress: Progress | None) -> np.ndarray:
         criterion = self._criterion(formula, costs)

@@ -1,0 +1,43 @@
+"""Columns as a few bins each, chosen without the outcome and whatever the values are called."""
+
+from statistics import NormalDist
+
+import numpy as np
+
+from costfs_core.data.dataset import Dataset
+
+BLANK = -1
+MOST_CATEGORIES = 64
+FEWEST_IN_A_CATEGORY = 5
+_THIRD = NormalDist().inv_cdf(2 / 3)
+
+
+def halves_and_thirds(dataset: Dataset, scores: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """Two arrays (a, n) of bins counted from 0, from the columns' normal scores. Equal values share a bin.
+
+    In thirds, a column of up to three values keeps them. Categories stay categories in both.
+    """
+    halves, thirds = (scores > 0).astype(np.int8), (scores > -_THIRD).astype(np.int8) + (scores > _THIRD)
+    low, high = np.fmin.reduce(scores, axis=1)[:, None], np.fmax.reduce(scores, axis=1)[:, None]
+    inner = (low < scores) & (scores < high)
+    some_inner = np.take_along_axis(scores, inner.argmax(axis=1)[:, None], axis=1)
+    few = ~(inner & (scores != some_inner)).any(axis=1)
+    thirds[few] = (scores[few] > low[few]).astype(np.int8) + (scores[few] > some_inner[few]) * inner[few].any(1)[
+        :, None
+    ]
+    blank = np.isnan(scores)
+    halves[blank] = thirds[blank] = BLANK
+    for empty in (1, 0):  # ties can leave a third empty
+        gap = ~(thirds == empty).any(axis=1)
+        thirds[gap] -= thirds[gap] > empty
+    for column in np.flatnonzero(dataset.nominal):
+        known = ~blank[column]
+        halves[column, known] = thirds[column, known] = _common_categories(dataset.values[column, known])
+    return halves, thirds
+
+
+def _common_categories(codes: np.ndarray) -> np.ndarray:
+    """Of more than three categories, the rare ones share a bin."""
+    _, which, sizes = np.unique(codes, return_inverse=True, return_counts=True)
+    common = (sizes >= max(FEWEST_IN_A_CATEGORY, len(codes) / MOST_CATEGORIES)) | (len(sizes) <= 3)
+    return np.where(common, common.cumsum() - 1, common.sum())[which]

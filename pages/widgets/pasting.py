@@ -30,12 +30,15 @@ def placed(
         to_rows, to_columns = _named(list(table.index), rows), _named(list(table.columns), columns)
         return _cells(to_rows, to_columns, table.map(label_text).to_numpy().tolist())
 
-    has_header = _are_labels(lines[0], columns, surplus=len(lines) > len(rows))
+    has_header = _are_labels(lines[0][1:] or lines[0], columns, surplus=len(lines) > len(rows))
     body = [line + [""] * (width - len(line)) for line in lines[has_header:]]
     has_names = width > 1 and _are_labels([line[0] for line in body], rows, surplus=width > len(columns))
     height, width = len(body), width - has_names
     to_rows = _named([line[0] for line in body], rows) if has_names else _onward(cursor[0], rows, height, "row")
     to_columns = _named(lines[0][-width:], columns) if has_header else _onward(cursor[1], columns, width, "column")
+    in_order = to_rows == sorted(to_rows, key=rows.index) and to_columns == sorted(to_columns, key=columns.index)
+    if rows == columns and has_header != has_names and not in_order:  # the other side might follow either order
+        raise InputError("Nothing was pasted: its order differs from the grid's. Copy the labels on both its sides.")
     return _cells(to_rows, to_columns, [line[has_names:] for line in body])
 
 

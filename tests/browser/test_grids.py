@@ -47,13 +47,14 @@ def paste_with_labels(user):
     assert user.grid() == [["0", "1"], ["5", "0"]]  # survived, died
     for cost, block in (
         (8, "\tdied\tsurvived\r\ndied\t0\t8\r\nsurvived\t1\t0\r\n"),
-        (9, "died\t9\t0\nsurvived\t0\t1"),
-        (6, "We decide died\tWe decide survived\n1\t0\n0\t6"),
+        (9, "survived\t0\t1\ndied\t9\t0"),
+        (6, "We decide survived\tWe decide died\n0\t1\n6\t0"),
         (4, "0\t1\n4\t0"),
     ):
         assert user.paste_costs(1, 1, block).grid() == [["0", "1"], [str(cost), "0"]]
         assert f"as much as {cost} false alarms" in user.text
     assert "but not “ill” and “well”" in user.paste_costs(0, 0, "\till\twell\nill\t0\t2\nwell\t1\t0").text
+    assert "labels on both its sides" in user.paste_costs(0, 0, "died\t0\t7\nsurvived\t1\t0").text
     assert user.grid() == [["0", "1"], ["4", "0"]]
     assert "as much as 1,000 false alarms" in user.type_cost(1, 0, "1,000").text
     assert "could be 1.234 or 1234" in user.type_cost(1, 0, "1,234").text

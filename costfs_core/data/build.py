@@ -9,6 +9,7 @@ import pyarrow as pa
 
 from costfs_core._base.messages import InputError, Notice, counted, listed
 from costfs_core.data.dataset import Dataset
+from costfs_core.data.design import design_of
 from costfs_core.data.encoding import Encoded, encode
 from costfs_core.data.known import checked_known
 from costfs_core.data.names import name_array, place_of, require_columns
@@ -44,10 +45,11 @@ def build_dataset(table: pd.DataFrame, outcome: Outcome, columns: Columns) -> Da
         rows=rows,
         patients=None if roles.patient is None else encoded[roles.patient][rows],
     ).canonical()
-    # Numbered only now, so that rows without an ID, each a patient of its own, follow the canonical order too.
-    patients = None if dataset.patients is None else _patient_codes(dataset.patients)
-    cautions = _cautions(response.classes, dataset.y, roles.patient, patients)
-    return replace(dataset, patients=patients, notices=(*response.notices, *encoded.notices, *roles.notices, *cautions))
+    if dataset.patients is not None:
+        patients = _patient_codes(dataset.patients)
+        dataset = replace(dataset, patients=patients, design=design_of(dataset.response, patients, False))
+    cautions = _cautions(response.classes, dataset.y, roles.patient, dataset.patients)
+    return replace(dataset, notices=(*response.notices, *encoded.notices, *roles.notices, *cautions))
 
 
 def _features(encoded: Encoded, roles: Roles, was_measured: Sequence[str]) -> Encoded:
@@ -75,8 +77,9 @@ def _require_usable(values: np.ndarray, roles: Roles) -> None:
 
 
 def _patient_codes(ids: np.ndarray) -> np.ndarray:
+    """Numbered in canonical order. A row without an ID is a patient of its own."""
     blank = np.isnan(ids)
-    return np.unique(np.where(blank, np.fmax.reduce(ids, initial=0) + blank.cumsum(), ids), return_inverse=True)[1]
+    return pd.factorize(np.where(blank, np.fmax.reduce(ids, initial=0) + blank.cumsum(), ids))[0]
 
 
 def _cautions(classes: Sequence[str], y: np.ndarray, patient: str | None, patients: np.ndarray | None) -> list[Notice]:

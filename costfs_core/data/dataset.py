@@ -5,19 +5,21 @@ from dataclasses import dataclass, field, replace
 from functools import cached_property
 
 import numpy as np
+import pandas as pd
 import pyarrow as pa
-import pyarrow.compute as pc
 
 from costfs_core._base.kernel import read_only
 from costfs_core._base.messages import Notice
 from costfs_core._base.parallel import even_spans, in_parallel
+from costfs_core.data.canonical import CanonicalOrder
+from costfs_core.data.design import Design
 from costfs_core.data.kernels import gather, summarise
 from costfs_core.data.response import Response
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
 class Dataset:
-    """n rows with a known outcome, and a features. `canonical` sorts features by name and rows by class."""
+    """n rows with a known outcome, and a features. `canonical` sorts both, and groups the rows by class."""
 
     values: np.ndarray  # (a, n) float64; NaN is blank, and a category is its position in `levels`
     names: pa.Array  # of the features; on a wide table, making Python's strings of them takes longer than sorting them
@@ -26,7 +28,8 @@ class Dataset:
     known: tuple[str, ...] = ()  # the features that the user knows already, sorted
     response: Response
     rows: np.ndarray  # (n,) each row's position in the table
-    patients: np.ndarray | None = None  # (n,) codes that follow the sorted patient labels
+    patients: np.ndarray | None = None  # (n,) each row's patient or matched set, whose rows are held out together
+    design: Design = field(default_factory=Design)
     notices: tuple[Notice, ...] = ()
 
     @property
@@ -67,12 +70,21 @@ class Dataset:
         return np.bincount(self.y, minlength=len(self.classes))
 
     @cached_property
+    def class_order(self) -> np.ndarray:
+        """The classes in the order of their rows, which does not depend on what they are called."""
+        return pd.unique(np.append(self.y, np.arange(len(self.classes))))
+
+    @property
+    def matched_sets(self) -> np.ndarray | None:
+        return self.patients if self.design.matched else None
+
+    @cached_property
     def shares(self) -> np.ndarray:
         return self.class_counts / len(self.y)
 
     @cached_property
     def _summary(self) -> np.ndarray:
-        summarise(read_only(self.values), summary := np.empty((len(self.values), 3)))
+        summarise(read_only(self.values), summary := np.empty((len(self.values), 4)))
         return summary
 
     @property
@@ -91,39 +103,26 @@ class Dataset:
         return self._summary[:, 2] > 0
 
     def canonical(self) -> "Dataset":
-        """Features by name; rows by class, then by their values. Seeded draws start from this order."""
-        by_name = pc.sort_indices(self.names).to_numpy().astype(np.intp)
-        return self._gathered(by_name, self._row_order(by_name))
+        """In an order that rests on the values alone. Seeded draws start from it."""
+        order = CanonicalOrder(self.values, self.nominal, self._summary, self.y)
+        follow_up = self.response.follow_up
+        last = [] if follow_up is None else [follow_up.time, follow_up.event]
+        last += [] if self.patients is None else [self.patients]
+        features = order.columns(self.names)
+        return self._gathered(features, order.rows(features, self.response.values, last))
 
     def take(self, rows: np.ndarray) -> "Dataset":
         """The rows at these positions, still in canonical order."""
         return self._gathered(np.arange(len(self.values)), np.sort(rows))
 
-    def one_row_per_patient(self, random: np.random.Generator) -> "Dataset":
-        if self.patients is None:
+    def independent_rows(self, random: np.random.Generator) -> "Dataset":
+        """Rows that a test may take as independent. A patient keeps a row of each class, so no case is lost."""
+        if self.patients is None or self.design.every_row_counts:
             return self
+        units = self.patients if self.response.is_numeric else self.patients * len(self.classes) + self.y
         shuffled = random.permutation(len(self.y))
-        _, first = np.unique(self.patients[shuffled], return_index=True)
-        return self.take(shuffled[first])
-
-    def _row_order(self, features: np.ndarray) -> np.ndarray:
-        """By class, then by each of `features`, then by patient. Only rows that are still tied look further."""
-        order, tied, group = np.arange(len(self.y)), np.arange(len(self.y)), self.y
-        if self.response.values is not None:
-            group = self.response.values
-        ends = [end for end in (1, 3, 7, 15, *range(31, len(features), 256)) if end < len(features)]
-        for some in np.split(features, ends):  # the first few columns mostly settle it
-            rows = order[tied]
-            last = [self.patients[rows]] if self.patients is not None and some[-1] == features[-1] else []
-            keys = np.vstack([group, self.values[some[:, None], rows], *last])
-            within = np.lexsort(keys[::-1])
-            order[tied], keys = rows[within], keys[:, within]
-            alike = ((keys[:, 1:] == keys[:, :-1]) | np.isnan(keys[:, :-1])).all(axis=0)  # blanks sort last
-            if not alike.any():
-                break
-            like_last, like_next = np.append(False, alike), np.append(alike, False)
-            tied, group = tied[like_last | like_next], (~like_last).cumsum()[like_last | like_next]
-        return order
+        _, first = np.unique(units[shuffled], return_index=True)
+        return self if len(first) == len(self.y) else self.take(shuffled[first])
 
     def _gathered(self, features: np.ndarray, rows: np.ndarray) -> "Dataset":
         """These rows, with all the features in this order."""

@@ -54,7 +54,7 @@ def telling_blanks(dataset: Dataset) -> list[TellingBlank]:
     """Columns whose share of blanks differs between classes by 10 points or more, and by more than luck."""
     positions = np.flatnonzero(dataset.has_blanks)
     sizes = dataset.class_counts
-    blanks = np.add.reduceat(np.isnan(dataset.values[positions]), sizes.cumsum() - sizes, axis=1, dtype=np.int64)
+    blanks = (np.isnan(dataset.values[positions]) @ np.eye(len(sizes))[dataset.y]).astype(np.int64)
     shares = blanks / sizes
     found = []
     for index in np.flatnonzero(np.ptp(shares, axis=1) >= 0.1):
@@ -82,7 +82,7 @@ def _tail(own: int, total: int, size: int, rows: int) -> float:
 
 
 def _thinned(dataset: Dataset) -> Dataset:
-    sizes = dataset.class_counts
+    sizes = dataset.class_counts[dataset.class_order]
     if sizes.max() <= _MOST_PER_CLASS:
         return dataset
     spans = zip(sizes.cumsum() - sizes, sizes, np.minimum(sizes, _MOST_PER_CLASS), strict=True)

@@ -4,6 +4,8 @@ import numpy as np
 
 from costfs_core._base.kernel import kernel
 
+_STEPS = 2**28 + 0.37  # no usual share of the range falls on a step
+
 
 @kernel
 def any_beyond(values: np.ndarray, limit: float) -> bool:
@@ -23,7 +25,10 @@ def gather(values: np.ndarray, features: np.ndarray, rows: np.ndarray, result: n
 
 @kernel
 def summarise(values: np.ndarray, result: np.ndarray) -> None:
-    """Put in `result` (columns, 3) each column's lowest and highest known value, and its number of blanks."""
+    """Put in `result` (columns, 4) each column's lowest and highest known value, its number of blanks, and its lean.
+
+    The lean adds up each value's distance from the middle of the range in whole steps, so it is exact in any order.
+    """
     for column, cells in enumerate(values):
         low, high, blanks = np.inf, -np.inf, 0
         for row in range(len(cells)):
@@ -31,4 +36,9 @@ def summarise(values: np.ndarray, result: np.ndarray) -> None:
             low, high, blanks = value if value < low else low, value if value > high else high, blanks + np.isnan(value)
         known = blanks < len(cells)
         result[column, 0], result[column, 1] = low if known else np.nan, high if known else np.nan
-        result[column, 2] = blanks
+        middle, lean = low / 2 + high / 2, 0
+        scale = _STEPS / (high - middle)
+        for row in range(len(cells)):
+            steps = (cells[row] - middle) * scale
+            lean += np.int32(steps if abs(steps) < 1.5 * _STEPS else 0.0)
+        result[column, 2], result[column, 3] = blanks, lean

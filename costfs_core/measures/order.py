@@ -7,7 +7,7 @@ from costfs_core.measures.family import Scores
 
 
 def by_score(scores: Scores) -> np.ndarray:
-    """Feature positions, best first. Equals keep their order, which is by name."""
+    """Feature positions, best first. Equals keep their canonical order, which no name can change."""
     return np.argsort(shared_ranks(scores.values, ~scores.scorable, scores.scale), kind="stable")
 
 

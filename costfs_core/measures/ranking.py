@@ -33,4 +33,4 @@ def ranking_table(
     tiers = np.where(scorable, ~above_noise, 2)
     table = table.iloc[shown]
     table.insert(2, "rank", shared_ranks(scores.values[shown], tiers[shown], scores.scale))
-    return table.sort_values("rank", kind="stable")
+    return table.sort_values(["rank", "feature"])

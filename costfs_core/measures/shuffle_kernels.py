@@ -6,21 +6,22 @@ from costfs_core._base.kernel import kernel
 
 
 @kernel
-def among_known(order: np.ndarray, known: np.ndarray) -> np.ndarray:
+def among_known(order: np.ndarray, known: np.ndarray, turns: np.ndarray) -> np.ndarray:
     """The permutations `order` (draws, rows), changed so that known rows trade places only with each other.
 
-    A known row that drew a known row keeps it. The others share out, in turn, the known rows drawn by blanks.
+    A known row that drew a known row keeps it. The others share out the known rows drawn by blanks, in the order
+    `turns`. If that keeps each set's rows together, no row leaves its set.
     """
     result = np.empty_like(order)
     spare = np.zeros(len(known) + 1, order.dtype)
     for draw in range(len(order)):
         drawn = order[draw]
         count = 0
-        for row in range(len(known)):
+        for row in turns:
             spare[count] = drawn[row]
             count += known[drawn[row]] & ~known[row]
         count = 0
-        for row in range(len(known)):
+        for row in turns:
             source, next_spare = drawn[row], spare[count]
             replacement = source if known[source] else next_spare
             result[draw, row] = replacement if known[row] else row

@@ -1,11 +1,14 @@
 """The Relief family. One neighbour search gives T, which serves every ReliefF variant and every cost matrix."""
 
 from collections.abc import Callable
+from dataclasses import replace
+from functools import cached_property
 
 import numpy as np
 
 from costfs_core._base.messages import Notice, Progress
 from costfs_core.costs.model import CostModel
+from costfs_core.data.dataset import Dataset
 from costfs_core.measures.baseline import Chance, own_lines
 from costfs_core.measures.family import Family, Scores
 from costfs_core.measures.order import by_score
@@ -26,15 +29,15 @@ class Relief(Family):
     sees_interactions = True
 
     def scores(self, formula: Formula, costs: CostModel, progress: Progress | None) -> Scores:
-        variant = formula(costs)
+        variant = self._variant(formula, costs)
         diffs = self.keep(
             ("diffs", variant.nearest_only),
-            lambda: relief_search.mean_diffs(self.dataset, self.parameters, variant.nearest_only, progress),
+            lambda: relief_search.mean_diffs(self._renumbered, self.parameters, variant.nearest_only, progress),
         )
         return Scores(np.einsum("aij,ij->a", diffs, variant.weights), self.dataset.varies, _scale(variant))
 
     def chance(self, formula: Formula, costs: CostModel, scores: Scores, progress: Progress | None) -> Chance:
-        variant = formula(costs)
+        variant = self._variant(formula, costs)
         least_spread = LEAST_SPREAD * scores.scale
         chance = own_lines(scores.values, self._draws("column", variant, progress), least_spread, SELECTION_MARGIN)
         if variant.even_handed:
@@ -42,7 +45,7 @@ class Relief(Family):
         return chance.stricter(own_lines(scores.values, self._draws("outcome", variant, progress), least_spread))
 
     def shuffled(self, formula: Formula, costs: CostModel, feature: int, progress: Progress | None) -> np.ndarray:
-        draws = self._draws("column", formula(costs), progress)[feature]
+        draws = self._draws("column", self._variant(formula, costs), progress)[feature]
         head_start = max(0, self.scores(formula, costs, progress).values[feature] - draws[0])
         return draws[1:] + head_start
 
@@ -64,6 +67,16 @@ class Relief(Family):
         weights = "equally" if parameters.sigma is None else f"by rank (σ = {parameters.sigma:g})"
         return f"ReliefF {{relief}} used up to {parameters.neighbors} neighbours per class, weighted {weights}."
 
+    @cached_property
+    def _renumbered(self) -> Dataset:
+        """The dataset with its classes numbered in the order of their rows, as the kernels take them."""
+        response, order = self.dataset.response, self.dataset.class_order
+        return replace(self.dataset, response=replace(response, y=np.argsort(order)[response.y]))
+
+    def _variant(self, formula: Formula, costs: CostModel) -> Variant:
+        variant, order = formula(costs), self.dataset.class_order
+        return variant._replace(weights=variant.weights[np.ix_(order, order)])
+
     def _draws(self, shuffled: str, variant: Variant, progress: Progress | None) -> np.ndarray:
         """(a, 1 + B): the variant's scores with the column or the outcome shuffled."""
         cells = variant.weights.size
@@ -71,7 +84,7 @@ class Relief(Family):
 
         def run(projection: np.ndarray) -> np.ndarray:
             dataset = self.dataset
-            tests = ShuffleTests(dataset, self.parameters, variant.nearest_only, projection, progress)
+            tests = ShuffleTests(self._renumbered, self.parameters, variant.nearest_only, projection, progress)
             if shuffled == "outcome":
                 return tests.outcome_shuffled(progress)
             equal_costs = CostModel(1 - np.eye(len(dataset.classes)), dataset.shares, dataset.shares)

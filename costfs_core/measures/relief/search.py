@@ -14,7 +14,7 @@ from costfs_core.measures.relief.kernels.diffs import TILE_COLUMNS, Neighbours, 
 from costfs_core.measures.relief.kernels.layout import starts_of_copies
 from costfs_core.measures.relief.kernels.search import near_rows, weigh
 from costfs_core.measures.relief.space import Space, lists_of, rank_totals, untiled
-from costfs_core.measures.row_sample import even_sizes, steady_sample
+from costfs_core.measures.row_sample import shuffled_sample
 from costfs_core.settings import Parameters
 
 MOST_ROWS_QUERIED = 20_000
@@ -31,8 +31,7 @@ def mean_diffs(dataset: Dataset, parameters: Parameters, nearest_only: bool, pro
     distinct = is_first.cumsum() - 1
     times_queried = copies = np.bincount(distinct)
     if len(dataset.y) > MOST_ROWS_QUERIED:
-        sizes = even_sizes(dataset.class_counts, MOST_ROWS_QUERIED)
-        sample = steady_sample(dataset, sizes, stream(parameters.seed, "queries"))
+        sample = shuffled_sample(dataset.y, MOST_ROWS_QUERIED, stream(parameters.seed, "queries"))
         times_queried = np.bincount(distinct[sample], minlength=len(copies))
     space = Space(dataset, np.flatnonzero(is_first), progress, by_column=False)
     by_rank = rank_totals(1 if nearest_only else min(parameters.neighbors, len(dataset.y)), parameters.sigma)

@@ -1,0 +1,106 @@
+"""An order of columns and rows that rests on the values alone, and not on the file's order, on units or on names."""
+
+from collections.abc import Sequence
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+from pandas.util import hash_array
+
+_STEPS = 1023.37  # on each side of a column's middle; no usual share of the range falls on a step
+_WEIGHTS = 2**16  # small enough for sums of steps times weights to be exact, in any order
+_SETTLING = 8  # columns that mostly tell all rows apart
+
+
+class CanonicalOrder:
+    """`summary` is what the kernel `summarise` makes of `values`."""
+
+    def __init__(self, values: np.ndarray, nominal: np.ndarray, summary: np.ndarray, y: np.ndarray) -> None:
+        self.values, self.y = values, y
+        self.low, self.high, self.blanks, lean = summary.T
+        self.unordered = nominal & (self.high > self.low + 1)
+        self.signs = np.where(self.unordered, 1, np.sign(lean))  # so that swapping 0 and 1 changes nothing
+        self.keys = np.abs(lean)
+        for column in np.flatnonzero(self.unordered):
+            self.keys[column] = np.nansum(self._frequencies(column))
+        # Columns that can tell rows apart come first.
+        self.keys += self.blanks
+        self.keys[self.signs == 0] += 2.0**52
+        self.keys[self.unordered] += 2.0**51
+
+    def columns(self, names: pa.Array) -> np.ndarray:
+        """By how their values are spread, and then by which rows hold them. Names only part columns that are alike."""
+        order = np.argsort(self.keys)
+        same = np.diff(self.keys[order]) == 0
+        if not same.any():
+            return order
+        is_tied = np.append(same, False) | np.append(False, same)
+        tied = order[is_tied]
+        columns = np.append(tied, order[~is_tied][:_SETTLING])
+        steps = self._steps(columns)
+        of_rows = (_weights(self.keys[columns]) * self.signs[columns]) @ steps + np.bincount(self.y)[self.y]
+        by_rows = np.abs(steps[: len(tied)] @ _weights(of_rows))
+        order[is_tied] = tied[np.lexsort((pc.rank(names.take(tied)).to_numpy(), by_rows, self.keys[tied]))]
+        return order
+
+    def rows(self, columns: np.ndarray, first: np.ndarray | None, last: Sequence[np.ndarray]) -> np.ndarray:
+        """By `first` or else by class, the largest first; then by each of `columns`, and then by `last`."""
+        order = self._sorted(columns, self.y if first is None else first, last)
+        if first is not None:
+            return order
+        classes = np.split(order, np.bincount(self.y).cumsum()[:-1])
+
+        def size_and_values(rows: np.ndarray) -> tuple[int, list[float]]:
+            some = self._sort_keys(columns[: 4 * _SETTLING], rows[:: len(rows) // 200 + 1])
+            return -len(rows), np.nan_to_num(some, nan=np.inf).ravel().tolist()
+
+        sizes_tie = len(set(map(len, classes))) < len(classes)
+        return np.concatenate(sorted(classes, key=size_and_values if sizes_tie else lambda rows: (-len(rows), [])))
+
+    def _sorted(self, columns: np.ndarray, group: np.ndarray, last: Sequence[np.ndarray]) -> np.ndarray:
+        """Only rows that are still tied look further."""
+        order, tied = np.arange(len(group)), np.arange(len(group))
+        ends = [end for end in (1, 3, 7, 15, *range(31, len(columns), 256)) if end < len(columns)]
+        for some in np.split(columns, ends):
+            rows = order[tied]
+            further = [each[rows] for each in last] if some[-1] == columns[-1] else []
+            keys = np.vstack([group, self._sort_keys(some, rows), *further])
+            within = np.lexsort(keys[::-1])
+            order[tied], keys = rows[within], keys[:, within]
+            alike = ((keys[:, 1:] == keys[:, :-1]) | np.isnan(keys[:, :-1])).all(axis=0)  # blanks sort last
+            if not alike.any():
+                break
+            like_last, like_next = np.append(False, alike), np.append(alike, False)
+            tied, group = tied[like_last | like_next], (~like_last).cumsum()[like_last | like_next]
+        return order
+
+    def _sort_keys(self, columns: np.ndarray, rows: np.ndarray) -> np.ndarray:
+        """Categories go by how common they are, and only then by their labels."""
+        keys = self.values[columns[:, None], rows]
+        keys[self.signs[columns] < 0] *= -1
+        for place in np.flatnonzero(self.unordered[columns]):
+            keys[place] += self._frequencies(columns[place])[rows] * (self.high[columns[place]] + 1)
+        return keys
+
+    def _steps(self, columns: np.ndarray) -> np.ndarray:
+        """Small whole numbers in place of the values, and 0 for blanks."""
+        middle = self.low[columns] / 2 + self.high[columns] / 2
+        reach = self.high[columns] - middle
+        steps = self.values[columns]
+        steps -= middle[:, None]
+        steps /= np.where(reach > 0, reach / _STEPS, 1)[:, None]
+        np.trunc(steps, out=steps)
+        for place in np.flatnonzero(self.unordered[columns]):
+            steps[place] = self._frequencies(columns[place]) % int(_STEPS)
+        for place in np.flatnonzero(self.blanks[columns]):
+            np.nan_to_num(steps[place], copy=False)
+        return steps
+
+    def _frequencies(self, column: int) -> np.ndarray:
+        """How many rows share each row's category; 0 for a blank."""
+        codes = (np.fmax(self.values[column], -1) + 1).astype(np.intp)
+        return np.append(0, np.bincount(codes)[1:])[codes]
+
+
+def _weights(whole: np.ndarray) -> np.ndarray:
+    return (hash_array(whole.astype(np.int64)) % _WEIGHTS).astype(float)

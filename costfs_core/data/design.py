@@ -1,0 +1,39 @@
+"""How the rows of one patient, or of one matched set, count in a ranking."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from costfs_core.data.response import Response
+
+_MOST_DESIGN_EFFECT = 1.1
+_MOST_CORRELATION = 0.05  # of the outcome, between rows of one patient
+_MOST_EVENTS = 1.5  # on average, for a patient who has any
+_MATCHED_DESIGN_EFFECT = 0.5
+_NEARLY_ALL = 0.95
+
+
+@dataclass(frozen=True)
+class Design:
+    """Decided once for a table, and handed on to its folds and subsamples."""
+
+    every_row_counts: bool = False  # if not, a ranking takes one row for each patient and class
+    matched: bool = False  # each group holds several classes, so shuffles can stay within it
+    dependent: bool = False  # rows belong together but cannot be grouped, so nothing can be told from chance
+
+
+def design_of(response: Response, groups: np.ndarray, named_as_sets: bool) -> Design:
+    """Rows that are alike only mislead a test if their outcomes are alike too, which the design effect measures."""
+    if response.is_numeric:
+        return Design()
+    classes = len(response.classes)
+    counts = np.bincount(groups * classes + response.y, minlength=(groups.max() + 1) * classes).reshape(-1, classes)
+    sizes, totals, rows = counts.sum(axis=1), counts.sum(axis=0), len(groups)
+    shares = totals / rows
+    effect = (((counts - np.outer(sizes, shares)) ** 2).sum(axis=0) / (totals * (1 - shares))).max()
+    correlation = (effect - 1) * rows / max(1, (sizes * (sizes - 1)).sum())
+    # Several cases and several others from one patient may be replicates of two samples.
+    single_events = (totals / np.count_nonzero(counts, axis=0)).min() <= _MOST_EVENTS
+    every_row = effect <= _MOST_DESIGN_EFFECT and correlation <= _MOST_CORRELATION and (single_events or named_as_sets)
+    mixed = (np.count_nonzero(counts, axis=1) > 1).mean() >= _NEARLY_ALL
+    return Design(bool(every_row), bool(mixed and (named_as_sets or effect <= _MATCHED_DESIGN_EFFECT)))

@@ -11,6 +11,7 @@ from costfs_core._base.seeding import stream
 from costfs_core.costs.model import CostModel, CostsLike, as_costs, cost_model
 from costfs_core.data import build_dataset
 from costfs_core.data.dataset import Dataset
+from costfs_core.measures.baseline import Chance
 from costfs_core.measures.family import Family, Scores
 from costfs_core.measures.order import by_score
 from costfs_core.measures.pairs.family import Pairs
@@ -36,7 +37,7 @@ class Study:
     """
 
     dataset: Dataset  # every row with an outcome
-    ranked: Dataset  # what the measures see: one row for each patient
+    ranked: Dataset  # what the measures see: rows that a test may take as independent
 
     def __init__(
         self,
@@ -88,11 +89,9 @@ class Study:
     def _start(self, dataset: Dataset, parameters: Parameters) -> None:
         self.dataset = dataset
         self.parameters = parameters
-        self.ranked = dataset.one_row_per_patient(stream(parameters.seed, "visits"))
+        self.ranked = dataset.independent_rows(stream(parameters.seed, "visits"))
         self._families: dict[type[Family], Family] = {}
         self._widened: tuple[Study, np.ndarray] | None = None
-        if absent := [name for name, count in zip(dataset.classes, self.ranked.class_counts, strict=True) if not count]:
-            raise InputError(f"No row of {listed(absent)} is left to rank on. Merge or drop that class.")
 
     @property
     def notices(self) -> tuple[Notice, ...]:
@@ -120,7 +119,7 @@ class Study:
         return pd.DataFrame(scores.T, index=features, columns=[each.name for each in chosen], copy=False)
 
     def best_first(self, measure: str, costs: CostsLike = None, *, progress: Progress | None = None) -> list[str]:
-        """All features by score alone, equals by name. No shuffles are run."""
+        """All features by score alone. No shuffles are run."""
         [entry] = measures_named([measure])
         scores = self._scores(entry, self._costs(costs), progress)
         return [self.ranked.features[index] for index in by_score(scores)]
@@ -183,7 +182,10 @@ class Study:
 
     def _rank_matched(self, measure: Measure, costs: CostModel, progress: Progress | None) -> pd.DataFrame:
         scores = self._scores(measure, costs, progress)
-        chance = self._family(measure).chance(measure.formula, costs, scores, progress)
+        if self.ranked.design.dependent:
+            chance = Chance(*np.full((2, len(scores.values)), np.nan))
+        else:
+            chance = self._family(measure).chance(measure.formula, costs, scores, progress)
         return self._detailed(ranking_table(measure.name, self.ranked.features, scores, chance), measure, costs, scores)
 
     def _rank_as_paper(self, measure: Measure, costs: CostModel, progress: Progress | None) -> pd.DataFrame:

@@ -211,7 +211,7 @@ class Splits(Family):
 
     @cached_property
     def _shuffles(self) -> Shuffles:
-        return Shuffles(len(self.dataset.y), self.parameters.shuffles, self.parameters.seed)
+        return Shuffles(len(self.dataset.y), self.parameters.shuffles, self.parameters.seed, self.dataset.matched_sets)
 
     @cached_property
     def _shuffled_labels(self) -> np.ndarray:

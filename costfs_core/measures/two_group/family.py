@@ -127,7 +127,7 @@ class TwoGroup(Family):
     ) -> Iterator[tuple[list[int], np.ndarray]]:
         """Blocks of features, each with its scores (1 + count, features): as it is, then in each shuffle."""
         dataset = self.dataset
-        shuffles = Shuffles(len(dataset.y), count, self.parameters.seed)
+        shuffles = Shuffles(len(dataset.y), count, self.parameters.seed, dataset.matched_sets)
         y = dataset.y.astype(np.int16)
         without_blanks = y[shuffles.order()]
 

@@ -1,6 +1,6 @@
 """Tables with a known truth: which columns are unrelated to the outcome, and which should be found."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from functools import cache, partial
 from pathlib import Path
@@ -144,6 +144,62 @@ def three_visits(random: Generator) -> Draw:
     return Draw(visits, patients.noise, costs=COSTS, patient="patient")
 
 
+def _with_labs(random: Generator, y: np.ndarray, first: np.ndarray, second: np.ndarray, count: int) -> Draw:
+    noise = {f"noise {index}": each for index, each in enumerate(random.normal(size=(count, len(y))))}
+    return _draw(y.astype(int), noise, {"first": first, "second": second})
+
+
+def noisy_xor(random: Generator, noise: int) -> Draw:
+    y, coin = _outcome(random, 400, 0.15), random.integers(0, 2, 400)
+    return _with_labs(random, y, coin, coin ^ y ^ (random.random(400) < 0.2), noise)
+
+
+def product_of_labs(random: Generator, noise: int) -> Draw:
+    first, second = random.normal(size=(2, 400))
+    return _with_labs(random, random.logistic(size=400) < 1.6 * first * second - 2, first, second, noise)
+
+
+def difference_of_labs(random: Generator, noise: int) -> Draw:
+    """Correlated at 0.9. Their difference is 1.2 of its standard deviations higher in cases."""
+    y = _outcome(random, 400, 0.15)
+    shared, gap = np.sqrt(0.95) * random.normal(size=400), np.sqrt(0.05) * (random.normal(size=400) + 1.2 * y)
+    return _with_labs(random, y, shared + gap, shared - gap, noise)
+
+
+def reversed_by_sex(random: Generator, noise: int) -> Draw:
+    y, male = _outcome(random, 400, 0.15), random.integers(0, 2, 400)
+    return _with_labs(random, y, male, random.normal(size=400) + 0.8 * y * (2 * male - 1), noise)
+
+
+PAIRS: dict[str, Scenario] = {
+    "XOR right in 80%, 200 noise columns": partial(noisy_xor, noise=200),
+    "product of two labs, 20 noise columns": partial(product_of_labs, noise=20),
+    "product of two labs, 200 noise columns": partial(product_of_labs, noise=200),
+    "difference of two labs, 20 noise columns": partial(difference_of_labs, noise=20),
+    "lab up in men and down in women, 20 noise columns": partial(reversed_by_sex, noise=20),
+}
+
+
+def sparse_cells(random: Generator, sizes: Sequence[int], blank: float = 0) -> Draw:
+    """Labs, rare flags with near twins, and categories of up to 40 values, against classes of these sizes."""
+    y = random.permutation(np.repeat(np.arange(len(sizes)), sizes))
+    labs = [*random.normal(size=(20, len(y))), *_correlated(random, len(y), own=0.05), *_rare_twins(random, len(y))]
+    noise = {f"lab {index}": _blanked(random, each, 1 - blank) for index, each in enumerate(labs)}
+    for index, count in enumerate((3, 4, 6, 8, 12, 12, 20, 40)):
+        noise[f"category {index}"] = np.char.add("c", random.integers(0, count, len(y)).astype(str))
+    return _draw(y, noise)
+
+
+SPARSE: dict[str, Scenario] = {
+    "many categories, 24 rows": partial(sparse_cells, sizes=[12, 12]),
+    "many categories, 400 rows": partial(sparse_cells, sizes=[200, 200]),
+    "many categories, 1% cases": partial(sparse_cells, sizes=[990, 10]),
+    "many categories, half the labs blank": partial(sparse_cells, sizes=[160, 40], blank=0.5),
+    "20 classes of 15": partial(sparse_cells, sizes=[15] * 20),
+    "20 uneven classes, with blanks": partial(sparse_cells, sizes=[300, 100, 50, *range(3, 20)], blank=0.2),
+}
+
+
 def shuffled_real(random: Generator, file: Path, partly: bool = False) -> Draw:
     """With `partly`, every other column keeps its signal, and the rest are shuffled as one block."""
     table = _read(file)
@@ -197,6 +253,8 @@ def _further_scenarios(data: Path | None) -> dict[str, Scenario]:
         "30 rows": partial(mixed, cases=0.3, shift=2, rows=30),
         "300 noise genes": partial(wide_factors, count=300),
         "1,200 noise genes": partial(wide_factors, count=1200),
+        **SPARSE,
+        **PAIRS,
         **_real(data, ["cervical_cancer.csv", "sonar.csv"]),
         **_real(data, ["heart_statlog.csv", "ionosphere.csv", "sonar.csv"], partly=True),
     }

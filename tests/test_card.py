@@ -1,0 +1,53 @@
+"""Fitting a points card."""
+
+import numpy as np
+import pytest
+from scipy.special import expit
+
+from costfs_core.validation.card_search import fit_card, round_cuts
+
+
+def fitted(values, is_case, levels=None):
+    return fit_card(np.array(values, float), levels or [0] * len(values), is_case, np.ones(len(is_case)))
+
+
+def test_a_true_card_is_found_with_its_round_cuts_and_risks():
+    random = np.random.default_rng(0)
+    age, albumin, noise = random.uniform(20, 90, 6000), random.normal(38, 6, 6000), random.normal(size=6000)
+    pain = random.integers(3, size=6000)
+    total = 2 * (age >= 65) + 3 * (albumin < 30) + (pain == 2)
+    values = np.array([age, albumin, noise, pain])
+    card = fitted(values, random.random(6000) < expit(total - 3), [0, 0, 0, 3])
+    items = {item.column: item for item in card.items}
+    assert (items[0].cuts, items[1].cuts) == ((65,), (30,))
+    assert items[1].points[0] > items[0].points[1] > items[3].points[2] > 0
+    assert np.abs(expit(card.log_odds(values)) - expit(total - 3)).mean() < 0.02
+    assert set(card.totals(values)) <= set(card.possible_totals)
+
+
+def test_being_blank_earns_no_points():
+    random = np.random.default_rng(1)
+    is_case = random.random(3000) < 0.3
+    only_in_cases = np.where(is_case | (random.random(3000) < 0.1), random.normal(size=3000), np.nan)
+    card = fitted([only_in_cases], is_case)
+    risk = expit(card.log_odds(only_in_cases[None]))
+    assert risk[np.isnan(only_in_cases)].mean() == pytest.approx(is_case.mean(), abs=0.05)
+
+
+def test_a_blank_scores_the_mean_of_those_measured():
+    values = np.tile([0, 1, np.nan], 100)
+    [item] = fitted([values], values == 1, [2]).items
+    assert item.points[0] == 0 < item.points[1] and item.blank == round(item.points[1] / 2)
+
+
+@pytest.mark.parametrize("values", [[np.nan] * 40, [7.0] * 40, [0.0] * 40])
+def test_a_column_that_says_nothing_gives_the_prevalence(values):
+    card = fitted([values], np.arange(40) < 10)
+    assert not card.items and expit(card.intercept) == pytest.approx(0.25, abs=0.001)
+
+
+@pytest.mark.parametrize("scale", [1e-9, 0.1, 1, 1e12])
+def test_cuts_are_short_numbers_at_any_scale(scale):
+    values = np.random.default_rng(2).lognormal(size=500) * scale
+    cuts = round_cuts(values, np.arange(500) % 2.0, np.ones(500))
+    assert len(cuts) > 10 and all(float(f"{cut:.3g}") == cut for cut in cuts)

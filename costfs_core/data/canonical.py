@@ -15,51 +15,58 @@ _SETTLING = 8  # columns that mostly tell all rows apart
 class CanonicalOrder:
     """`summary` is what the kernel `summarise` makes of `values`."""
 
-    def __init__(self, values: np.ndarray, nominal: np.ndarray, summary: np.ndarray, y: np.ndarray) -> None:
+    def __init__(
+        self, values: np.ndarray, names: pa.Array, nominal: np.ndarray, summary: np.ndarray, y: np.ndarray
+    ) -> None:
         self.values, self.y = values, y
         self.low, self.high, self.blanks, lean = summary.T
         self.unordered = nominal & (self.high > self.low + 1)
         self.signs = np.where(self.unordered, 1, np.sign(lean))  # so that swapping 0 and 1 changes nothing
         self.keys = np.abs(lean)
         for column in np.flatnonzero(self.unordered):
-            self.keys[column] = np.nansum(self._frequencies(column))
+            self.keys[column] = self._frequencies(column).sum()
         # Columns that can tell rows apart come first.
         self.keys += self.blanks
         self.keys[self.signs == 0] += 2.0**52
         self.keys[self.unordered] += 2.0**51
+        self.columns = self._columns(names)
 
-    def columns(self, names: pa.Array) -> np.ndarray:
-        """By how their values are spread, and then by which rows hold them. Names only part columns that are alike."""
+    def _columns(self, names: pa.Array) -> np.ndarray:
+        """By how their values are spread, and then by which rows hold them, which also gives a sign where none is yet.
+
+        Names only part columns that are alike in both.
+        """
         order = np.argsort(self.keys)
         same = np.diff(self.keys[order]) == 0
-        if not same.any():
+        is_tied = np.append(same, False) | np.append(False, same) | (self.signs[order] == 0)
+        if not is_tied.any():
             return order
-        is_tied = np.append(same, False) | np.append(False, same)
         tied = order[is_tied]
         columns = np.append(tied, order[~is_tied][:_SETTLING])
         steps = self._steps(columns)
         of_rows = (_weights(self.keys[columns]) * self.signs[columns]) @ steps + np.bincount(self.y)[self.y]
-        by_rows = np.abs(steps[: len(tied)] @ _weights(of_rows))
-        order[is_tied] = tied[np.lexsort((pc.rank(names.take(tied)).to_numpy(), by_rows, self.keys[tied]))]
+        by_rows = steps[: len(tied)] @ _weights(of_rows)
+        self.signs[tied] = np.where(self.signs[tied], self.signs[tied], np.sign(by_rows))
+        order[is_tied] = tied[np.lexsort((pc.rank(names.take(tied)).to_numpy(), np.abs(by_rows), self.keys[tied]))]
         return order
 
-    def rows(self, columns: np.ndarray, first: np.ndarray | None, last: Sequence[np.ndarray]) -> np.ndarray:
-        """By `first` or else by class, the largest first; then by each of `columns`, and then by `last`."""
-        order = self._sorted(columns, self.y if first is None else first, last)
+    def rows(self, first: np.ndarray | None, last: Sequence[np.ndarray]) -> np.ndarray:
+        """By `first` or else by class, the largest first; then by each column, and then by `last`."""
+        order = self._sorted(self.y if first is None else first, last)
         if first is not None:
             return order
         classes = np.split(order, np.bincount(self.y).cumsum()[:-1])
 
         def size_and_values(rows: np.ndarray) -> tuple[int, list[float]]:
-            some = self._sort_keys(columns[: 4 * _SETTLING], rows[:: len(rows) // 200 + 1])
+            some = self._sort_keys(self.columns[: 4 * _SETTLING], rows[:: len(rows) // 200 + 1])
             return -len(rows), np.nan_to_num(some, nan=np.inf).ravel().tolist()
 
         sizes_tie = len(set(map(len, classes))) < len(classes)
         return np.concatenate(sorted(classes, key=size_and_values if sizes_tie else lambda rows: (-len(rows), [])))
 
-    def _sorted(self, columns: np.ndarray, group: np.ndarray, last: Sequence[np.ndarray]) -> np.ndarray:
+    def _sorted(self, group: np.ndarray, last: Sequence[np.ndarray]) -> np.ndarray:
         """Only rows that are still tied look further."""
-        order, tied = np.arange(len(group)), np.arange(len(group))
+        columns, order, tied = self.columns, np.arange(len(group)), np.arange(len(group))
         ends = [end for end in (1, 3, 7, 15, *range(31, len(columns), 256)) if end < len(columns)]
         for some in np.split(columns, ends):
             rows = order[tied]

@@ -104,12 +104,11 @@ class Dataset:
 
     def canonical(self) -> "Dataset":
         """In an order that rests on the values alone. Seeded draws start from it."""
-        order = CanonicalOrder(self.values, self.nominal, self._summary, self.y)
+        order = CanonicalOrder(self.values, self.names, self.nominal, self._summary, self.y)
         follow_up = self.response.follow_up
         last = [] if follow_up is None else [follow_up.time, follow_up.event]
         last += [] if self.patients is None else [self.patients]
-        features = order.columns(self.names)
-        return self._gathered(features, order.rows(features, self.response.values, last))
+        return self._gathered(order.columns, order.rows(self.response.values, last))
 
     def take(self, rows: np.ndarray) -> "Dataset":
         """The rows at these positions, still in canonical order."""

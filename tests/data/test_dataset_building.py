@@ -216,15 +216,17 @@ def test_the_outcome_is_found_in_another_case_unless_two_columns_could_be_meant(
 
 
 @pytest.mark.parametrize("seed", range(20))
-def test_rows_are_ordered_by_class_and_then_by_every_column_in_turn(seed):
+def test_tied_rows_and_columns_fall_into_one_order_however_they_are_called_and_saved(seed):
     random = np.random.default_rng(seed)
-    width = int(random.integers(1, 20))
+    width = int(random.integers(2, 40))
     values = random.choice([0.5, 1.5, NAN], (200, width), p=[0.85, 0.1, 0.05])
-    names, y = [f"x{number:02}" for number in random.permutation(width)], random.integers(0, 2, 200)
+    table = pd.DataFrame(values).assign(y=random.permutation(200) % 2)
+    other = table.set_axis([*random.permutation(width), "y"], axis=1).assign(y=1 - table.y)
 
-    dataset = build(pd.DataFrame(values, columns=names).assign(y=y))
+    one, two = build(table), build(other.sample(frac=1, random_state=seed).iloc[:, ::-1])
 
-    np.testing.assert_array_equal(dataset.rows, np.lexsort([*values.T[np.argsort(names)[::-1]], y]))
+    np.testing.assert_array_equal([one.y, *one.values], [1 - two.y, *two.values])
+    assert np.count_nonzero(np.diff(one.y)) == 1
 
 
 @pytest.mark.parametrize("seed", range(20))

@@ -2,6 +2,7 @@
 
 import re
 import unicodedata
+from collections.abc import Sequence
 from functools import cache
 
 import pyarrow as pa
@@ -35,7 +36,28 @@ _MEASUREMENT = _set(
     "glucose cholesterol concentration value thrombocytes wbc rbc rank percentile cost costs total"
 )
 _CODING = _set("id code type category cat group race ethnicity status kind method region site ward marital occupation")
-_WELL = _set("no not non none negative normal control controls healthy well benign absent alive survived good")
+_NEGATION = _set("no not non none never without free neg negative absent false 0")
+_WELL = _set(
+    "normal control controls ctrl healthy well benign alive living survived survivor survivors survive survival good "
+    "censored unaffected cured recovered remission response responder responders responded success negative"
+)
+_OF_A_CLASS = _set("tissue sample samples group subject subjects donor donors volunteer volunteers patient patients")
+_ILL = _set(
+    "death died dead deceased mortality disease diseased ill illness sick diagnosis cancer tumor tumour malignant "
+    "malignancy event relapse recurrence infection infected sepsis stroke diabetes complication complications case "
+    "readmitted readmission failure"
+)
+_SET = _set("pair pairs pairid matched match matching set stratum strata subclass riskset twin triplet")
+_UNIT = r"(days?|weeks?|wks|months?|mos?|years?|yrs?|[dmy])"
+_SPAN = rf"(time|duration|length|len|period|{_UNIT})"
+_ENDPOINT = r"(event|death|relapse|recurrence|progression|outcome|failure|censor\w*|last \w+|end)"
+_WATCH = r"(follow(ed)? ?(up)?|fol|fup?|surv(ival)?|os|pfs|dfs|rfs|efs|dss|event|death|censor\w*|obs(ervation)?)"
+_FOLLOW_UP = re.compile(
+    rf"\b{_SPAN} ?(to|until|till|2) ?{_ENDPOINT}\b"
+    rf"|^((total|overall|\w+ free) )?({_WATCH} ?{_SPAN}|{_SPAN} ?(of )?{_WATCH}|follow ?up|survival|tte|person ?{_SPAN})"
+    rf"( (in )?{_UNIT})?$"
+)
+_TIME = re.compile(rf"[a-z]?time( (in )?{_UNIT})?|(n ?)?(days|weeks|months)|t|fu|os|pfs|dfs|rfs|survt?")
 _LATER = re.compile(
     r"\b(follow ?up|fu ?time|survival|surv|time to|days to|length of stay|los|discharge|cause of death|(os|pfs|dfs) "
     r"(time|days|months))\b|^time$"
@@ -133,9 +155,46 @@ def names_a_file(name: str) -> bool:
     return words(name) in (["file"], ["file", "name"], ["file", "path"])
 
 
-def names_the_well(label: str) -> bool:
-    """Whether a class label stands for those without the condition."""
-    return bool(_WELL.intersection(words(label)))
+def names_a_matched_set(name: str) -> bool:
+    """“pair_id” and “stratum” do; “base pairs” does not."""
+    found = set(words(name))
+    return bool(found & _SET) and found <= _SET | _ID | _NUMBERING | {"group", "case", "control", "risk"}
+
+
+def well_classes(labels: Sequence[str], outcome: str) -> list[int]:
+    """The positions of the classes that plainly stand for those without the condition, unless all do.
+
+    “Normal” and “no disease” do, but not “no response”. A bare “no” or 0 does under a name such as “died”.
+    """
+    about = set(words(outcome))
+
+    def is_well(label: str) -> bool:
+        found = set(words(re.sub(r"(?i)^(not|non)(?=[a-z]{3})", r"\1 ", label))) - _OF_A_CLASS
+        if found <= _WELL:
+            return bool(found)
+        if found <= _NEGATION:
+            return bool(about & _ILL) and not about & (_WELL | _NEGATION)
+        return bool(found & _NEGATION - {"0", "negative", "neg"}) and not found & _WELL
+
+    well = [index for index, label in enumerate(labels) if is_well(label)]
+    return well if len(well) < len(labels) else []
+
+
+def may_name_times(names: pa.Array) -> list[str]:
+    """A quick sieve: it drops only names that neither of the next two tests would take."""
+    short = "t|tte|fup?|os|[pdre]fs|dss|mos?"
+    parts = rf"time|day|week|wks|month|year|yr|fol|surv|len|dur|period|(^|[^a-z0-9])({short})([^a-z0-9]|$)"
+    return names.filter(pc.match_substring_regex(names, parts, ignore_case=True)).to_pylist()
+
+
+def names_follow_up(name: str) -> bool:
+    """“lenfol”, “OS_MONTHS” and “time to death” do; “follow-up weight” and “time to surgery” do not."""
+    return bool(_FOLLOW_UP.search(" ".join(words(name))))
+
+
+def names_a_time(name: str) -> bool:
+    """“time” and “days” say no more than that, whereas “bleeding time” is a test."""
+    return bool(_TIME.fullmatch(" ".join(words(name))))
 
 
 def names_something_later(name: str) -> bool:

@@ -14,7 +14,7 @@ from costfs_core._base.messages import InputError, Notice, counted, listed
 from costfs_core.data.blocks import dtype_kinds
 from costfs_core.data.categories import categories
 from costfs_core.data.encoding import encode_places
-from costfs_core.data.hints import names_the_well
+from costfs_core.data.hints import well_classes
 from costfs_core.data.names import column_names, name_array, place_of
 from costfs_core.data.response import Response
 from costfs_core.settings import Columns, Outcome
@@ -69,8 +69,9 @@ def build_response(table: pd.DataFrame, outcome: Outcome, columns: Columns, name
     y = np.array([*(-1 if label is None else labels.index(label) for label in joined), -1])[codes]
 
     sizes = np.bincount(y + 1)[1:]
-    # Of equally rare classes the later is the case, so “yes” and 1 before “no” and 0, unless its name says otherwise.
-    rarest = min(range(len(labels)), key=lambda index: (sizes[index], names_the_well(labels[index]), -index))
+    # The rarest class that is not the healthy one. Of equally rare ones the later, so “yes” and 1 before “no” and 0.
+    well = well_classes(labels, column)
+    rarest = min(range(len(labels)), key=lambda index: (index in well, sizes[index], -index))
     case = rarest if outcome.case is None else _find(outcome.case, labels, "to be the case")
     return Response(column=column, y=y, classes=tuple(labels), case=case, notices=tuple(notices))
 

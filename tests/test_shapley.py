@@ -6,8 +6,8 @@ import pandas as pd
 import pytest
 
 import costfs_core as cf
-from costfs_core.measures.coalition_game import Game
 from costfs_core.measures import coalition_game
+from costfs_core.measures.coalition_game import Game
 from costfs_core.measures.shapley.coalitions import plan_coalitions
 from costfs_core.measures.shuffles import Shuffles
 from tests import literal_paper2 as literal

@@ -16,11 +16,11 @@ from threadpoolctl import threadpool_info
 
 import costfs_core as cf
 from costfs_core.charts import validation as charts
-from costfs_core.validation import held_out, models, runner, wording
-from costfs_core.validation.encoding import Inputs, encode
+from costfs_core.validation import held_out, linear, models, runner, wording
 from costfs_core.validation.folds import Folds
 from costfs_core.validation.panels import ALL, RANDOM, TopK
 from costfs_core.validation.result import BLANKET, EVERYONE, TOP
+from costfs_core.validation.training import Training
 
 
 def labs(rows=120, cases=40, columns=4, shift=1.5, seed=0):
@@ -139,13 +139,27 @@ def test_a_held_out_row_has_no_say_in_the_model_that_tests_it(model):
 
 
 def test_that_test_sees_a_leak_through_the_whole_tables_extremes(monkeypatch):
-    def leaky(folds, split, features):
-        inputs, (low, high) = encode(folds, split, features), folds.dataset.extremes
-        span = (high - low)[inputs.feature, None]
-        return replace(inputs, train=inputs.train / span, test=inputs.test / span)
+    def leaky(training, columns):
+        fitted, (low, high) = linear.fit_wide_logistic(training, columns), training._dataset.extremes
+        return replace(fitted, spread=fitted.spread * np.log((high - low)[list(columns)].max()))
 
-    monkeypatch.setattr(runner, "encode", leaky)
+    monkeypatch.setitem(models.MODELS, "logistic", models.ModelKind(leaky))
     assert moved_by_a_held_out_row("logistic")
+
+
+@pytest.mark.parametrize("model", ["logistic", "trees", "svm"])
+def test_no_model_learns_from_being_blank_unless_asked(model):
+    """Labs that say nothing are ordered mostly for the ill."""
+    random, table = np.random.default_rng(0), labs(900, 300, shift=0).assign(ward=list("abc") * 300)
+    blank = random.random(table.shape) < np.where(table.y == "ill", 0.1, 0.7)[:, None]
+    table = table.mask(blank & (table.columns != "y"))
+    asked = replace(cf.Settings().columns, was_measured=("lab 0", "lab 1"))
+    settings = cf.Settings(outcome=replace(cf.Settings().outcome, column="y"), columns=asked)
+    unasked, asked = (
+        cf.validate(study, "mdl", n_features=[1.0], folds=3, model=model).auc[0]
+        for study in (cf.Study(table, "y"), cf.Study.from_settings(table, settings))
+    )
+    assert unasked < 0.57 and asked > 0.85
 
 
 def test_repeat_visits_are_held_out_together():
@@ -211,8 +225,9 @@ def test_twenty_classes_with_a_tiny_one_use_fewer_folds_and_say_so():
 def test_long_tables_are_fitted_on_a_sample_without_bending_the_risks(monkeypatch):
     study = cf.Study(labs(4000, 200, 2), "y")
     full = cf.validate(study, "mdl", miss_costs(10), [1], 3)
-    monkeypatch.setattr(runner, "MOST_FITTED_ROWS", 400)
-    sampled = cf.validate(study, "mdl", miss_costs(10), [1], 3)
+    for module in (runner, held_out):
+        monkeypatch.setattr(module, "MOST_FITTED_ROWS", 400)
+    sampled = cf.validate(cf.Study(labs(4000, 200, 2), "y"), "mdl", miss_costs(10), [1], 3)
     assert sampled.cost_per_100[0] == pytest.approx(full.cost_per_100[0], rel=0.03)
     assert "sample of at most 400" in sampled.attrs["notices"][0]
 
@@ -305,11 +320,11 @@ def test_the_forest_predicts_as_well_as_scikit_learns(seed):
     random = np.random.default_rng(seed)
     values = np.vstack([random.normal(size=(5, 4000)), random.lognormal(0, 2, 4000), random.random(4000) < 0.03])
     y = np.where(values[5] > 40, 2, (values[0] * values[1] + 3 * values[6] + 0.3 * random.normal(size=4000) > 0))
-    inputs = Inputs(values[:, :2000], values[:, 2000:], np.arange(7))
-    train, test = inputs.in_bins(y[:2000]).of(np.arange(7))
-    ours = np.exp(models.MODELS["trees"].fit(train, y[:2000], seed).evidence(test)) * np.bincount(y[:2000]) / 2000
+    dataset = cf.Study(pd.DataFrame(values.T[:2000]).assign(y=y[:2000]), "y", patient=False).dataset
+    forest = models.MODELS["trees"].fit(Training(dataset, np.arange(2000), np.arange(2000), seed), tuple(range(7)))
+    ours = np.exp(forest.evidence(values[list(map(int, dataset.features)), 2000:])) * forest.shares
     peer = RandomForestClassifier(50, min_samples_leaf=22, max_features=3, bootstrap=True, random_state=seed)
-    theirs = peer.fit(inputs.train.T, y[:2000]).predict_proba(inputs.test.T)
+    theirs = peer.fit(values.T[:2000], y[:2000]).predict_proba(values.T[2000:])
 
     np.testing.assert_allclose(ours.sum(axis=1), 1)
     for label in range(3):

@@ -8,8 +8,8 @@ from sklearn.metrics import f1_score, roc_auc_score
 
 from costfs_core.costs.model import cost_model
 from costfs_core.settings import Costs
+from costfs_core.validation.calibration import calibrate
 from costfs_core.validation.figures import Scorer, wilson_interval
-from costfs_core.validation.models import calibration
 from costfs_core.validation.verdict import smallest_near_best
 
 # Ten patients, three of them ill. A miss costs 4 and a false alarm 1, so one acts above a risk of 0.2.
@@ -87,7 +87,8 @@ def test_calibration_undoes_overconfidence():
     y = (random.random(5000) < 0.2).astype(int)
     log_ratio = random.normal(y - 0.5)
     evidence = np.column_stack([np.zeros(5000), 3 * log_ratio + 1])
-    risk = calibration(evidence, y, np.array([0.8, 0.2]))(evidence)[:, 1]
+    [calibration] = calibrate(evidence.T[None], y, np.ones(5000))
+    risk = calibration.at(np.array([0.8, 0.2])).probabilities(evidence)[:, 1]
     assert np.abs(risk - 1 / (1 + 4 * np.exp(-log_ratio))).mean() < 0.015
 
 

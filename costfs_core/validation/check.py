@@ -48,7 +48,7 @@ def check_panel(
     everything = TopK(ALL, len(dataset.features))
     panels = [*(TopK(source, size) for source in (measure, RANDOM) for size in sizes), everything]
     held_out = cross_validate(study, panels, costs, folds, model, progress)
-    scorer, blanket = held_out.scorer, held_out.blanket()
+    scorer, blanket = held_out.scorer, held_out.scorer.blanket
 
     table = held_out.table().rename(columns={"measure": "way"}).replace({"way": {measure: TOP}})
     blanket_row = {"n_features": 0, "auc": 0.5, "f1": scorer.f1(blanket), **scorer.summary(blanket)}

@@ -3,7 +3,7 @@
 import numpy as np
 import pandas as pd
 
-from costfs_core.validation.figures import Scorer, wilson_interval
+from costfs_core.validation.figures import Scorer
 from costfs_core.validation.result import EVERYONE, NOBODY
 
 
@@ -21,16 +21,28 @@ def decision_curve(scorer: Scorer, risks: dict[str, np.ndarray], threshold: floa
 
 def calibration_curve(scorer: Scorer, risk: np.ndarray) -> pd.DataFrame:
     """Up to ten groups of about equal size, and no more than leaves five cases for each."""
-    is_case, weights = scorer.y == scorer.case, scorer.weights
-    count = int(np.clip(min(is_case.sum(), (~is_case).sum()) // 5, 2, 10))
-    group = np.searchsorted(np.quantile(risk, np.linspace(0, 1, count + 1)[1:-1]), risk)
-    groups = []
-    for rows in (group == each for each in np.unique(group)):
-        predicted, observed = (np.average(values[rows], weights=weights[rows]) for values in (risk, is_case))
-        # The interval is the sample's own, with its odds then moved to the practice as the estimate's were.
-        ends = np.array(wilson_interval(is_case[rows].mean(), scorer.independent_rows(rows, weighted=False)))
-        others = rows & ~is_case if (rows & ~is_case).any() else ~is_case
-        moved = ends * scorer.costs.practice_weights[scorer.case]
-        low, high = moved / (moved + (1 - ends) * weights[others].mean())
-        groups.append({"predicted": predicted, "observed": observed, "low": low, "high": high, "rows": rows.sum()})
-    return pd.DataFrame(groups)
+    is_case, seen = scorer.y == scorer.case, scorer.followed > 0
+    count = int(np.clip(min(is_case[seen].sum(), (~is_case[seen]).sum()) // (5 * scorer.repeats), 2, 10))
+    group = np.searchsorted(np.quantile(risk[seen], np.linspace(0, 1, count + 1)[1:-1]), risk)
+    groups = [
+        (
+            np.average(risk[rows], weights=scorer.weights[rows]),
+            *scorer.share_of_cases(rows),
+            rows.sum() / scorer.repeats,
+        )
+        for rows in (seen & (group == each) for each in np.unique(group[seen]))
+    ]
+    return (
+        pd.DataFrame(groups, columns=["predicted", "observed", "low", "high", "rows"])
+        .round({"rows": 0})
+        .astype({"rows": int})
+    )
+
+
+def roc_curve(scorer: Scorer, risk: np.ndarray) -> pd.DataFrame:
+    """The case class against the rest, at no more than about 200 points."""
+    from sklearn import metrics  # slow to load
+
+    alarms, caught, _ = metrics.roc_curve(scorer.y == scorer.case, risk, sample_weight=scorer.weights)
+    kept = np.unique(np.searchsorted(alarms + caught, np.linspace(0, 2, 201)).clip(max=len(alarms) - 1))
+    return pd.DataFrame({"false_positive_rate": alarms[kept], "sensitivity": caught[kept]})

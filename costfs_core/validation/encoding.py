@@ -1,89 +1,87 @@
-"""Columns as a model's inputs. Whatever is learnt here is learnt from the training rows alone."""
+"""A column as a model's inputs. Whatever is learnt here is learnt from the training rows alone.
+
+Every input averages 0 over the rows where it is known, and a blank counts as 0. So being blank says nothing.
+"""
 
 from dataclasses import dataclass
+from statistics import NormalDist
 
 import numpy as np
-from sklearn.preprocessing import TargetEncoder
-
-from costfs_core._base.kernel import read_only
-from costfs_core.validation.folds import Folds, Split
-from costfs_core.validation.forest import EDGES, binned
 
 MOST_INDICATORS = 20  # a category with more values is replaced by the class shares among each value's rows
-_CROSS_FITS = 5
+_KNOT_QUANTILES = np.array([NormalDist().cdf(score) for score in np.linspace(-3, 3, 25)])
+_HINGE = 0.8  # the normal scores, up and down, at which a curve may bend
+_CROSS_FITS, _PSEUDO_ROWS = 5, 10
 
 
 @dataclass(frozen=True, eq=False)
-class Inputs:
-    """A row per input and a column per table row. One feature may give several inputs."""
+class Lookup:
+    """Functions of one column: straight between the knots, and level beyond them. A category's code is a knot."""
 
-    train: np.ndarray
-    test: np.ndarray
-    feature: np.ndarray  # each input's position in the dataset
+    knots: np.ndarray
+    table: np.ndarray  # (functions, knots)
 
-    def of(self, features: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-        """The training and test matrices for these features, as scikit-learn takes them."""
-        kept = np.isin(self.feature, features)
-        return self.train[kept].T, self.test[kept].T
-
-    def in_bins(self, y: np.ndarray) -> "Inputs":
-        """For trees. Each class of the training rows sets as many edges, so a rare one's range is finely cut too."""
-        parts = []
-        for label, size in enumerate(counts := np.bincount(y)):
-            ranks = np.linspace(0, size - 1, (EDGES + label) // len(counts)).round().astype(int)
-            parts.append(np.sort(self.train[:, y == label])[:, ranks])
-        edges = read_only(np.concatenate(parts, axis=1))
-        return Inputs(binned(read_only(self.train), edges), binned(read_only(self.test), edges), self.feature)
+    def at(self, values: np.ndarray, blank: float = 0.0) -> np.ndarray:
+        found = np.empty((len(self.table), len(values)))
+        for each, heights in enumerate(self.table):
+            found[each] = np.interp(values, self.knots, heights)
+        found[:, np.isnan(values)] = blank
+        return found
 
 
-def encode(folds: Folds, split: Split, features: np.ndarray) -> Inputs:
-    """Centred inputs with a blank at 0, the training mean. Being blank thus says nothing, as in the ranking."""
-    dataset = folds.dataset
-    rows, trained = np.concatenate([split.train, split.test]), len(split.train)
-    levels = np.array([len(dataset.levels.get(dataset.features[index], ())) for index in features])
-    numeric, many = features[levels <= 2], features[levels > MOST_INDICATORS]
-    few = (levels > 2) & (levels <= MOST_INDICATORS)
-
-    blocks, sources = [_standardised(dataset.values[np.ix_(numeric, rows)], trained)], [numeric]
-    if few.any():
-        sources.append(np.repeat(features[few], levels[few]))
-        level = np.concatenate([np.arange(count) for count in levels[few]])
-        codes = dataset.values[np.ix_(sources[-1], rows)]
-        # Doubled, as standardising would an even flag. A rare value is not blown up to the same spread.
-        blocks.append(2 * _centred(np.where(np.isnan(codes), np.nan, codes == level[:, None]), trained))
-    if len(many):
-        shares = _class_shares(folds, split, many)
-        blocks.append(_standardised(shares, trained))
-        sources.append(np.repeat(many, len(shares) // len(many)))
-    inputs = np.concatenate(blocks)
-    return Inputs(inputs[:, :trained], inputs[:, trained:], np.concatenate(sources))
+Coded = tuple[Lookup, np.ndarray]  # with the inputs of the training rows
 
 
-def _centred(values: np.ndarray, trained: int) -> np.ndarray:
-    known = ~np.isnan(values)
-    total = values[:, :trained].sum(axis=1, where=known[:, :trained], keepdims=True)
-    mean = total / np.maximum(known[:, :trained].sum(axis=1, keepdims=True), 1)
-    return np.where(known, values - mean, 0.0)
+def number_inputs(values: np.ndarray, bends: bool) -> Coded:
+    """The normal score, and with `bends` a hinge on each side. Knots lie between patients' values, never at one's."""
+    from scipy.special import ndtri  # slow to load
+
+    known = np.sort(values[~np.isnan(values)])
+    if not len(known) or known[0] == known[-1]:
+        return _centred(Lookup(np.zeros(1), np.zeros((1, 1))), values)
+    if ((known == known[0]) | (known == known[-1])).all():
+        return _centred(Lookup(known[[0, -1]], np.array([[-1.0, 1.0]])), values)
+    above = (_KNOT_QUANTILES * len(known)).round().astype(int).clip(1, len(known) - 1)
+    knots = np.unique(known[above - 1] / 2 + known[above] / 2)
+    scores = ndtri((known.searchsorted(knots) + known.searchsorted(knots, "right")) / (2 * len(known)))
+    hinges = [np.maximum(scores - _HINGE, 0), np.maximum(-scores - _HINGE, 0)] if bends else []
+    return _centred(Lookup(knots, np.array([scores, *hinges])), values)
 
 
-def _standardised(values: np.ndarray, trained: int) -> np.ndarray:
-    """Test values stop at the training range, so that one mistyped value cannot make a model certain."""
-    low = np.fmin.reduce(values[:, :trained], axis=1, keepdims=True)
-    high = np.fmax.reduce(values[:, :trained], axis=1, keepdims=True)
-    # Halved and brought into [0, 1] first, so that no unit is too large or too small to square.
-    span = high / 2 - low / 2
-    centred = _centred((values.clip(low, high) / 2 - low / 2) / np.where(span > 0, span, np.nan), trained)
-    spread = centred[:, :trained].std(axis=1, keepdims=True)
-    return centred / np.where(spread > 0, spread, 1.0)
+def indicator_inputs(codes: np.ndarray, levels: int) -> Coded:
+    """An indicator for each value, or one for two values. They follow the rows' order, so labels change nothing."""
+    seen, first = np.unique(codes[~np.isnan(codes)], return_index=True)
+    seen = seen[np.argsort(first)] if len(seen) else np.zeros(1)
+    # Under one ridge penalty, these heights shrink the gap between any two values as much as a yes/no number's.
+    table = 2.0 * (seen[:1, None] == np.arange(levels)) if len(seen) <= 2 else 2**0.5 * np.eye(levels)[seen.astype(int)]
+    lookup, inputs = _centred(Lookup(np.arange(levels, dtype=float), table), codes)
+    return Lookup(lookup.knots, lookup.table * np.isin(lookup.knots, seen)), inputs
 
 
-def _class_shares(folds: Folds, split: Split, features: np.ndarray) -> np.ndarray:
+def class_share_inputs(codes: np.ndarray, levels: int, membership: np.ndarray, patients: np.ndarray) -> Coded:
     """Target encoding. A training row's shares come from other patients, or the model would trust them too much."""
-    dataset = folds.dataset
-    train, test = (dataset.values[np.ix_(features, rows)].T for rows in (split.train, split.test))
-    part = np.unique(folds.patients[split.train], return_inverse=True)[1] % _CROSS_FITS
-    parts = [(np.flatnonzero(part != each), np.flatnonzero(part == each)) for each in np.unique(part)]
-    encoder = TargetEncoder(smooth=10.0, cv=parts)
-    shares = np.concatenate([encoder.fit_transform(train, dataset.y[split.train]), encoder.transform(test)])
-    blank = np.isnan(np.concatenate([train, test])).repeat(shares.shape[1] // len(features), axis=1)
-    return np.where(blank, np.nan, shares).T
+    known = np.flatnonzero(~np.isnan(codes))
+    level, part = codes[known].astype(int), np.unique(patients[known], return_inverse=True)[1] % _CROSS_FITS
+    cell, cells = part * levels + level, _CROSS_FITS * levels
+    counts = np.array([np.bincount(cell, own, cells) for own in membership[known].T]).reshape(-1, _CROSS_FITS, levels)
+
+    def excess(counts: np.ndarray) -> np.ndarray:
+        shares = counts.sum(axis=-1, keepdims=True) / np.maximum(counts.sum(axis=(0, -1)), 1)[..., None]
+        return (counts - shares * counts.sum(axis=0)) / (counts.sum(axis=0) + _PSEUDO_ROWS)
+
+    inputs = np.zeros((len(counts), len(codes)))
+    inputs[:, known] = excess(counts.sum(axis=1, keepdims=True) - counts)[:, part, level]
+    spread = np.maximum(inputs.std(axis=1, keepdims=True), 0.01)
+    return Lookup(np.arange(levels, dtype=float), excess(counts.sum(axis=1)) / spread), inputs / spread
+
+
+def with_categories(values: np.ndarray, categories: tuple[Lookup | None, ...]) -> np.ndarray:
+    """Numbers as they are, then the inputs of each category. Blanks stay blank."""
+    coded = [lookup.at(values[each], np.nan) for each, lookup in enumerate(categories) if lookup]
+    return np.vstack([values[[lookup is None for lookup in categories]], *coded]) if coded else values
+
+
+def _centred(lookup: Lookup, values: np.ndarray) -> Coded:
+    inputs, known = lookup.at(values), ~np.isnan(values)
+    mean = inputs.sum(axis=1, keepdims=True) / max(known.sum(), 1)
+    return Lookup(lookup.knots, lookup.table - mean), inputs - mean * known

@@ -1,11 +1,12 @@
-"""Held-out figures from true classes, decisions and risks. Every row weighs π / p of its class."""
+"""Held-out figures from true classes, decisions and risks. Rows are weighted to the prevalence and for follow-up."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from functools import cached_property
 
 import numpy as np
-from sklearn.metrics import roc_auc_score
 
-from costfs_core.costs.model import CostModel
+from costfs_core.costs.model import CostModel, CostsLike, cost_model
+from costfs_core.data.dataset import Dataset
 
 
 def wilson_interval(share: float, count: float) -> tuple[float, float]:
@@ -23,10 +24,40 @@ class Scorer:
     patients: np.ndarray  # each row's patient, numbered from 0
     case: int
     costs: CostModel
+    censoring: np.ndarray | None = None  # inverse-probability weights; 0 for a patient lost before the horizon
+    repeats: int = 1  # how many times each row stands here, once for each repeat of the folds
 
-    @property
+    @staticmethod
+    def of(dataset: Dataset, patients: np.ndarray, costs: CostsLike) -> "Scorer":
+        model = cost_model(costs, dataset.classes, dataset.response.membership.mean(axis=0))
+        return Scorer(dataset.y, patients, dataset.case, model, dataset.response.censoring_weights)
+
+    def repeated(self, times: int) -> "Scorer":
+        y, patients, censoring = (np.tile(each, times) for each in (self.y, self.patients, self.followed))
+        return replace(self, y=y, patients=patients, censoring=censoring, repeats=times)
+
+    @cached_property
+    def followed(self) -> np.ndarray:
+        return np.ones(len(self.y)) if self.censoring is None else self.censoring
+
+    @cached_property
+    def class_weights(self) -> np.ndarray:
+        """π / p"""
+        sizes = np.bincount(self.y, self.followed, len(self.costs.matrix))
+        return self.costs.prevalence * len(self.y) / np.where(sizes > 0, sizes, np.inf)
+
+    @cached_property
     def weights(self) -> np.ndarray:
-        return self.costs.practice_weights[self.y]
+        return self.class_weights[self.y] * self.followed
+
+    @cached_property
+    def blanket(self) -> np.ndarray:
+        """The cheapest decision for everyone, chosen on all rows.
+
+        Each training fold would choose the same, except near a tie. There a fold leans away from its test rows and
+        always does worse (67 per 100 on two classes of 15), which would flatter every panel.
+        """
+        return np.full(len(self.y), self.costs.blanket_costs.argmin())
 
     @property
     def averaged(self) -> list[int]:
@@ -34,41 +65,60 @@ class Scorer:
         classes = len(self.costs.matrix)
         return [self.case] if classes == 2 else list(range(classes))
 
-    def counts(self, decided: np.ndarray, rows: np.ndarray | slice = slice(None)) -> np.ndarray:
-        """The confusion matrix, rows true and columns decided."""
-        classes = len(self.costs.matrix)
-        return np.bincount(self.y[rows] * classes + decided[rows], minlength=classes**2).reshape(classes, classes)
+    def counts(self, decided: np.ndarray) -> np.ndarray:
+        """The confusion matrix of the rows whose outcome is known, true × decided. Over repeats, the rounded mean."""
+        mean = self._confusion(decided, self.followed > 0) / self.repeats
+        return np.diff(np.floor(mean.cumsum(axis=1) + 0.5), axis=1, prepend=0).astype(int)
 
     def per_100(self, decided: np.ndarray, rows: np.ndarray | slice = slice(None)) -> np.ndarray:
         """The confusion matrix of 100 rows from the user's practice."""
-        weighted = self.counts(decided, rows) * self.costs.practice_weights[:, None]
-        return 100 * weighted / weighted.sum()
+        weighted = self._confusion(decided, self.weights, rows)
+        return 100 * weighted / (weighted.sum() or np.nan)
 
-    def auc(self, scores: np.ndarray, rows: np.ndarray) -> float:
-        """From a score for each of these rows and each class."""
+    def _confusion(
+        self, decided: np.ndarray, weights: np.ndarray, rows: np.ndarray | slice = slice(None)
+    ) -> np.ndarray:
+        classes = len(self.costs.matrix)
+        return np.bincount(self.y[rows] * classes + decided[rows], weights[rows], classes**2).reshape(classes, classes)
+
+    def auc(self, scores: np.ndarray, rows: np.ndarray | slice = slice(None)) -> float:
+        """From a score for each of these rows and each class. NaN if they hold only one class."""
+        from sklearn.metrics import auc, roc_curve  # slow to load
+
         y, weights = self.y[rows], self.weights[rows]
-        return float(np.mean([roc_auc_score(y == k, scores[:, k], sample_weight=weights) for k in self.averaged]))
+        present = [
+            each for each in self.averaged if 0 < np.count_nonzero(weights[y == each]) < np.count_nonzero(weights)
+        ]
+        areas = [auc(*roc_curve(y == each, scores[:, each], sample_weight=weights)[:2]) for each in present]
+        return float(np.mean(areas)) if areas else np.nan
 
     def f1(self, decided: np.ndarray, rows: np.ndarray | slice = slice(None)) -> float:
         table = self.per_100(decided, rows)
-        return float(np.mean((2 * table.diagonal() / (table.sum(axis=0) + table.sum(axis=1)))[self.averaged]))
+        both = np.maximum(table.sum(axis=0) + table.sum(axis=1), 1e-300)
+        return float(np.mean((2 * table.diagonal() / both)[self.averaged]))
 
-    def summary(self, decided: np.ndarray) -> dict[str, float]:
-        """Cost, and the case class against all the others."""
+    def summary(self, decided: np.ndarray, price: np.ndarray | float = 0.0) -> dict[str, float]:
+        """Cost, with each row's `price`, and the case class against all the others."""
         table = self.per_100(decided)
         is_case = np.arange(len(table)) == self.case
         caught, missed = table[is_case][:, is_case].sum(), table[is_case][:, ~is_case].sum()
         alarms, cleared = table[~is_case][:, is_case].sum(), table[~is_case][:, ~is_case].sum()
         return {
-            "cost_per_100": (table * self.costs.matrix).sum(),
-            "cost_se": self.standard_error(decided),
+            "cost_per_100": (table * self.costs.matrix).sum() + 100 * self.mean(price),
+            "cost_se": self.standard_error(decided, price=price),
             "missed_per_100": missed,
             "false_alarms_per_100": alarms,
             "sensitivity": caught / (caught + missed),
             "specificity": cleared / (cleared + alarms),
         }
 
-    def standard_error(self, decided: np.ndarray, against: np.ndarray | None = None) -> float:
+    def mean(self, each: np.ndarray | float) -> float:
+        """Of a figure for each row, in the user's practice."""
+        return float((self.weights * each).sum() / self.weights.sum())
+
+    def standard_error(
+        self, decided: np.ndarray, against: np.ndarray | None = None, price: np.ndarray | float = 0.0
+    ) -> float:
         """Of the cost per 100, or of its difference from the cost of other decisions about the same rows.
 
         Class shares count as given, and a patient's visits as one draw. Each class's variance includes two
@@ -76,14 +126,17 @@ class Scorer:
         of three are not taken as certain.
         """
         unit = self.costs.matrix.max()
-        matrix, sizes = self.costs.matrix / unit, np.bincount(self.y)
-        paid = np.zeros(len(self.y)) if against is None else matrix[self.y, against]
-        loss = matrix[self.y, decided] - paid
-        mean = np.bincount(self.y, loss) / sizes
-        seen = np.bincount(self.patients, self.weights * (loss - mean[self.y]))
-        own = mean + np.bincount(self.y, paid) / sizes
-        pseudo = self.costs.practice_weights**2 * (own**2 + (matrix.max(axis=1) - own) ** 2) / 2
-        return float(100 * unit * np.sqrt(seen @ seen + pseudo.sum()) / len(self.y))
+        matrix = self.costs.matrix / unit
+
+        def class_means(each: np.ndarray) -> np.ndarray:
+            sizes = np.bincount(self.y, self.followed, len(matrix))
+            return np.bincount(self.y, self.followed * each, len(matrix)) / np.where(sizes > 0, sizes, 1)
+
+        loss = matrix[self.y, decided] + price / unit - (0 if against is None else matrix[self.y, against])
+        seen = np.bincount(self.patients, self.weights * (loss - class_means(loss)[self.y]))
+        own = class_means(matrix[self.y, decided])
+        pseudo = (self.repeats * self.class_weights) ** 2 * (own**2 + (matrix.max(axis=1) - own) ** 2) / 2
+        return float(100 * unit * np.sqrt(seen @ seen + pseudo.sum()) / self.weights.sum())
 
     def beyond_guessing(self, decided: np.ndarray) -> float:
         """By how many standard errors these decisions cost less than the same decisions randomly permuted.
@@ -91,7 +144,7 @@ class Scorer:
         The error is that of the permutation. With a handful of cases, the observed one shrinks just when luck is best.
         """
         matrix = self.costs.matrix / self.costs.matrix.max()
-        shares = np.bincount(decided, minlength=len(matrix)) / len(decided)
+        shares = np.bincount(decided, self.followed, len(matrix)) / self.followed.sum()
         mean = matrix @ shares
         spread = np.bincount(self.patients, self.weights * np.sqrt((matrix - mean[:, None]) ** 2 @ shares)[self.y])
         gain = self.weights @ (mean[self.y] - matrix[self.y, decided])
@@ -99,8 +152,20 @@ class Scorer:
 
     def independent_rows(self, rows: np.ndarray, *, weighted: bool = True) -> float:
         """Kish's effective size of these rows, if each patient's visits all said the same."""
-        weight = np.bincount(self.patients[rows], self.weights[rows] if weighted else None)
+        weight = np.bincount(self.patients[rows], (self.weights if weighted else self.followed)[rows])
         return float(weight.sum() ** 2 / (weight @ weight))
+
+    def share_of_cases(self, rows: np.ndarray) -> tuple[float, float, float]:
+        """Among these rows, with its 95% interval: the sample's own, with its odds moved as the estimate's are."""
+        if not self.followed[rows].any():
+            return np.nan, np.nan, np.nan
+        is_case = self.y == self.case
+        share = np.average(is_case[rows], weights=self.followed[rows])
+        found = np.array([share, *wilson_interval(share, self.independent_rows(rows, weighted=False))])
+        others = rows & ~is_case if share < 1 else ~is_case
+        moved = found * self.class_weights[self.case]
+        estimate, low, high = moved / (moved + (1 - found) * self.weights[others].sum() / self.followed[others].sum())
+        return estimate, low, high
 
     def net_benefit(self, risk: np.ndarray, thresholds: np.ndarray) -> np.ndarray:
         """Per 100, of acting on every risk above each threshold t: cases caught − false alarms · t / (1 − t)."""

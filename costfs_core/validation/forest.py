@@ -1,118 +1,55 @@
-"""A random forest on binned inputs, since a check grows up to 38,000 small trees, and takes four to eight times as long
-with scikit-learn's.
-"""
+"""A random forest that learns nothing from which cells are blank."""
+
+from dataclasses import dataclass
+from math import ceil
 
 import numpy as np
-from numpy.random import Generator
 
-from costfs_core._base.kernel import kernel, step
+from costfs_core._base.kernel import read_only
+from costfs_core._base.seeding import stream
+from costfs_core.validation.encoding import Lookup, with_categories
+from costfs_core.validation.forest_kernels import EDGES, add_votes, binned, grow
+from costfs_core.validation.training import Columns, Training
 
-EDGES = 63
-BINS = 2 * EDGES + 1  # a value that is itself an edge, as a common one will be, has a bin of its own
-
-
-@kernel
-def binned(values: np.ndarray, edges: np.ndarray) -> np.ndarray:
-    """The bin of each of `values` (inputs, rows), given each input's `edges` in any order."""
-    bins = np.empty(values.shape, np.uint8)
-    for each in range(len(values)):
-        for row in range(values.shape[1]):
-            value, passed = values[each, row], 0
-            for edge in range(EDGES):
-                passed += (edges[each, edge] < value) + (edges[each, edge] <= value)
-            bins[each, row] = passed
-    return bins
+TREES = 50
+_ROWS_PER_TREE = 4_000
 
 
-@step
-def _best_cut(
-    bins: np.ndarray, y: np.ndarray, rows: np.ndarray, counts: np.ndarray, least: int, work: np.ndarray
-) -> tuple[float, int]:
-    """The most purity, Σ counts² / rows over both sides, and the last bin on the left; −1 if all rows share a bin.
+@dataclass(frozen=True, eq=False)
+class Forest:
+    """The first nodes are the roots. A right child follows its left one."""
 
-    The purity is 0 where no cut leaves `least` rows on each side. `work` (BINS + 1, c + 1) is all 0 before and after.
-    """
-    classes, low, high = len(counts), BINS, 0
-    for row in rows:
-        own = bins[row]
-        work[own, y[row]] += 1
-        work[own, classes] += 1
-        low, high = min(low, own), max(high, own)
-    best, cut, on_left, last = 0.0, 0, 0, 0
-    for own in range(low, high + 1):
-        if not work[own, classes]:
-            continue
-        left_squares = right_squares = 0
-        for label in range(classes):
-            left = work[BINS, label]
-            left_squares, right_squares = left_squares + left * left, right_squares + (counts[label] - left) ** 2
-            work[BINS, label], work[own, label] = left + work[own, label], 0
-        if least <= on_left <= len(rows) - least:
-            purity = (left_squares * (len(rows) - on_left) + right_squares * on_left) / (
-                on_left * (len(rows) - on_left)
-            )
-            if purity > best:
-                best, cut = purity, (last + own - 1) // 2
-        on_left, last, work[own, classes] = on_left + work[own, classes], own, 0
-    for label in range(classes):
-        work[BINS, label] = 0
-    return best, cut if low < high else -1
+    categories: tuple[Lookup | None, ...]  # for each column
+    trees: int
+    links: np.ndarray  # (nodes, 2) whole numbers: the input, and the left child or 0 for a leaf
+    cuts: np.ndarray  # (nodes,) values above it go right
+    counts: np.ndarray  # (nodes, classes) whole numbers, of the tree's bootstrap sample
+    shares: np.ndarray  # of the classes in training
+
+    def evidence(self, values: np.ndarray) -> np.ndarray:
+        inputs = with_categories(values, self.categories)
+        votes = np.tile(self.shares, (values.shape[1], 1))  # one vote for the shares keeps every logarithm finite
+        links, counts = read_only(self.links.astype(np.int32)), read_only(self.counts.astype(np.int32))
+        add_votes(links, read_only(self.cuts), counts, self.trees, read_only(inputs.T), votes)
+        return np.log(votes / (self.trees + 1) / self.shares)
 
 
-@step
-def _divide(bins: np.ndarray, rows: np.ndarray, cut: int) -> int:
-    """Move the rows up to bin `cut` to the front. Returns how many they are."""
-    front = np.uint64(0)
-    for at in range(len(rows)):
-        row = rows[at]
-        rows[at], rows[front] = rows[front], row
-        front += np.uint64(bins[row] <= cut)
-    return int(np.int64(front))
+def fit_forest(training: Training, columns: Columns) -> Forest:
+    categories, inputs = training.with_categories(columns)
+    y, random, classes = training.y, stream(training.seed, "forest"), len(training.shares)
+    samples = random.integers(len(y), size=(TREES, min(len(y), _ROWS_PER_TREE)), dtype=np.uint32)
+    least, tried = max(1, round(samples.shape[1] ** 0.5 / 2)), ceil(len(inputs) ** 0.5)
+    bins = binned(read_only(inputs), _edges(inputs, y))
+    links, cuts, counts = grow(read_only(inputs), bins, y.astype(np.uint8), classes, samples, least, tried, random)
+    return Forest(categories, TREES, links, cuts, counts, training.shares)
 
 
-@kernel
-def grow(
-    train: np.ndarray, y: np.ndarray, classes: int, samples: np.ndarray, least: int, tried: int, random: Generator
-) -> tuple[np.ndarray, np.ndarray]:
-    """A tree on each row of `samples`. A split is the best by the Gini index among `tried` inputs that vary."""
-    inputs, used, most = np.arange(len(train)), len(samples), 2 * samples.size // least + len(samples)
-    work, counts = np.zeros((BINS + 1, classes + 1), np.int32), np.empty(classes, np.int64)
-    nodes, shares = np.zeros((most, 3), np.int32), np.empty((most, classes))
-    for root, sample in enumerate(samples):
-        waiting = [(root, 0, len(sample))]
-        while waiting:
-            node, start, stop = waiting.pop()
-            rows = sample[start:stop]
-            counts.fill(0)
-            for row in rows:
-                counts[y[row]] += 1
-            for label in range(classes):
-                shares[node, label] = counts[label] * (1 / len(rows))
-            best, to_try = 0.0, tried
-            for at in range(len(inputs) if len(rows) >= 2 * least and counts[y[rows[0]]] < len(rows) else 0):
-                drawn = at + int(random.random() * (len(inputs) - at))
-                inputs[at], inputs[drawn] = inputs[drawn], inputs[at]
-                purity, cut = _best_cut(train[inputs[at]], y, rows, counts, least, work)
-                if purity > best:
-                    best, nodes[node, 0], nodes[node, 1], nodes[node, 2] = purity, inputs[at], cut, used
-                to_try -= cut >= 0
-                if not to_try:
-                    break
-            if best:
-                middle = start + _divide(train[nodes[node, 0]], rows, nodes[node, 1])
-                waiting.append((used, start, middle))
-                waiting.append((used + 1, middle, stop))
-                used += 2
-    return nodes[:used], shares[:used]
-
-
-@kernel
-def add_votes(nodes: np.ndarray, shares: np.ndarray, trees: int, bins: np.ndarray, votes: np.ndarray) -> None:
-    """Add to `votes` the class shares in the leaves that each row of `bins` reaches."""
-    for root in range(trees):
-        for row in range(len(bins)):
-            node = root
-            while nodes[node, 2]:
-                node = nodes[node, 2] + (bins[row, nodes[node, 0]] > nodes[node, 1])
-            for label in range(votes.shape[1]):
-                votes[row, label] += shares[node, label]
+def _edges(inputs: np.ndarray, y: np.ndarray) -> np.ndarray:
+    """Each class sets as many edges, so a rare one's range is finely cut too. Spare edges are NaN."""
+    edges, classes = np.full((len(inputs), EDGES), np.nan), np.unique(y)
+    each = EDGES // len(classes)
+    for place, label in enumerate(classes):
+        own = np.sort(inputs[:, y == label])
+        ranks = np.linspace(0, 1, each) * np.maximum(np.isfinite(own).sum(axis=1, keepdims=True) - 1, 0)
+        edges[:, place * each : (place + 1) * each] = np.take_along_axis(own, ranks.round().astype(int), axis=1)
+    return edges

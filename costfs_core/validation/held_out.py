@@ -16,7 +16,7 @@ from costfs_core.validation.figures import Scorer
 from costfs_core.validation.folds import Folds
 from costfs_core.validation.models import MODELS
 from costfs_core.validation.panels import TopK, panel_sizes
-from costfs_core.validation.runner import Runner
+from costfs_core.validation.runner import MOST_FITTED_ROWS, Runner
 from costfs_core.validation.threads import run_folds
 
 
@@ -48,23 +48,15 @@ class HeldOut:
     def risk(self, panel: TopK) -> np.ndarray:
         return self._pooled([each.risk for each in self.by_fold(panel)])
 
-    def blanket(self) -> np.ndarray:
-        """The cheapest decision for everyone, chosen on all rows.
-
-        Each training fold would choose the same, except near a tie. There a fold leans away from its test rows and
-        always does worse (67 per 100 on two classes of 15), which would flatter every panel.
-        """
-        return np.full(len(self.scorer.y), self.scorer.costs.blanket_costs.argmin())
-
     def table(self) -> pd.DataFrame:
         """A row per panel. AUC is the mean over folds, whose scores share no scale; the rest is pooled."""
         scorer, rows = self.scorer, []
         for panel in self.predictions[0]:
-            decided, aucs = self.decided(panel), [each.auc for each in self.by_fold(panel)]
+            decided, aucs = self.decided(panel), pd.Series([each.auc for each in self.by_fold(panel)])
             f1_sd = np.std([scorer.f1(decided, split.test) for split in self.folds.splits], ddof=1)
-            row = {"auc": np.mean(aucs), "auc_sd": np.std(aucs, ddof=1), "f1": scorer.f1(decided), "f1_sd": f1_sd}
+            row = {"auc": aucs.mean(), "auc_sd": aucs.std(), "f1": scorer.f1(decided), "f1_sd": f1_sd}
             rows.append({"measure": panel.measure, "n_features": panel.size, **row, **scorer.summary(decided)})
-        blanket = scorer.summary(self.blanket())["cost_per_100"]
+        blanket = scorer.summary(scorer.blanket)["cost_per_100"]
         return pd.DataFrame(rows).assign(blanket_cost_per_100=blanket, folds=len(self.folds.splits))
 
     def _pooled(self, parts: list[np.ndarray]) -> np.ndarray:
@@ -85,8 +77,8 @@ def cross_validate(
     if model not in MODELS:
         raise InputError(f"There is no model “{model}”. Choose among {listed(list(MODELS))}.")
     runner, dataset, kind = Runner(study, folds), study.dataset, MODELS[model]
-    scorer = Scorer(dataset.y, runner.folds.patients, dataset.case, cost_model(costs, dataset.classes, dataset.shares))
-    choose, notices = partial(top_columns, runner, panels, costs), runner.notices
+    scorer = Scorer.of(dataset, runner.folds.patients, costs)
+    choose, notices = partial(top_columns, runner, panels, costs), runner.notices(MOST_FITTED_ROWS)
     if leaked := select_before_folds and choose(np.arange(len(dataset.y)), 0, progress):
         text = "The columns were chosen with the test rows in view, so these figures are too good."
         notices.append(Notice(text, caution=True))
@@ -94,10 +86,10 @@ def cross_validate(
     def predict(fold: int, progress: Progress) -> dict[TopK, Prediction]:
         split = runner.folds.splits[fold]
         columns, found = runner.fold(lambda *given: leaked or choose(*given), kind, fold, progress)
-        own_costs, predictions = cost_model(costs, dataset.classes, runner.shares(split)), {}
+        own_costs, predictions = cost_model(costs, dataset.classes, runner.shares(split.train)), {}
         for panel, scores in found.items():
             if kind.gives_risks:
-                scores = scores * own_costs.practice_weights
+                scores = scores * own_costs.prevalence
                 scores /= scores.sum(axis=1, keepdims=True)
             decided = (scores @ own_costs.matrix).argmin(axis=1) if kind.gives_risks else scores.argmax(axis=1)
             risk, auc = scores[:, dataset.case].copy(), scorer.auc(scores, split.test)

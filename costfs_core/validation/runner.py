@@ -4,7 +4,7 @@ from collections.abc import Callable, Hashable
 from hashlib import blake2b
 from math import ceil
 from threading import Lock
-from typing import Any
+from typing import Any, TypeVar
 from weakref import WeakKeyDictionary
 
 import numpy as np
@@ -14,10 +14,11 @@ from costfs_core._base.messages import Notice, Progress, part_of
 from costfs_core._base.parallel import in_parallel
 from costfs_core._base.seeding import drawn_by_class, stream
 from costfs_core.study import Study
-from costfs_core.validation.encoding import encode
+from costfs_core.validation.calibration import calibrate
 from costfs_core.validation.folds import Folds, Split
-from costfs_core.validation.models import ModelKind, calibration
+from costfs_core.validation.models import Model, ModelKind
 from costfs_core.validation.panels import TopK
+from costfs_core.validation.training import Columns, Training
 
 MOST_FITTED_ROWS = 20_000
 _MOST_KEPT_BYTES = 200_000_000  # for each study
@@ -25,15 +26,21 @@ _INNER_FOLDS = 3
 _ENOUGH_TO_CALIBRATE = 200  # held-out patients of the smallest class
 _SAFE_CASES_PER_COLUMN = 10  # with fewer, choosing columns flatters a model enough to spoil its calibration
 
+Result = TypeVar("Result")
 ByPanel = dict[TopK, np.ndarray]
 Chooser = Callable[[np.ndarray, int, Progress | None], ByPanel]  # training rows and fold → each panel's columns
 
 
+def _bytes_in(kept: object) -> int:
+    """Roughly, for arrays and for tuples or lists that hold them."""
+    return sum(map(_bytes_in, kept), 60) if isinstance(kept, tuple | list) else getattr(kept, "nbytes", 0) + 100
+
+
 class Cache:
-    """Arrays that threads share. The least recently used go first."""
+    """Results that threads share. The least recently used go first."""
 
     def __init__(self) -> None:
-        self._lock, self._kept = Lock(), LRUCache[Hashable, Any](_MOST_KEPT_BYTES, lambda kept: kept.nbytes + 500)
+        self._lock, self._kept = Lock(), LRUCache[Hashable, Any](_MOST_KEPT_BYTES, _bytes_in)
 
     def get(self, key: Hashable) -> Any:
         with self._lock:
@@ -43,6 +50,9 @@ class Cache:
         with self._lock:
             return self._kept.setdefault(key, value)
 
+    def __call__(self, key: Hashable, compute: Callable[[], Result]) -> Result:
+        return self.put(key, compute()) if (found := self.get(key)) is None else found
+
 
 _CACHES: WeakKeyDictionary[Study, Cache] = WeakKeyDictionary()  # freed with the study
 
@@ -51,27 +61,41 @@ class Runner:
     """One study's folds."""
 
     def __init__(self, study: Study, folds: int) -> None:
+        study.dataset.response.require_classes("a panel")
         self.study, self.dataset, self.folds = study, study.dataset, Folds(study, folds)
         self.cache = _CACHES.setdefault(study, Cache())
+        self.censoring = self.dataset.response.censoring_weights
 
     @staticmethod
     def key(*positions: np.ndarray) -> bytes:
         return b"".join(blake2b(each.tobytes(), digest_size=16).digest() for each in positions)
 
-    @property
-    def notices(self) -> list[Notice]:
-        text = (
-            f"Each model learnt from a sample of at most {MOST_FITTED_ROWS:,} training rows. "
-            "Columns were ranked on all training patients, and every row was tested."
-        )
-        sampled = any(len(split.train) > MOST_FITTED_ROWS for split in self.folds.splits)
-        return self.folds.notices + [Notice(text)] * sampled
+    def notices(self, most: int) -> list[Notice]:
+        text = f"Each model learnt from a sample of at most {most:,} training rows. Every row was tested."
+        return self.folds.notices + [Notice(text)] * any(len(split.train) > most for split in self.folds.splits)
 
-    def shares(self, split: Split) -> np.ndarray:
-        return np.bincount(self.dataset.y[split.train]) / len(split.train)
+    def shares(self, rows: np.ndarray) -> np.ndarray:
+        """Of the classes among these rows."""
+        counts = self.dataset.response.take(rows).membership.sum(axis=0) + 1e-9
+        return counts / counts.sum()
+
+    def sampled(self, rows: np.ndarray, most: int, *, in_proportion: bool = False) -> np.ndarray:
+        """Common classes give up rows first, since evidence does not depend on class shares."""
+        if len(rows) <= most:
+            return rows
+        y, random = self.dataset.y[rows], stream(self.study.parameters.seed, "fitted rows")
+        counts = np.bincount(y)
+        quota = np.ceil(counts * most / len(rows)) if in_proportion else _even_quota(counts, most)
+        return np.sort(rows[drawn_by_class(y, np.minimum(counts, quota).astype(int), random)])
+
+    def training(self, rows: np.ndarray) -> Training:
+        return Training(self.dataset, rows, self.folds.patients, self.study.parameters.seed)
+
+    def evidence(self, model: Model, columns: Columns, rows: np.ndarray) -> np.ndarray:
+        return model.evidence(self.dataset.values[np.array(columns, dtype=int)[:, None], rows])
 
     def fold(self, choose: Chooser, model: ModelKind, fold: int, progress: Progress) -> tuple[ByPanel, ByPanel]:
-        """Each panel's columns, and its probabilities or margins for the fold's test rows."""
+        """Each panel's columns, and for the fold's test rows its margins, or its risks if classes were equal."""
         split = self.folds.splits[fold]
         smallest = self.study.ranked.class_counts.min() * len(split.train) / len(self.dataset.y)
         inner = self.folds.split(split.train, _INNER_FOLDS)[: ceil(_INNER_FOLDS * _ENOUGH_TO_CALIBRATE / smallest)]
@@ -96,28 +120,23 @@ class Runner:
     def _calibrated(self, splits: list[Split], scores: tuple[np.ndarray, ...]) -> np.ndarray:
         """The first split's probabilities, calibrated on the others."""
         unseen = np.concatenate([splits[0].test[:0], *(each.test for each in splits[1:])])
-        evidence = np.concatenate([scores[0][:0], *scores[1:]])
-        return calibration(evidence, self.dataset.y[unseen], self.shares(splits[0]))(scores[0])
+        evidence = np.concatenate([scores[0][:0], *scores[1:]]).T.copy()
+        [calibration] = calibrate(evidence[None], self.dataset.y[unseen], self.censoring[unseen])
+        return calibration.probabilities(scores[0])
 
     def _scores(
         self, split: Split, model: ModelKind, panels: list[np.ndarray], progress: Progress | None
     ) -> list[np.ndarray]:
         """Each panel's scores for the test rows."""
-        y = self.dataset.y[train := self._sampled(split.train, model)]
-        inputs = encode(self.folds, Split(train, split.test), np.unique(np.concatenate(panels)))
-        inputs = inputs.in_bins(y) if model.takes_bins else inputs
+        training = self.training(self.sampled(split.train, MOST_FITTED_ROWS, in_proportion=not model.gives_risks))
 
-        def fit(features: np.ndarray) -> np.ndarray:
-            train, test = inputs.of(features)
-            return model.fit(train, y, self.study.parameters.seed).evidence(test)
+        def score(columns: Columns) -> np.ndarray:
+            return self.evidence(model.fit(training, columns), columns, split.test)
 
-        return list(in_parallel(fit, panels, progress))
+        return list(in_parallel(score, [tuple(each.tolist()) for each in panels], progress))
 
-    def _sampled(self, rows: np.ndarray, model: ModelKind) -> np.ndarray:
-        """Common classes give up rows first. Evidence does not depend on class shares, but the SVM's decisions do."""
-        if len(rows) <= MOST_FITTED_ROWS:
-            return rows
-        y, random = self.dataset.y[rows], stream(self.study.parameters.seed, "fitted rows")
-        counts = np.bincount(y)
-        quota = MOST_FITTED_ROWS // len(counts) if model.gives_risks else np.ceil(counts * MOST_FITTED_ROWS / len(rows))
-        return np.sort(rows[drawn_by_class(y, np.minimum(counts, quota).astype(int), random)])
+
+def _even_quota(counts: np.ndarray, most: int) -> int:
+    """The most rows of any one class that keeps the total within `most`."""
+    smaller = np.append(0, np.sort(counts)[:-1]).cumsum()
+    return int(((most - smaller) // np.arange(len(counts), 0, -1)).max())

@@ -23,7 +23,7 @@ class Choice(NamedTuple):
 
 def choose_panel(held_out: HeldOut, measure: str, top: pd.DataFrame) -> Choice:
     """`top` has the figures of the measure's panels, indexed by their number of columns."""
-    scorer, blanket = held_out.scorer, held_out.blanket()
+    scorer, blanket = held_out.scorer, held_out.scorer.blanket
     savings = scorer.summary(blanket)["cost_per_100"] - top["cost_per_100"]
 
     def error_with(size: int) -> float:

@@ -22,7 +22,7 @@ class Forest:
     categories: tuple[Lookup | None, ...]  # for each column
     trees: int
     links: np.ndarray  # (nodes, 2) whole numbers: the input, and the left child or 0 for a leaf
-    cuts: np.ndarray  # (nodes,) values above it go right
+    cuts: np.ndarray  # (nodes, 2): the value above which rows go right, and the share of known values that went left
     counts: np.ndarray  # (nodes, classes) whole numbers, of the tree's bootstrap sample
     shares: np.ndarray  # of the classes in training
 

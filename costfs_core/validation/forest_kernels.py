@@ -71,8 +71,8 @@ def _divide(
     cut: int,
     sides: np.ndarray,
     random: Generator,
-) -> tuple[int, float]:
-    """Move the rows up to bin `cut` to the front. Returns how many they are, and a value between the two sides.
+) -> tuple[int, float, float]:
+    """Move the rows up to bin `cut` to the front. Returns their count, a value at the cut, and their known share.
 
     A blank row goes left as often as its class's known rows do, so no side is richer in a class that is often blank.
     """
@@ -87,18 +87,18 @@ def _divide(
         below, above = max(below, value if goes_left else below), min(above, above if goes_left else value)
         rows[at], rows[front] = rows[front], row
         front, at = front + goes_left, at + 1
+    overall = front / back
     if back < len(rows):
         sides.fill(0)
         for at in range(back):
             sides[y[rows[at]], 0] += at < front
             sides[y[rows[at]], 1] += 1
-        overall = front / back
         for at in range(back, len(rows)):
             row = rows[at]
             if random.random() * (sides[y[row], 1] + 1) < sides[y[row], 0] + overall:
                 rows[at], rows[front] = rows[front], row
                 front += 1
-    return front, below * (1 - _BETWEEN) + above * _BETWEEN
+    return front, below * (1 - _BETWEEN) + above * _BETWEEN, overall
 
 
 @kernel
@@ -115,7 +115,7 @@ def grow(
     """A tree on each row of `samples`. A split is the best by the Gini index among `tried` inputs that vary."""
     inputs, used, most = np.arange(len(bins)), len(samples), 2 * samples.size // least + len(samples)
     work, sides = np.zeros((BLANK + 2, classes + 1), np.int32), np.zeros((classes, 2), np.int32)
-    links, cuts, counts = np.zeros((most, 2), np.int32), np.zeros(most), np.zeros((most, classes), np.int32)
+    links, cuts, counts = np.zeros((most, 2), np.int32), np.zeros((most, 2)), np.zeros((most, classes), np.int32)
     for root, sample in enumerate(samples):
         waiting = [(root, 0, len(sample))]
         while waiting:
@@ -134,8 +134,8 @@ def grow(
                 if not to_try:
                     break
             if chosen >= 0:
-                on_left, cuts[node] = _divide(values[chosen], bins[chosen], y, rows, cut, sides, random)
-                links[node, 0], links[node, 1] = chosen, used
+                on_left, value, share = _divide(values[chosen], bins[chosen], y, rows, cut, sides, random)
+                links[node, 0], links[node, 1], cuts[node, 0], cuts[node, 1] = chosen, used, value, share
                 waiting.append((used, start, start + on_left))
                 waiting.append((used + 1, start + on_left, stop))
                 used += 2
@@ -146,7 +146,10 @@ def grow(
 def add_votes(
     links: np.ndarray, cuts: np.ndarray, counts: np.ndarray, trees: int, inputs: np.ndarray, votes: np.ndarray
 ) -> None:
-    """Add to `votes` the class shares of the leaves that each row of `inputs` reaches. A blank goes both ways."""
+    """Add to `votes` the class shares of the leaves that each row of `inputs` reaches.
+
+    A blank goes both ways, in the parts that the known values did, and so gets what they get on average.
+    """
     sizes, waiting, parts = np.zeros(len(cuts)), np.empty(len(cuts), np.int64), np.empty(len(cuts))
     for node in range(len(cuts)):
         for label in range(votes.shape[1]):
@@ -160,9 +163,9 @@ def add_votes(
                 while links[node, 1] > 0:
                     left, value = links[node, 1], inputs[row, links[node, 0]]
                     if np.isnan(value):
-                        waiting[pending], parts[pending] = left + 1, part * sizes[left + 1] / sizes[node]
-                        pending, part = pending + 1, part * sizes[left] / sizes[node]
-                    node = left + (value > cuts[node])
+                        waiting[pending], parts[pending] = left + 1, part * (1 - cuts[node, 1])
+                        pending, part = pending + 1, part * cuts[node, 1]
+                    node = left + (value > cuts[node, 0])
                 part /= sizes[node]
                 for label in range(votes.shape[1]):
                     votes[row, label] += part * counts[node, label]

@@ -116,7 +116,8 @@ def test_a_case_control_sample_gives_the_figures_of_the_practice():
     assert (check.blanket, check.figures(BLANKET).cost_per_100) == ("well", pytest.approx(25))
     assert check.confusion_per_100.loc["ill"].sum() == pytest.approx(5)
     assert "settled how many" not in " ".join(wording.findings(check))  # only one number of columns was tried
-    assert np.abs(check.calibration.predicted - check.calibration.observed).max() < 0.08
+    groups = check.calibration  # the top ones hold few of the well, so each is judged by its own standard error
+    assert (np.abs(groups.predicted - groups.observed) < 3 * (groups.high - groups.low) / 3.92).all()
 
 
 def moved_by_a_held_out_row(model):

@@ -11,12 +11,21 @@ from costfs_core.data.dataset import Dataset
 from costfs_core.study import Study
 
 
+INNER_FOLDS = 3
+# Modulo 13, any two numbers lie in exactly one shift of this set (a difference set).
+_LEFT_OUT_TOGETHER, _SHIFTS, _FEWEST_TO_SHARE = np.array([0, 1, 3, 9]), 13, 7
+
+
 @dataclass(frozen=True, eq=False)
 class Split:
     """Positions in the study's dataset, ascending."""
 
     train: np.ndarray
     test: np.ndarray
+
+    @property
+    def nbytes(self) -> int:
+        return self.train.nbytes + self.test.nbytes
 
 
 class Folds:
@@ -26,7 +35,7 @@ class Folds:
         self.study, self.dataset, self.wanted = study, study.dataset, wanted
         if not isinstance(wanted, int | np.integer) or wanted < 2:
             raise InputError(f"folds is {wanted!r}. Give a whole number of at least 2.")
-        counts = study.ranked.class_counts
+        counts = self.class_patients
         if lone := [name for name, count in zip(self.dataset.classes, counts, strict=True) if count < 2]:
             raise InputError(
                 f"There is only one patient in {listed(lone)}, and a check needs one to learn from and one to "
@@ -42,6 +51,12 @@ class Folds:
         return np.unique(self.dataset.patients, return_inverse=True)[1]
 
     @cached_property
+    def class_patients(self) -> np.ndarray:
+        """How many patients have a row of each class."""
+        classes = len(self.dataset.classes)
+        return np.bincount(np.unique(self.patients * classes + self.dataset.y) % classes, minlength=classes)
+
+    @cached_property
     def _is_ranked(self) -> np.ndarray:
         return np.isin(self.dataset.rows, self.study.ranked.rows)
 
@@ -49,23 +64,44 @@ class Folds:
     def notices(self) -> list[Notice]:
         notices = []
         if len(self.splits) < self.wanted:
-            smallest = self.dataset.classes[self.study.ranked.class_counts.argmin()]
+            smallest = self.dataset.classes[self.class_patients.argmin()]
             text = (
                 f"“{smallest}” has only {len(self.splits)} patients, so there are {len(self.splits)} folds in place "
                 f"of {self.wanted}. Figures for so small a class are rough."
             )
             notices.append(Notice(text, caution=True))
-        if len(self.study.ranked.y) < len(self.dataset.y):
-            notices.append(
-                Notice("Each patient's visits are held out together, and every visit counts in the figures.")
-            )
+        if self.patients.max() + 1 < len(self.patients):
+            rows = "The rows of a matched set" if self.dataset.design.matched else "Each patient's visits"
+            notices.append(Notice(f"{rows} are held out together, and every row counts in the figures."))
+        if self.dataset.design.dependent:
+            text = "Rows that belong together could not be held out together, so these figures may be too good."
+            notices.append(Notice(text, caution=True))
         return notices
 
     def ranked(self, rows: np.ndarray) -> Dataset:
-        """What the measures see of these rows: the visit that the study itself chose for each patient."""
+        """What the measures see of these rows: those that the study itself chose."""
         return self.dataset.take(rows[self._is_ranked[rows]])
 
-    def split(self, rows: np.ndarray, count: int) -> list[Split]:
+    def nested(self, repeat: int) -> list[tuple[Split, list[Split]]]:
+        """Each fold of one repeat, with inner splits that never train on it and between them test all its other rows.
+
+        An inner split leaves out up to four folds and serves each of them, so 13 do the work of 30. Its test rows
+        therefore include the fold's own, which the caller must pass over.
+        """
+        rows = np.arange(len(self.dataset.y))
+        outer = self.split(rows, len(self.splits), repeat)
+        if len(outer) < _FEWEST_TO_SHARE:
+            return [(each, self.split(each.train, INNER_FOLDS)) for each in outer]
+        inner: list[list[Split]] = [[] for _ in outer]
+        for shift in range(_SHIFTS):
+            if len(folds := np.flatnonzero(np.isin((np.arange(len(outer)) - shift) % _SHIFTS, _LEFT_OUT_TOGETHER))) > 1:
+                tested = np.isin(rows, np.concatenate([outer[fold].test for fold in folds]))
+                shared = Split(rows[~tested], rows[tested])
+                for fold in folds:
+                    inner[fold].append(shared)
+        return list(zip(outer, inner, strict=True))
+
+    def split(self, rows: np.ndarray, count: int, repeat: int = 0) -> list[Split]:
         """Assign the patients of `rows` to folds in turn, class by class, so that each has its share of every class.
 
         The only patient of a class is never held out: every training set has every class.
@@ -73,15 +109,14 @@ class Folds:
         y, classes = self.dataset.y[rows], len(self.dataset.classes)
         _, patient = np.unique(self.patients[rows], return_inverse=True)
         count_of_patients = patient.max() + 1
-        stratum = np.empty(count_of_patients, dtype=np.int64)
-        stratum[patient[self._is_ranked[rows]]] = y[self._is_ranked[rows]]
         visits = np.bincount(y * count_of_patients + patient, minlength=classes * count_of_patients)
-        rarest_last = np.argsort(-self.dataset.class_counts, kind="stable")
-        lots = stream(self.study.parameters.seed, f"folds of {len(rows)} from {rows.sum()}").random(count_of_patients)
-        # Patients with like visits are assigned one after another, which evens out the visits as well.
-        order = np.lexsort((lots, *visits.reshape(classes, -1)[rarest_last], stratum))
+        visits = visits.reshape(classes, -1)[self.dataset.class_order]
+        purpose = f"folds of {len(rows)} from {rows.sum()}" + " again" * repeat
+        lots = stream(self.study.parameters.seed, purpose).random(count_of_patients)
+        # By the rarest class first. Patients with like visits follow one another, which evens out the visits as well.
+        order = np.lexsort((lots, *visits, *(visits > 0)))
         fold = np.empty_like(order)
         fold[order] = np.arange(count_of_patients) % count
-        fold[np.bincount(stratum)[stratum] == 1] = -1
+        fold[visits[np.count_nonzero(visits, axis=1) == 1].any(axis=0)] = -1
         of_row = fold[patient]
         return [Split(rows[of_row != each], rows[of_row == each]) for each in np.unique(fold[fold >= 0])]

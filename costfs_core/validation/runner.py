@@ -15,14 +15,13 @@ from costfs_core._base.parallel import in_parallel
 from costfs_core._base.seeding import drawn_by_class, stream
 from costfs_core.study import Study
 from costfs_core.validation.calibration import calibrate
-from costfs_core.validation.folds import Folds, Split
+from costfs_core.validation.folds import INNER_FOLDS, Folds, Split
 from costfs_core.validation.models import Model, ModelKind
 from costfs_core.validation.panels import TopK
 from costfs_core.validation.training import Columns, Training
 
 MOST_FITTED_ROWS = 20_000
 _MOST_KEPT_BYTES = 200_000_000  # for each study
-_INNER_FOLDS = 3
 _ENOUGH_TO_CALIBRATE = 200  # held-out patients of the smallest class
 _SAFE_CASES_PER_COLUMN = 10  # with fewer, choosing columns flatters a model enough to spoil its calibration
 
@@ -32,7 +31,8 @@ Chooser = Callable[[np.ndarray, int, Progress | None], ByPanel]  # training rows
 
 
 def _bytes_in(kept: object) -> int:
-    """Roughly, for arrays and for tuples or lists that hold them."""
+    """Roughly, for arrays and for the containers that hold them."""
+    kept = list(kept.values()) if isinstance(kept, dict) else kept
     return sum(map(_bytes_in, kept), 60) if isinstance(kept, tuple | list) else getattr(kept, "nbytes", 0) + 100
 
 
@@ -97,8 +97,8 @@ class Runner:
     def fold(self, choose: Chooser, model: ModelKind, fold: int, progress: Progress) -> tuple[ByPanel, ByPanel]:
         """Each panel's columns, and for the fold's test rows its margins, or its risks if classes were equal."""
         split = self.folds.splits[fold]
-        smallest = self.study.ranked.class_counts.min() * len(split.train) / len(self.dataset.y)
-        inner = self.folds.split(split.train, _INNER_FOLDS)[: ceil(_INNER_FOLDS * _ENOUGH_TO_CALIBRATE / smallest)]
+        smallest = self.folds.class_patients.min() * len(split.train) / len(self.dataset.y)
+        inner = self.folds.split(split.train, INNER_FOLDS)[: ceil(INNER_FOLDS * _ENOUGH_TO_CALIBRATE / smallest)]
         splits = [split, *inner] if model.gives_risks else [split]
         chosen_on = splits if smallest < _SAFE_CASES_PER_COLUMN * len(self.dataset.features) else [split]
         steps = (part_of(progress, step, len(chosen_on + splits)) for step in range(len(chosen_on + splits)))

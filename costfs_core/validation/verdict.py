@@ -11,7 +11,7 @@ from costfs_core.validation.result import Verdict
 
 # Two rows that agree by chance each help to predict the other, so luck counts twice. With nothing to learn, that
 # about doubles the variance of a cross-validated cost.
-_SHARED_TRAINING = 2**0.5
+SHARED_TRAINING = 2**0.5
 
 
 class Choice(NamedTuple):
@@ -27,14 +27,15 @@ def choose_panel(held_out: HeldOut, measure: str, top: pd.DataFrame) -> Choice:
     savings = scorer.summary(blanket)["cost_per_100"] - top["cost_per_100"]
 
     def error_with(size: int) -> float:
-        return _SHARED_TRAINING * scorer.standard_error(held_out.decided(TopK(measure, size)), against=blanket)
+        return SHARED_TRAINING * scorer.standard_error(held_out.decided(TopK(measure, size)), against=blanket)
 
     cheapest = int(top["cost_per_100"].idxmin())
     beats_blanket = savings[cheapest] > NormalDist().inv_cdf(0.95) * error_with(cheapest)
     panel = TopK(measure, smallest_near_best(top) if beats_blanket else cheapest)
     critical = NormalDist().inv_cdf(1 - 0.025 / len(top))
     saving, margin = savings[panel.size], critical * error_with(panel.size)
-    clear = saving > margin and scorer.beyond_guessing(held_out.decided(panel)) > critical * _SHARED_TRAINING
+    clear = saving > margin and scorer.beyond_guessing(held_out.decided(panel)) > critical * SHARED_TRAINING
+    clear &= not held_out.folds.dataset.design.dependent
     return Choice(panel, "no help" if not beats_blanket else "helps" if clear else "unclear", saving, margin)
 
 

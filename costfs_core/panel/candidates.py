@@ -1,0 +1,111 @@
+"""The panels tried on one split: columns chosen and models fitted on its training rows, scored on its test rows."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import NamedTuple
+
+import numpy as np
+
+from costfs_core.costs.prices import PriceList
+from costfs_core.panel.search import Search
+from costfs_core.validation.folds import Split
+from costfs_core.validation.models import MODELS, STRAIGHT_LINES, Model
+from costfs_core.validation.runner import Runner
+from costfs_core.validation.training import Columns
+
+CURVES, LINES, TREES = "logistic", "lines", "trees"
+_SIZES = (1, 2, 3, 4, 5, 6, 8, 10, 12)  # beyond the known columns
+_MOST_ON_A_CARD = 6
+
+Spend = tuple[float, int]  # the price, then the number of columns
+
+
+@dataclass(frozen=True)
+class Request:
+    prices: PriceList
+    model: str | None
+    size: int | None = None  # beyond the known columns
+    among: Columns | None = None
+
+
+class Candidate(NamedTuple):
+    spend: Spend
+    columns: Columns
+    family: str  # a model's name, or straight lines on the lasso's columns
+
+    @property
+    def model_name(self) -> str:
+        return CURVES if self.family == LINES else self.family
+
+
+Scored = list[tuple[Candidate, np.ndarray]]  # with its evidence, (classes, test rows)
+
+
+def within(candidates: Sequence[Candidate], family: str, spend: Spend) -> int:
+    """The place of a family's dearest candidate within a budget; or else of the first, the known columns alone."""
+    places = (place for place, each in enumerate(candidates) if each.family == family and each.spend <= spend)
+    return max(places, default=0)
+
+
+class Trial:
+    """Build one when it is needed: it holds its training rows' inputs, while its results stay in the cache."""
+
+    def __init__(self, runner: Runner, split: Split, request: Request) -> None:
+        self.runner, self.split, self.request = runner, split, request
+        self.search = Search(runner, split.train, request.among)
+        self._key = self.search.key, runner.key(split.test)
+
+    def scored(self, forests: bool) -> Scored:
+        """The known columns alone, then each family from its cheapest set."""
+
+        def score() -> Scored:
+            return [(each, self.evidence(each)) for each in self._candidates(forests)]
+
+        return self.runner.cache((self._key, self.request, forests), score)
+
+    def probes(self) -> list[np.ndarray]:
+        """Curves and a forest on a few columns, then both on many: enough to tell whether forests are worth trying."""
+        path = self._forward() or [self.search.known]
+        sets = path[:3][-1], path[:8][-1]
+        return [self.evidence(self.candidate(columns, family)) for columns in sets for family in (CURVES, TREES)]
+
+    def candidate(self, columns: Columns, family: str) -> Candidate:
+        return Candidate((self.request.prices.of(columns), len(columns)), columns, family if columns else CURVES)
+
+    def model(self, candidate: Candidate) -> Model:
+        kind = STRAIGHT_LINES if candidate.family == LINES else MODELS[candidate.family]
+        return kind.fit(self.search.training, candidate.columns)
+
+    def evidence(self, candidate: Candidate) -> np.ndarray:
+        def score() -> np.ndarray:
+            found = self.runner.evidence(self.model(candidate), candidate.columns, self.split.test)
+            return np.ascontiguousarray(found.T)
+
+        return self.runner.cache((self._key, candidate.family, candidate.columns), score)
+
+    @property
+    def _most(self) -> int:
+        if self.request.size is not None:
+            return self.request.size
+        return _MOST_ON_A_CARD if self.request.model == "points" else _SIZES[-1]
+
+    def _forward(self) -> list[Columns]:
+        fixed, key = self.request.size is not None, (self.search.key, self.request.among, self._most)
+        return self.runner.cache((*key, fixed), lambda: self.search.forward(self._most, to_the_end=fixed))
+
+    def _candidates(self, forests: bool) -> list[Candidate]:
+        request, search, main = self.request, self.search, self._forward()
+        if request.prices and main:
+            front = search.price_front(request.prices, main, self._most, by_size=request.size is not None)
+            main = front or main[:1]
+        else:
+            main = self._thinned(main)
+        sets = {request.model or CURVES: main} | ({TREES: main} if forests else {})
+        if main and request.model in (None, CURVES):
+            key = search.key, request.among, LINES, self._most
+            sets[LINES] = self._thinned(self.runner.cache(key, lambda: search.lasso(self._most)))
+        tried = [self.candidate(columns, family) for family, own in sets.items() for columns in own]
+        return [self.candidate(search.known, request.model or CURVES), *sorted(tried)]
+
+    def _thinned(self, path: list[Columns]) -> list[Columns]:
+        return [each for each in path[:-1] if len(each) - len(self.search.known) in _SIZES] + path[-1:]

@@ -1,0 +1,210 @@
+"""Sets of columns worth trying, found on training rows. Costs play no part, so a cost edit repeats none of this."""
+
+from functools import cached_property
+from heapq import heappop, heappush
+from typing import NamedTuple
+
+import numpy as np
+
+from costfs_core.costs.prices import PriceList
+from costfs_core.study import Study
+from costfs_core.validation.additive import Design, Start
+from costfs_core.validation.runner import Runner
+from costfs_core.validation.training import Columns, Pair, Training
+
+MOST_ROWS = 8_000
+MOST_SEARCHED = 120  # columns. Of more, the best by MDL are searched
+MOST_PAIRED = 2_000  # columns among which pairs are looked for in every fold
+_MOST_PAIRS = 4
+_REFITS = 3  # at each step, of the columns with the best score statistics
+_PER_COEFFICIENT = 0.75  # log-likelihood that each must earn; noise earns 0.5 on average
+_PATIENCE = 3  # steps without a gain
+_MOST_PRICED_FITS = 80
+_LEAST_STEP = 0.015  # between neighbours on the price front, as a share of what all columns gain
+_STAND_IN = 0.75  # of a column's gain
+
+
+class _Fit(NamedTuple):
+    value: float  # the log-likelihood, less the penalties
+    coefficients: Start
+
+
+class Search:
+    """Every set holds the known columns. `among` limits the others."""
+
+    def __init__(self, runner: Runner, rows: np.ndarray, among: Columns | None = None) -> None:
+        self.runner, self._rows, self._among = runner, rows, among
+        self.key = runner.key(rows)
+        self.known: Columns = tuple(np.flatnonzero(runner.dataset.is_known).tolist())
+
+    @cached_property
+    def training(self) -> Training:
+        training = self.runner.training(self.runner.sampled(self._rows, MOST_ROWS))
+        training.pairs = self._screened[1]
+        return training
+
+    @cached_property
+    def pool(self) -> Columns:
+        """The columns searched, known ones included."""
+        return tuple(sorted({*self.known, *(self._screened[0] if self._among is None else self._among)}))
+
+    def forward(self, most: int, *, to_the_end: bool) -> list[Columns]:
+        """Forward selection by penalised likelihood, adding up to `most` columns. A pair may enter as one step."""
+        path, best, waited = [self.known], self.value(self.known), 0
+        while (room := most + len(self.known) - len(now := path[-1])) and len(now) < len(self.pool):
+            shortlist = [self.pool[each] for each in np.argsort(-self.changes(now), kind="stable")]
+            moves = [_joined(now, [each]) for each in shortlist[: _REFITS + len(now)] if each not in now][:_REFITS]
+            pairs = [pair for pair in self.training.pairs if set(pair) <= set(self.pool) and not set(pair) <= set(now)]
+            moves += [move for pair in pairs if len(move := _joined(now, pair)) - len(now) <= room]
+            path.append(max(moves, key=lambda move: (self.value(move, now) - self.value(now)) / (len(move) - len(now))))
+            best, waited = (self.value(path[-1]), 0) if self.value(path[-1]) > best else (best, waited + 1)
+            if waited == _PATIENCE and not to_the_end:
+                break
+        return path[1:]
+
+    def lasso(self, most: int) -> list[Columns]:
+        """Columns in their order of entry into least-angle regression, on straight lines with classes balanced."""
+        from sklearn.linear_model import lars_path_gram  # slow to load
+
+        design = Design(self.training, self.pool, straight=True)
+        terms = [(term, len(inputs)) for term, inputs in design.terms.items() if len(term) < 2]
+        owners = np.repeat([term[0] if term else -1 for term, _ in terms], [size for _, size in terms])
+        membership = self.training.membership
+        roots = np.sqrt(membership @ (1 / self.training.shares))
+        inputs, fixed = design.inputs[: len(owners)] * roots, np.isin(owners, [-1, *self.known])
+        free = inputs[~fixed] - np.linalg.lstsq(inputs[fixed].T, inputs[~fixed].T)[0].T @ inputs[fixed]
+        free /= np.linalg.norm(free, axis=1, keepdims=True) + 1e-6
+        # With several classes, the one contrast between them that the columns tell most about.
+        directions, sizes, _ = np.linalg.svd(free @ (membership * roots[:, None]), full_matrices=False)
+        gram = free @ free.T + 0.01 * np.eye(len(free))  # near-copies would make it singular
+        steps = min(len(free), most + int((np.bincount(owners[~fixed]) > 1).any()) * most)
+        active = lars_path_gram(directions[:, 0] * sizes[0], gram, n_samples=1, max_iter=steps, method="lar")[1]
+        order = list(dict.fromkeys(owners[~fixed][active].tolist()))[:most]
+        return [_joined(self.known, order[:size]) for size in range(1, len(order) + 1)]
+
+    def price_front(self, prices: PriceList, seeds: list[Columns], most: int, *, by_size: bool) -> list[Columns]:
+        """Sets that no cheaper one matches in likelihood, found by adding and dropping columns, cheapest first.
+
+        With `by_size`, sets compete only with others of their size.
+        """
+        gained = max(map(self.value, seeds)) - self.value(self.known)
+        least, covers = max(0.5, _LEAST_STEP * gained), prices.covers(self.pool)
+        front: list[tuple[tuple[float, int], float, Columns]] = []
+        queue = [((prices.of(seed), len(seed)), -np.inf, seed, seed) for seed in [self.known, *seeds]]
+        queue.sort()
+        tried: set[Columns] = set()
+
+        def beaten(spend: tuple[float, int], value: float) -> bool:
+            return any(own <= spend and value < best + least for own, best, _ in front if own[1] == spend[1] or not by_size)
+
+        while queue:
+            spend, hope, columns, parent = heappop(queue)
+            spent = len(tried) >= _MOST_PRICED_FITS and columns != parent
+            if columns in tried or spent or beaten(spend, -hope):
+                continue
+            tried.add(columns)
+            if beaten(spend, value := self.value(columns, parent)):
+                continue
+            front.append((spend, value, columns))
+            for move, change in self._moves(columns, covers, -np.inf if by_size else least):
+                if len(move) <= most + len(self.known) and move not in tried:
+                    heappush(queue, ((prices.of(move), len(move)), -value - change, move, columns))
+        found, front = sorted(front), []
+        for spend, value, columns in found:  # a dropped column can beat a set that was found before
+            front += [] if beaten(spend, value) else [(spend, value, columns)]
+        return [columns for _, _, columns in front if columns != self.known]
+
+    def stand_ins(self, columns: Columns, column: int) -> list[int]:
+        """Columns that gain nearly as much in this one's place, and little beside it. The best come first."""
+        rest = tuple(each for each in columns if each != column)
+        base, whole = self.value(rest, columns), self.value(columns)
+        shortlist = [self.pool[each] for each in np.argsort(-self.changes(rest), kind="stable")]
+        others = [each for each in shortlist if each not in columns][: 2 * _REFITS]
+        gains = {other: self.value(_joined(rest, [other]), rest) - base for other in others}
+        return [
+            other
+            for other, gain in sorted(gains.items(), key=lambda item: -item[1])
+            if gain > max(_STAND_IN * (whole - base), 1)
+            and self.value(_joined(columns, [other]), columns) - whole < gain / 2
+        ][:_REFITS]
+
+    def value(self, columns: Columns, parent: Columns | None = None) -> float:
+        return self._fit(columns, parent).value
+
+    def changes(self, columns: Columns) -> np.ndarray:
+        """For each column of the pool, about how `value` would change if it were added or dropped."""
+        return self.runner.cache((self.key, self._among, "changes", columns), lambda: self._changes(columns))
+
+    def _fit(self, columns: Columns, parent: Columns | None = None) -> _Fit:
+        def fit() -> _Fit:
+            design = Design(self.training, columns)
+            found = design.fit(None if parent in (None, columns) else self._fit(parent).coefficients)
+            value = found.log_likelihood - _PER_COEFFICIENT * found.coefficients.size
+            return _Fit(value, design.by_term(found.coefficients))
+
+        return self.runner.cache((self.key, "fit", columns), fit)
+
+    def _changes(self, columns: Columns) -> np.ndarray:
+        """Score statistics for adding and Wald statistics for dropping. All classes share one weight for each row."""
+        design, (inputs, blocks) = Design(self.training, columns), self._pool_inputs
+        fit = design.fit(self._fit(columns).coefficients)
+        variances, classes = fit.probabilities * (1 - fit.probabilities) + 1e-12, len(fit.probabilities)
+        roots, parts = np.sqrt(variances.sum(axis=0)), variances.sum(axis=1) / variances.sum()
+        own, scaled = design.inputs * roots, inputs * roots
+        inverse = np.linalg.inv(own @ own.T + classes * np.eye(len(own)))
+        shared = scaled @ own.T
+        left = scaled @ scaled.T - shared @ inverse @ shared.T + classes * np.eye(len(inputs))
+        matrices = left[blocks[:, :, None], blocks[:, None]] * (real := blocks >= 0)[:, None]
+        vectors = (inputs @ (self.training.membership - fit.probabilities.T) / np.sqrt(parts))[blocks]
+
+        effects = np.vstack([np.zeros(len(own)), fit.coefficients])
+        effects = ((effects - parts @ effects) * np.sqrt(parts)[:, None]).T * classes / (classes - 1)
+        sign, start = np.ones(len(self.pool)), 1
+        for place in np.searchsorted(self.pool, columns):
+            span = slice(start, start := start + (size := real[place].sum()))
+            matrices[place, :size, :size], vectors[place, :size], sign[place] = inverse[span, span], effects[span], -1
+        matrices += ~real[:, None] * np.eye(blocks.shape[1])
+        statistics = (vectors * np.linalg.solve(matrices, vectors)).sum(axis=(1, 2)) * (classes - 1) / classes
+        return sign * (statistics / 2 - _PER_COEFFICIENT * (classes - 1) * real.sum(axis=1))
+
+    def _moves(self, columns: Columns, covers: np.ndarray, least: float) -> list[tuple[Columns, float]]:
+        """Neighbouring sets, each with a hopeful guess at its gain. Columns that share a charge also move together."""
+        changes, inside = self.changes(columns), np.isin(self.pool, columns)
+        pool, hopes = np.array(self.pool), changes + 0.25 * np.abs(changes)
+        addable, droppable = ~inside & (hopes > least), inside & ~np.isin(pool, self.known)
+        groups = [[each] for each in np.flatnonzero(addable | droppable).tolist()]
+        for shared in covers[covers.sum(axis=1) > 1]:
+            best = sorted(np.flatnonzero(shared & addable).tolist(), key=lambda each: -hopes[each])
+            groups += [best[:2], best[:4], np.flatnonzero(shared & droppable).tolist()]
+        moves = [({*columns} ^ {self.pool[each] for each in group}, hopes[group].sum()) for group in groups if group]
+        moves += [({*columns, *pair}, np.inf) for pair in self.training.pairs if set(pair) <= set(self.pool)]
+        return [(tuple(sorted(move)), float(hope)) for move, hope in moves]
+
+    @cached_property
+    def _pool_inputs(self) -> tuple[np.ndarray, np.ndarray]:
+        """Every searched column's inputs and a last row of zeros; and each column's rows, padded with −1."""
+        parts = [self.training.coded(column)[1] for column in self.pool]
+        sizes = np.array([len(part) for part in parts])
+        steps = np.arange(sizes.max())
+        blocks = np.where(steps < sizes[:, None], (sizes.cumsum() - sizes)[:, None] + steps, -1)
+        return np.concatenate([*parts, np.zeros_like(parts[0][:1])]), blocks
+
+    @cached_property
+    def _screened(self) -> tuple[list[int], list[Pair]]:
+        """The columns worth a search, and the strongest admitted pairs."""
+
+        def screen() -> tuple[list[int], list[Pair]]:
+            runner, position = self.runner, self.runner.dataset.position
+            study = Study.from_dataset(runner.dataset.take(runner.sampled(self._rows, MOST_ROWS)), runner.study.parameters)
+            admitted = study.admitted_pairs()[:_MOST_PAIRS] if len(position) <= MOST_PAIRED else []
+            pairs = [(position[first], position[second]) for first, second in admitted]
+            columns = np.flatnonzero(study.dataset.varies).tolist()
+            if len(columns) > MOST_SEARCHED:
+                columns = [position[name] for name in study.best_first("mdl")[:MOST_SEARCHED]]
+            return [*columns, *(each for pair in pairs for each in pair)], pairs
+
+        return self.runner.cache((self.key, "screen"), screen)
+
+
+def _joined(columns: Columns, more: Columns | list[int]) -> Columns:
+    return tuple(sorted({*columns, *more}))

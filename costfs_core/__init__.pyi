@@ -9,6 +9,7 @@ from .diagnostics.redundancy import near_duplicates as near_duplicates
 from .diagnostics.stability import stability as stability
 from .examples.problems import make_problem as make_problem
 from .measures.registry import MEASURES as MEASURES
+from .panel.build import build_panel as build_panel
 from .reading import read_costs as read_costs
 from .reading import read_source as read_source
 from .reading import read_table as read_table

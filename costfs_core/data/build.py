@@ -41,6 +41,7 @@ def build_dataset(table: pd.DataFrame, outcome: Outcome, columns: Columns) -> Da
         in_table_order=np.arange(len(values)),
         levels=features.levels,
         known=known,
+        unused=(*roles.left_out, *filter(None, [roles.patient])),
         response=response.take(rows),
         rows=rows,
         patients=None if roles.patient is None else encoded[roles.patient][rows],

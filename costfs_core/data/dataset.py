@@ -26,6 +26,7 @@ class Dataset:
     in_table_order: np.ndarray  # (a,) the features' positions, as the table has them
     levels: Mapping[str, tuple[str, ...]] = field(default_factory=dict)  # of the nominal features, sorted
     known: tuple[str, ...] = ()  # the features that the user knows already, sorted
+    unused: tuple[str, ...] = ()  # the table's columns that were left out, which a price list may still name
     response: Response
     rows: np.ndarray  # (n,) each row's position in the table
     patients: np.ndarray | None = None  # (n,) each row's patient or matched set, whose rows are held out together

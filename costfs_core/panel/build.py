@@ -87,7 +87,7 @@ def build_panel(
     columns : sequence of str, optional
         The whole panel. One from `frontier` keeps that row's figures.
     model : {"logistic", "trees", "points"}, optional
-        Logistic regression with curves, a random forest or a points card. By default the data choose among the first two.
+        Logistic regression with curves, a random forest or a points card. By default, the better of the first two.
     stages : {1, 2}
         With 2 and prices, some tests are ordered only between two risks, where that is clearly cheaper.
     folds : int
@@ -111,7 +111,9 @@ def build_panel(
     runner, dataset = Runner(study, folds), study.dataset
     _check_choices(dataset, model, stages, n_features, columns)
     named = None if columns is None else _named(dataset, columns)
-    request = Request(price_list(prices, dataset.position, (*dataset.known, *dataset.unused)), model, _size(dataset, n_features))
+    request = Request(
+        price_list(prices, dataset.position, (*dataset.known, *dataset.unused)), model, _size(dataset, n_features)
+    )
     scorer = Scorer.of(dataset, runner.folds.patients, costs)
     with one_blas_thread():
         nested = Nested(runner, request, costs, part_of(progress, 0, 1 if named is None else 2))
@@ -170,13 +172,17 @@ def _panel(
     offered = answer if named or found.saving.verdict != "no help" else None
     rule = _rule(offered) if offered else _blanket_rule(alone)
     rows = {each.columns: each for each in tried}.values()
-    stand_ins = search.Search(runner, np.arange(len(dataset.y)), tuple({*alone.nested.whole.search.pool, *answer.columns}))
+    stand_ins = search.Search(
+        runner, np.arange(len(dataset.y)), tuple({*alone.nested.whole.search.pool, *answer.columns})
+    )
     return Panel(
         verdict=found.saving.verdict,
         cost_per_100=found.cost_per_100,
         rule=rule,
         evidence=found,
-        columns=tables.columns_table(answer.nested.whole, stand_ins, [each.columns for each in answer.stages], answer.chosen),
+        columns=tables.columns_table(
+            answer.nested.whole, stand_ins, [each.columns for each in answer.stages], answer.chosen
+        ),
         frontier=tables.frontier_table(
             [tables.frontier_row(scorer, each.names, each.stages[-1].model_name, each.found) for each in rows],
             (offered or alone).names,
@@ -224,7 +230,9 @@ def _blanket_rule(alone: _Answer) -> Rule:
     rule, trial = _rule(alone), alone.nested.whole
     nothing = trial.candidate((), "logistic")
     calibration = replace(rule.stages[0].calibration, slope=0.0, offsets=np.log(rule.prevalence))
-    return replace(rule, columns=(), known=(), stages=(Stage((), nothing.family, trial.model(nothing), calibration, 0.0),))
+    return replace(
+        rule, columns=(), known=(), stages=(Stage((), nothing.family, trial.model(nothing), calibration, 0.0),)
+    )
 
 
 def _column(dataset: Dataset, name: str) -> Column:
@@ -246,7 +254,9 @@ def _check_choices(dataset: Dataset, model: str | None, stages: int, n_features:
     if model is not None and model not in (models := [name for name, kind in MODELS.items() if kind.gives_risks]):
         raise InputError(f"There is no model “{model}” for a panel. Choose among {listed(models)}.")
     if model == "points" and len(dataset.classes) > 2:
-        raise InputError("A points card is for two classes. Merge the outcome's classes into two, or use another model.")
+        raise InputError(
+            "A points card is for two classes. Merge the outcome's classes into two, or use another model."
+        )
     if stages not in (1, 2):
         raise InputError(f"stages is {stages!r}. Give 1 or 2.")
     if n_features is not None and columns is not None:
@@ -265,7 +275,9 @@ def _size(dataset: Dataset, n_features: object) -> int | None:
 def _named(dataset: Dataset, columns: Sequence[Any]) -> Columns:
     names = [columns] if isinstance(columns, str) else list(map(str, columns))
     if absent := [name for name in names if name not in dataset.position]:
-        raise InputError(f"The panel names {listed(absent)}, which the study does not use. Check the spelling, or include it.")
+        raise InputError(
+            f"The panel names {listed(absent)}, which the study does not use. Check the spelling, or include it."
+        )
     if len({*names} - {*dataset.known}) > MOST_COLUMNS:
         raise InputError(f"The panel names {len(names):,} columns. Give at most {MOST_COLUMNS}.")
     return tuple(sorted({dataset.position[name] for name in (*names, *dataset.known)}))

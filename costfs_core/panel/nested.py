@@ -89,12 +89,18 @@ class Nested:
         def promising(level: _Level) -> bool:
             inner = self._pooled(level, lambda split: probes[split], 4)
             losses = inner.log_losses(np.ones(classes := len(self.runner.dataset.classes)) / classes).sum(axis=1)
-            return bool((losses[1::2] < _FOREST_MARGIN * losses[::2]).any() and losses[1::2].min() < 0.97 * np.log(classes))
+            return bool(
+                (losses[1::2] < _FOREST_MARGIN * losses[::2]).any() and losses[1::2].min() < 0.97 * np.log(classes)
+            )
 
         splits = _splits_of(self._levels)
         run_folds(partial(score, splits, False), len(splits), _stretch(progress, 0, 0.7))
         key = "forests", len(self.runner.folds.splits), self.request.size, self.request.among
-        forests = self.runner.cache(key, lambda: list(map(promising, self._levels))) if probing else [False] * len(self._levels)
+        forests = (
+            self.runner.cache(key, lambda: list(map(promising, self._levels)))
+            if probing
+            else [False] * len(self._levels)
+        )
         splits = _splits_of(level for level, wanted in zip(self._levels, forests, strict=True) if wanted)
         run_folds(partial(score, splits, True), len(splits), _stretch(progress, 0.7, 0.9))
         return forests
@@ -115,7 +121,9 @@ class Nested:
 
     def _pooled(self, level: _Level, evidence_of: Callable[[Split], list[np.ndarray]], count: int) -> InnerResults:
         runner, none = self.runner, np.zeros((count, len(self.runner.dataset.classes), 0))
-        evidence = np.concatenate([none, *(np.array(evidence_of(split))[..., used] for split, used in level.inner)], axis=2)
+        evidence = np.concatenate(
+            [none, *(np.array(evidence_of(split))[..., used] for split, used in level.inner)], axis=2
+        )
         rows = np.concatenate([level.split.test[:0], *(split.test[used] for split, used in level.inner)])
         weights = runner.censoring[rows] / np.bincount(rows)[rows]
         return InnerResults.of(evidence, runner.dataset.y[rows], weights, runner.folds.patients[rows])
@@ -136,4 +144,6 @@ def _splits_of(levels: Iterable[_Level]) -> list[Split]:
 
 
 def _stretch(progress: Progress | None, start: float, stop: float) -> Progress | None:
-    return progress and (lambda share, _: progress(start + share * (stop - start), "Trying panels on held-out patients"))
+    return progress and (
+        lambda share, _: progress(start + share * (stop - start), "Trying panels on held-out patients")
+    )

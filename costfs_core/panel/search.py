@@ -95,7 +95,9 @@ class Search:
         tried: set[Columns] = set()
 
         def beaten(spend: tuple[float, int], value: float) -> bool:
-            return any(own <= spend and value < best + least for own, best, _ in front if own[1] == spend[1] or not by_size)
+            return any(
+                own <= spend and value < best + least for own, best, _ in front if own[1] == spend[1] or not by_size
+            )
 
         while queue:
             spend, hope, columns, parent = heappop(queue)
@@ -195,7 +197,9 @@ class Search:
 
         def screen() -> tuple[list[int], list[Pair]]:
             runner, position = self.runner, self.runner.dataset.position
-            study = Study.from_dataset(runner.dataset.take(runner.sampled(self._rows, MOST_ROWS)), runner.study.parameters)
+            study = Study.from_dataset(
+                runner.dataset.take(runner.sampled(self._rows, MOST_ROWS)), runner.study.parameters
+            )
             admitted = study.admitted_pairs()[:_MOST_PAIRS] if len(position) <= MOST_PAIRED else []
             pairs = [(position[first], position[second]) for first, second in admitted]
             columns = np.flatnonzero(study.dataset.varies).tolist()

@@ -10,7 +10,6 @@ from costfs_core._base.seeding import stream
 from costfs_core.data.dataset import Dataset
 from costfs_core.study import Study
 
-
 INNER_FOLDS = 3
 # Modulo 13, any two numbers lie in exactly one shift of this set (a difference set).
 _LEFT_OUT_TOGETHER, _SHIFTS, _FEWEST_TO_SHARE = np.array([0, 1, 3, 9]), 13, 7

@@ -16,6 +16,7 @@ if TYPE_CHECKING:
 Baseline = Literal["matched", "paper"]
 Charges = tuple[tuple[tuple[str, ...], float], ...]  # (columns, a charge that is paid once if any of them is used)
 ON_ITS_OWN, IN_COMBINATION, COST_SAVED = "mdl_sampled", "relieff_balanced", "cost_saved"  # measures with a role
+ADDED = "added"  # the default measure once columns are known, and for a numeric outcome
 DEFAULT_MEASURES = (ON_ITS_OWN, IN_COMBINATION)
 FEWEST_SHUFFLES = 19  # with fewer, no p-value can reach 0.05
 MOST_SHUFFLES = 9_999

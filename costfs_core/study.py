@@ -11,6 +11,8 @@ from costfs_core._base.seeding import stream
 from costfs_core.costs.model import CostModel, CostsLike, as_costs, cost_model
 from costfs_core.data import build_dataset
 from costfs_core.data.dataset import Dataset
+from costfs_core.measures.added.known_model import known_covariates
+from costfs_core.measures.added.site_check import SiteCheck
 from costfs_core.measures.baseline import Chance
 from costfs_core.measures.family import Family, Scores
 from costfs_core.measures.order import by_score
@@ -18,7 +20,7 @@ from costfs_core.measures.pairs.family import Pairs
 from costfs_core.measures.paper_baseline import best_random, with_random_attributes
 from costfs_core.measures.ranking import ranking_table
 from costfs_core.measures.registry import MEASURES, Measure, measures_named
-from costfs_core.settings import Baseline, Columns, Costs, Outcome, Parameters, Settings
+from costfs_core.settings import ADDED, DEFAULT_MEASURES, Baseline, Columns, Costs, Outcome, Parameters, Settings
 
 Kind = TypeVar("Kind", bound=Family)
 
@@ -29,6 +31,7 @@ class Study:
     The slow statistics do not depend on costs and are kept, so asking again with other costs is quick. Wherever
     `costs` is taken, it is a DataFrame labelled by class (rows true, columns decided), a `Costs`, or None for equal
     costs. `patient` names the column that ties a patient's visits together; True looks for one, False uses none.
+    `known` names the columns that are known already, and makes `added` the default measure, as a numeric outcome does.
 
     >>> from costfs_core import make_problem
     >>> table, costs = make_problem("C2i")
@@ -92,6 +95,12 @@ class Study:
         self.ranked = dataset.independent_rows(stream(parameters.seed, "visits"))
         self._families: dict[type[Family], Family] = {}
         self._widened: tuple[Study, np.ndarray] | None = None
+        self._site_checks: dict[bool, SiteCheck] = {}  # by whether the known columns are allowed for too
+
+    @property
+    def default_measures(self) -> tuple[str, ...]:
+        """What is ranked when no measure is named."""
+        return (ADDED,) if self.dataset.known or self.dataset.response.is_numeric else DEFAULT_MEASURES
 
     @property
     def notices(self) -> tuple[Notice, ...]:
@@ -101,7 +110,8 @@ class Study:
     def notices_about(self, measures: Sequence[str]) -> tuple[Notice, ...]:
         """The same, without what only other measures have sampled."""
         used = filter(None, map(self._families.get, dict.fromkeys(MEASURES[name].family for name in measures)))
-        return (*self.dataset.notices, *(notice for family in used for notice in family.notices))
+        checks = filter(None, (self._site_checks.get(MEASURES[name].family.adjusts) for name in measures))
+        return (*self.dataset.notices, *dict.fromkeys(notice for each in (*used, *checks) for notice in each.notices))
 
     def cost_model(self, costs: CostsLike = None) -> CostModel:
         self.dataset.response.require_classes("costs")
@@ -113,7 +123,7 @@ class Study:
         """A row per feature and a column per measure. No shuffles are run."""
         model = self._costs(costs)
         order = self.ranked.in_table_order
-        chosen = measures_named(measures)
+        chosen = self._measures(measures)
         scores = np.array([self._scores(each, model, progress).values[order] for each in chosen], dtype=float)
         features = pd.Index(self.ranked.names.take(order), dtype="str", name="feature")
         return pd.DataFrame(scores.T, index=features, columns=[each.name for each in chosen], copy=False)
@@ -135,13 +145,15 @@ class Study:
         """A row per measure and feature: measure, feature, rank, score, r_max, p_value, above_noise, cut.
 
         Columns above noise come first, then by score. A measure that samples adds `standard_error`. `mdl_paired`
-        adds `alone`, the score without a partner; `partner`; and `direction`, such as "higher in cases".
+        adds `alone`, the score without a partner; `partner`; and `direction`, such as "higher in cases". `added`
+        has no row for a known column, and its `alone` is the score with nothing known. Where the table has a site,
+        batch or date, `explained_by` names the one that accounts for a score, which is then not above noise.
         """
         if baseline not in get_args(Baseline):
             raise InputError(f"There is no baseline “{baseline}”. Choose among {listed(get_args(Baseline))}.")
         model = self._costs(costs)
         rank_one = self._rank_matched if baseline == "matched" else self._rank_as_paper
-        return pd.concat([rank_one(each, model, progress) for each in measures_named(measures)], ignore_index=True)
+        return pd.concat([rank_one(each, model, progress) for each in self._measures(measures)], ignore_index=True)
 
     def shuffled_scores(
         self, measure: str, feature: str, costs: CostsLike = None, *, progress: Progress | None = None
@@ -161,6 +173,9 @@ class Study:
         self.dataset.response.require_classes("pairs of columns")
         names = self.ranked.features
         return [(names[first], names[second]) for first, second in self._kept_family(Pairs).pairs(progress)]
+
+    def _measures(self, names: Sequence[str] | None) -> list[Measure]:
+        return measures_named(self.default_measures if names is None else names)
 
     def _costs(self, costs: CostsLike) -> CostModel:
         if as_costs(costs) != Costs():
@@ -186,7 +201,21 @@ class Study:
             chance = Chance(*np.full((2, len(scores.values)), np.nan))
         else:
             chance = self._family(measure).chance(measure.formula, costs, scores, progress)
-        return self._detailed(ranking_table(measure.name, self.ranked.features, scores, chance), measure, costs, scores)
+        if self.ranked.sites:
+            check = self._site_check(measure.family.adjusts, progress)
+            chance, explained_by = check.verdicts(scores, chance, measure.family.compares_rows)
+        table = ranking_table(measure.name, self.ranked.features, scores, chance, self._shown(measure))
+        table = self._detailed(table, measure, costs, scores)
+        return table.assign(explained_by=pd.array(explained_by[table.index], "str")) if self.ranked.sites else table
+
+    def _site_check(self, beyond_known: bool, progress: Progress | None) -> SiteCheck:
+        if beyond_known not in self._site_checks:
+            known = known_covariates(self.ranked) if beyond_known else []
+            self._site_checks[beyond_known] = SiteCheck(self.ranked, known, self.parameters, progress)
+        return self._site_checks[beyond_known]
+
+    def _shown(self, measure: Measure) -> np.ndarray:
+        return ~(self.ranked.is_known & measure.family.adjusts)
 
     def _rank_as_paper(self, measure: Measure, costs: CostModel, progress: Progress | None) -> pd.DataFrame:
         if self._widened is None:
@@ -194,7 +223,7 @@ class Study:
             self._widened = Study.from_dataset(dataset, self.parameters), random
         widened, random = self._widened
         scores = widened._scores(measure, costs, progress)
-        own = np.array([name in self.ranked.position for name in widened.ranked.features])
+        own = np.array([name in self.ranked.position for name in widened.ranked.features]) & widened._shown(measure)
         table = ranking_table(measure.name, widened.ranked.features, scores, best_random(scores, random), shown=own)
         return widened._detailed(table, measure, costs, scores)
 

@@ -11,7 +11,7 @@ RUNS = dict(list(EXPECTED.fillna({"sigma": 0}).groupby(["dataset", "neighbors", 
 
 
 def test_every_measure_has_reference_values():
-    assert set(EXPECTED.measure) == set(cf.MEASURES)
+    assert set(EXPECTED.measure) == set(cf.MEASURES) - {"added", "mdl_paired"}  # these have literal tests of their own
 
 
 @pytest.mark.parametrize(("name", "neighbors", "sigma"), RUNS)

@@ -15,6 +15,7 @@ from costfs_core.data.known import checked_known
 from costfs_core.data.names import name_array, place_of, require_columns
 from costfs_core.data.outcome import build_response
 from costfs_core.data.roles import Roles, decide_roles
+from costfs_core.data.sites import sites_of
 from costfs_core.settings import Columns, Outcome
 
 SMALL_CLASS = 10
@@ -42,6 +43,7 @@ def build_dataset(table: pd.DataFrame, outcome: Outcome, columns: Columns) -> Da
         levels=features.levels,
         known=known,
         unused=(*roles.left_out, *filter(None, [roles.patient])),
+        sites=tuple(site.take(rows) for site in sites_of(encoded, roles, columns)),
         response=response.take(rows),
         rows=rows,
         patients=None if roles.patient is None else encoded[roles.patient][rows],

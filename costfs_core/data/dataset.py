@@ -15,6 +15,7 @@ from costfs_core.data.canonical import CanonicalOrder
 from costfs_core.data.design import Design
 from costfs_core.data.kernels import gather, summarise
 from costfs_core.data.response import Response
+from costfs_core.data.sites import Covariate
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
@@ -27,6 +28,7 @@ class Dataset:
     levels: Mapping[str, tuple[str, ...]] = field(default_factory=dict)  # of the nominal features, sorted
     known: tuple[str, ...] = ()  # the features that the user knows already, sorted
     unused: tuple[str, ...] = ()  # the table's columns that were left out, which a price list may still name
+    sites: tuple[Covariate, ...] = ()  # where and when the rows were measured, whether or not those are features
     response: Response
     rows: np.ndarray  # (n,) each row's position in the table
     patients: np.ndarray | None = None  # (n,) each row's patient or matched set, whose rows are held out together
@@ -108,6 +110,7 @@ class Dataset:
         order = CanonicalOrder(self.values, self.names, self.nominal, self._summary, self.y)
         follow_up = self.response.follow_up
         last = [] if follow_up is None else [follow_up.time, follow_up.event]
+        last += [np.nan_to_num(site.values) for site in self.sites if not site.nominal]
         last += [] if self.patients is None else [self.patients]
         return self._gathered(order.columns, order.rows(self.response.values, last))
 
@@ -137,6 +140,7 @@ class Dataset:
             values=values,
             names=self.names.take(features),
             in_table_order=moved[self.in_table_order],
+            sites=tuple(site.take(rows) for site in self.sites),
             response=self.response.take(rows),
             rows=self.rows[rows],
             patients=None if self.patients is None else self.patients[rows],

@@ -6,6 +6,7 @@ from enum import Enum
 from typing import Any
 
 from costfs_core._base.messages import InputError, listed
+from costfs_core.measures.added.family import Added
 from costfs_core.measures.family import Family
 from costfs_core.measures.pairs.family import Pairs
 from costfs_core.measures.relief import variants
@@ -74,6 +75,21 @@ _ENTRIES = (
         avoid_when="Three or more columns may matter only all together.",
         family=Pairs,
         formula=criteria.mdl_sampled,
+        costs_matter_from=2,
+    ),
+    Measure(
+        name="added",
+        label="Adds to what is known",
+        paper_label="added value",
+        origin="the gain in log-likelihood beyond a regression on the known columns, by a score test",
+        help="How much a column tells about the outcome that the known columns do not, with each row weighed by the "
+        "cost of getting it wrong.",
+        definition=r"\frac{U^\top I^{-1} U}{2 n \ln 2},\quad U = \sum_i w_i\, \tilde x_i\, (y_i - q_i),\quad"
+        r" \tilde x = \text{what the known columns leave of } x",
+        use_when="You ask whether a marker adds to age, sex and today's tests, or the outcome is a number.",
+        avoid_when="A known column follows from the marker or from the outcome, or columns matter only in combination.",
+        family=Added,
+        formula=None,
         costs_matter_from=2,
     ),
     Measure(

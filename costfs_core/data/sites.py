@@ -1,0 +1,75 @@
+"""Where and when each row was measured: sites, batches and the date, which can move a lab and the outcome together."""
+
+from typing import NamedTuple
+
+import numpy as np
+import pyarrow.compute as pc
+
+from costfs_core.data import hints
+from costfs_core.data.encoding import Encoded
+from costfs_core.data.roles import DATES, Roles
+from costfs_core.settings import Columns
+
+
+def _words(text: str) -> frozenset[str]:
+    return frozenset(text.split())
+
+
+_PLACES = _words(
+    "site centre center centro zentrum hospital clinic institution facility ward practice country region cohort batch "
+    "plate run laboratory scanner analyser analyzer instrument"
+)
+_PERIODS = frozenset({"year", "yr"})
+_OF_THE_STUDY = _words(
+    "id no nr num number code name of study trial clinical medical recruiting recruitment enrolment enrollment "
+    "enrolling entry inclusion admission collection sample sampling assay lab testing treating calendar"
+)
+_NOT_OF_MEASURING = _words(
+    "birth birthdate dob born death died dod discharge last end exit stop event outcome follow followup fu censor "
+    "censored censoring relapse recurrence progression readmission"
+)
+_SIEVE = "|".join(sorted(_PLACES | _PERIODS))
+_LEAST_FILLED = 0.8
+_LONGEST_STUDY = 25 * 365  # days; dates that are spread more widely are those of birth
+
+
+class Covariate(NamedTuple):
+    """A column to adjust for."""
+
+    name: str
+    values: np.ndarray  # for each row, as in `Dataset.values`
+    nominal: bool
+
+    def take(self, rows: np.ndarray) -> "Covariate":
+        return self._replace(values=self.values[rows])
+
+
+def sites_of(encoded: Encoded, roles: Roles, columns: Columns) -> list[Covariate]:
+    """Columns named as a study's sites or batches, and the earliest of the dates or else a calendar year.
+
+    “Tumour site” is no such name. Later dates are passed over, since they may follow from the outcome.
+    """
+    names = encoded.name_array
+    named = names.filter(pc.match_substring_regex(names, _SIEVE, ignore_case=True)).to_pylist()
+    dates = encoded.dates.union(name for name, reason in roles.left_out.items() if reason == DATES)
+    places, times = [], []
+    for name in sorted({*named, *dates}.difference(columns.exclude, [roles.patient])):
+        values, words = encoded.known(name), set(hints.words(name))
+        distinct = np.unique(values)
+        if len(values) < _LEAST_FILLED * len(encoded[name]) or len(distinct) < 2:
+            continue
+        if name in dates:
+            spread = np.ptp(np.quantile(values, [0.05, 0.95])) if name in encoded.dates else 0
+            if name not in encoded.levels and not words & _NOT_OF_MEASURING and spread < _LONGEST_STUDY:
+                times.append((0, float(np.median(values)), name))
+        elif (own := words - _OF_THE_STUDY) and (distinct % 1 == 0).all():
+            if own <= _PLACES and len(distinct) <= len(values) / 4 and not _is_yes_or_no(encoded, name):
+                places.append(Covariate(name, encoded[name], nominal=True))
+            elif own <= _PERIODS and 1900 < distinct[0] < distinct[-1] < 2200:
+                times.append((1, float(np.median(values)), name))
+    return places + [Covariate(name, encoded[name], nominal=False) for *_, name in sorted(times)[:1]]
+
+
+def _is_yes_or_no(encoded: Encoded, name: str) -> bool:
+    """Then “hospital” says whether a patient was in one, and not in which."""
+    return {label.casefold() for label in encoded.levels.get(name, ["?"])} <= {"yes", "no", "y", "n", "true", "false"}

@@ -1,0 +1,130 @@
+"""Every column's gain beyond one set of covariates: as it is, and for outcomes redrawn from their model."""
+
+from collections.abc import Sequence
+from functools import partial
+from typing import NamedTuple
+
+import numpy as np
+
+from costfs_core._base.messages import Progress, part_of
+from costfs_core._base.parallel import in_parallel, spans
+from costfs_core._base.seeding import stream
+from costfs_core.data.dataset import Dataset
+from costfs_core.data.sites import Covariate
+from costfs_core.measures.added.known_model import known_model
+from costfs_core.measures.added.regressions import Regression, cases_in, regression
+from costfs_core.measures.added.score_test import Residuals, ScoreTest
+from costfs_core.measures.added.terms import Candidates, of_column, of_numbers
+from costfs_core.measures.baseline import ALPHA
+
+BLOCK_CELLS = 100_000  # in one piece of work
+DRAWN_CELLS = 8_000_000  # rows × draws × classes that are held at once
+KEPT_CELLS = 8_000_000  # a larger table's terms are worked out again for each cost matrix
+MARGIN = 1.05  # the draws come from a model, which is only nearly right
+ADJUSTING, REDRAWING = "Asking what each column adds", "Redrawing the outcome"
+
+
+class _Group(NamedTuple):
+    """Columns that are tested against the same fit."""
+
+    model: Regression
+    alone: Regression  # of the same rows, with nothing known
+    blocks: list[tuple[int, ...]]
+
+
+class Gains:
+    """In bits a row. A column that is not `tested` gains 0."""
+
+    def __init__(self, dataset: Dataset, covariates: Sequence[Covariate], progress: Progress | None) -> None:
+        self.dataset = dataset
+        self.model = known_model(dataset, covariates)
+        self.tested = dataset.varies.copy()
+        self.tested[[dataset.position[each.name] for each in covariates if each.name in dataset.position]] = False
+        self.too_blank: list[int] = []
+        self._bits = 1 / (2 * np.log(2) * len(self.model.rows))
+        self._terms: dict[tuple[int, ...], Candidates] = {}
+        self._groups: list[_Group] = []
+        shared = self.tested.copy()
+        for feature in self._blank_by_outcome(progress):
+            shared[feature] = False
+            rows = self.model.rows[~np.isnan(dataset.values[feature, self.model.rows])]
+            if cases_in(dataset, rows) >= self.model.parameters + 1:
+                self._add_group(regression(dataset, self.model.terms, rows), [(feature,)])
+            else:
+                self.tested[feature] = False
+                self.too_blank.append(feature)
+        self._add_group(self.model, self._blocks(shared))
+
+    def observed(self, weights: np.ndarray, progress: Progress | None) -> np.ndarray:
+        """(2, features): beyond the covariates, and alone."""
+
+        def work(tests: list[ScoreTest], block: tuple[int, ...]) -> np.ndarray:
+            candidates = self._candidates(block, tests[0].model.rows)
+            return np.array([test.statistics(test.project(candidates), test.observed)[:, 0] for test in tests])
+
+        found = np.zeros((2, len(self.tested)))
+        for place, (model, alone, blocks) in enumerate(self._groups):
+            tests = [ScoreTest(model, weights), *([ScoreTest(alone, weights)] if model.parameters else [])]
+            share = part_of(progress, place, len(self._groups))
+            for block, statistics in zip(
+                blocks, in_parallel(partial(work, tests), blocks, share, ADJUSTING), strict=True
+            ):
+                found[:, block] = statistics
+        return self._bits * found
+
+    def maxima(
+        self, weights: np.ndarray, count: int, seed: int, progress: Progress | None, only: int | None = None
+    ) -> np.ndarray:
+        """The best gain in each of `count` draws: of all columns, or of the feature at `only`."""
+
+        def work(test: ScoreTest, residuals: Residuals, block: tuple[int, ...]) -> np.ndarray:
+            statistics = test.statistics(test.project(self._candidates(block, test.model.rows)), residuals)
+            return statistics.max(axis=0) if only is None else statistics[block.index(only)]
+
+        random, best, rows = stream(seed, "redraws"), np.zeros(count), len(self.dataset.y)
+        batches = spans(count, DRAWN_CELLS // (rows * len(self.dataset.classes)))
+        for batch, (start, stop) in enumerate(batches):
+            uniforms = random.random((stop - start, rows), dtype=np.float32)
+            for place, (model, _, blocks) in enumerate(self._groups):
+                if not (blocks := [block for block in blocks if only is None or only in block]):
+                    continue
+                test = ScoreTest(model, weights)
+                share = part_of(part_of(progress, batch, len(batches)), place, len(self._groups))
+                for found in in_parallel(partial(work, test, test.redrawn(uniforms)), blocks, share, REDRAWING):
+                    np.maximum(best[start:stop], found, out=best[start:stop])
+        return MARGIN * self._bits * best
+
+    def _add_group(self, model: Regression, blocks: list[tuple[int, ...]]) -> None:
+        alone = regression(self.dataset, model.terms[:0], model.rows) if model.parameters else model
+        self._groups.append(_Group(model, alone, blocks))
+
+    def _blocks(self, chosen: np.ndarray) -> list[tuple[int, ...]]:
+        numbers, categories = (
+            np.flatnonzero(chosen & kind).tolist() for kind in (~self.dataset.nominal, self.dataset.nominal)
+        )
+        size = BLOCK_CELLS // max(len(self.model.rows), 100 * len(self.dataset.classes))
+        return [*(tuple(numbers[slice(*span)]) for span in spans(len(numbers), size)), *zip(categories)]
+
+    def _candidates(self, block: tuple[int, ...], rows: np.ndarray) -> Candidates:
+        if (found := self._terms.get(block)) is None:
+            values = self.dataset.values[list(block)]
+            values = values if len(rows) == values.shape[1] else values[:, rows]
+            found = of_column(values[0], True) if self.dataset.nominal[block[0]] else of_numbers(values)
+            if self.dataset.values.size <= KEPT_CELLS and found.terms.shape[1] <= 2:
+                self._terms[block] = found
+        return found
+
+    def _blank_by_outcome(self, progress: Progress | None) -> list[int]:
+        """The rows where such a column was measured have risks of their own, so the model is fitted to them again."""
+        partial_columns = np.flatnonzero(self.tested & self.dataset.has_blanks)
+        if not len(partial_columns):
+            return []
+        test, rows = ScoreTest(self.model, np.ones(len(self.dataset.classes))), self.model.rows
+
+        def tied(span: tuple[int, int]) -> list[int]:
+            features = partial_columns[slice(*span)]
+            blank = np.isnan(self.dataset.values[features])[:, None, rows]
+            return features[test.p_values(Candidates.of(blank.astype(float))) < ALPHA].tolist()
+
+        pieces = spans(len(partial_columns), BLOCK_CELLS // len(rows))
+        return [feature for found in in_parallel(tied, pieces, progress, ADJUSTING) for feature in found]

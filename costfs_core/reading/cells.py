@@ -11,6 +11,7 @@ import pyarrow.compute as pc
 from costfs_core._base.messages import InputError
 from costfs_core.reading.dates import DATE_PATTERN
 from costfs_core.reading.grid import BATCH_CELLS, TEXT, Grid, matches, tidied
+from costfs_core.reading.shapes import SPREADSHEET_ERROR, shapes_of
 
 Mark = Literal[".", ","]
 
@@ -27,10 +28,11 @@ LIMIT = 256  # <0.01, >90, 3+
 PADDED = 512  # 07
 CODE = 1024  # 007, or more digits than a float can hold
 UNIT = 2048
+FLAG = 4096  # 54.7 (H)
 
 BLANK = (
     r"|\?+|\.[a-z]?|NA|na|NaN|nan|NAN|NaT|<NA>|\\N|(?i:n/a|n\.a\.?|null)"
-    r"|#(N/A|N/D|N/B|NV|Н/Д|[^\s!?]+[!?])|Err:5\d\d|#{3,}"  # spreadsheet errors, in any language
+    rf"|{SPREADSHEET_ERROR}"
     r"|:?-{3,}[-+:]*|={3,}"  # ruled lines
 )
 _PLAIN = r"-?(0|[1-9]\d{0,14})([.,]\d+)?([eE][-+]?\d{1,2})?"
@@ -40,6 +42,13 @@ _DRESSED = (
     rf"^(?P<limit>[<>≤≥＜＞]=?|=[<>])? ?(?P<open>\()?(?P<sign>[{_MINUS}+])? ?(?P<money>[{_MONEY}])? ?(?P<inner>-)?"
     r"(?P<digits>[.,]?\d(?:[\d.,'’ ]*\d)?\.?)(?P<power>[eE][-+−]?\d{1,3})?(?P<close>\))?(?P<after>[-−+])?"
     rf" ?(?P<unit>(?:[%‰°℃℉*↑↓{_MONEY}\pL]|[/×]\pL|×10|/\d*\pL)\S*)?$"
+)
+# How a laboratory marks a result. A lone H or L after a number may be hours or litres, so it counts as a unit.
+_FLAG_WORD = r"(?i:(?:(?:crit(?:ical(?:ly)?)?|panic|very) )?(?:high|low)|hi|lo|normal|abn(?:ormal)?|crit(?:ical)?)"
+_FLAG = rf"(?:{_FLAG_WORD}|C?[HL]|HH|LL|[AN]|[*!↑↓]+)[*!]*"
+_FLAGS = (
+    rf"^(?:HH?|LL?) |^[*↑↓]+ ?| ?[(\[](?:{_FLAG}|[\d.,]+ ?[-–] ?[\d.,]+)[)\]]$| {_FLAG_WORD}$| ?(?:[HL]?!+|[HL]\*+)$"
+    rf"|(?P<unit>[\pL%]) {_FLAG}$"
 )
 
 
@@ -52,10 +61,13 @@ class Cells:
     values: np.ndarray  # NaN unless a number; 1,234 and 1.234 are both 1.234 until the column decides
     units: np.ndarray  # positions in `unit_names`
     unit_names: list[str]
+    shapes: np.ndarray  # a Shape, or 0
 
 
 def examine(grid: Grid) -> Cells:
-    return Cells(grid, *_meanings(grid.texts, grid.stored))
+    traits, values, units, unit_names = _meanings(grid.texts, grid.stored)
+    shapes = shapes_of(grid.texts, (traits == WORD) | (traits == 0) | (units > 0))  # 05-Sep passes for a unit
+    return Cells(grid, traits, values, units, unit_names, shapes)
 
 
 def shown_mark(traits: np.ndarray) -> Mark | None:
@@ -71,7 +83,7 @@ def parse_number(text: str, decimal: str | None = None) -> float:
     (2.5, 1000.0, 1250.5)
     """
     (traits,), (value,), (unit,), names = _meanings(tidied(pa.array([text], TEXT)), np.full(1, np.nan))
-    if not traits & NUMBER or traits & LIMIT or names[unit] not in {"", "%", *_MONEY}:
+    if not traits & NUMBER or traits & (LIMIT | FLAG) or names[unit] not in {"", "%", *_MONEY}:
         raise InputError(f"“{text}” is not a number. Type one such as 5 or 2.5." if text.strip() else "Type a number.")
     if traits & {".": EITHER_COMMA, ",": EITHER_POINT, None: 0}[decimal]:
         return float(round(value * 1000))
@@ -103,11 +115,15 @@ def _meanings(texts: pa.Array, stored: np.ndarray) -> tuple[np.ndarray, np.ndarr
     others = texts.take(rest)
     traits[rest] = np.select([matches(others, DATE_PATTERN), matches(others, f"[{_MINUS}—]+")], [DATE, DASH], WORD)
 
-    rest = rest[(traits[rest] == WORD) & matches(others, r"[^a-zA-Z\d]*\d.*")]
-    rest = rest[matches(texts.take(rest), _DRESSED)]
+    rest = rest[(traits[rest] == WORD) & matches(others, r"([HL]+ )?[^a-zA-Z\d]*\d.*")]
+    bare = pc.replace_substring_regex(texts.take(rest), _FLAGS, r"\1") if len(rest) else texts[:0]
+    is_number = matches(bare, _DRESSED)
+    rest, bare = rest[is_number], bare.filter(is_number)
     unit_names = [""]
     if len(rest):
-        traits[rest], values[rest], unit = _dressed(texts.take(rest))
+        traits[rest], values[rest], unit = _dressed(bare)
+        flagged = pc.not_equal(bare, texts.take(rest)).to_numpy(zero_copy_only=False)
+        traits[rest[flagged & (traits[rest] != WORD)]] |= FLAG
         named = pa.concat_arrays([pa.array(unit_names, TEXT), unit]).dictionary_encode()
         units[rest], unit_names = named.indices.to_numpy()[1:], named.dictionary.to_pylist()
 

@@ -10,19 +10,22 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from costfs_core._base.labels import commonest_spellings
-from costfs_core.reading.cells import CODE, DASH, DATE, LIMIT, NUMBER, PADDED, UNIT, Cells
+from costfs_core.reading.cells import CODE, DASH, DATE, FLAG, LIMIT, NUMBER, PADDED, UNIT, Cells
 from costfs_core.reading.dates import parse_dates
 from costfs_core.reading.grid import TEXT
 from costfs_core.reading.remarks import Remark, Remarks
+from costfs_core.reading.shapes import Shape
 
 CODE_NAME = re.compile(r"(?i)icd|code|version|(?<![a-z])(?<!at.)(dx|diag(nosis)?)(?![a-z])")
 _DIAGNOSIS = re.compile(
     r"(?i).*icd[\W_]?(9.*|code.*)?|((primary|main|secondary)[\W_]?)?(dx|diag(nosis)?)[\W_]?(code)?\d*"
 )
-_FLAGS = ("h", "hh", "l", "ll", "*", "**", "↑", "↓")  # how a laboratory marks a result that is out of range
-_MANY_VALUES = 10  # so many different numbers are a measurement, however many words stand between them
+_FLAGS = {"h", "hh", "l", "ll", "n", "*", "**", "↑", "↓"}  # how a laboratory marks a result
+_CYCLES = re.compile(r"(?i)(?<![a-z])(ct|cq)(?![a-z])|cycle.?thresh")
+MANY_VALUES = 10  # so many different numbers are a measurement, however many words stand between them
 _FEW_WORDS = 0.1
 _GRADES = range(5)
+Kinds = dict[tuple[tuple[str, ...], bool], pd.CategoricalDtype]
 
 
 @dataclass(eq=False)
@@ -34,12 +37,13 @@ class Column:
     traits: np.ndarray
     values: np.ndarray
     units: np.ndarray
+    shapes: np.ndarray
     counts: np.ndarray
     positions: np.ndarray  # of each row's cell
 
     @staticmethod
-    def of(name: str, entries: np.ndarray, cells: Cells) -> "Column":
-        positions, distinct = pd.factorize(entries)
+    def of(name: str, entries: np.ndarray, cells: Cells, ordered: bool) -> "Column":
+        positions, distinct = pd.factorize(entries, sort=ordered)
         texts = cells.grid.texts.take(distinct)
         if texts.null_count:
             texts = pc.coalesce(texts, pa.array(cells.values[distinct]).cast(TEXT))
@@ -48,7 +52,7 @@ class Column:
         chosen = np.empty(len(encoded.dictionary), np.int32)
         chosen[merged] = distinct
         positions = merged[positions]
-        meanings = cells.traits[chosen], cells.values[chosen], cells.units[chosen]
+        meanings = cells.traits[chosen], cells.values[chosen], cells.units[chosen], cells.shapes[chosen]
         return Column(name, encoded.dictionary, *meanings, np.bincount(positions), positions)
 
     def has(self, traits: int) -> np.ndarray:
@@ -77,35 +81,56 @@ class Column:
 
 
 def as_numbers(column: Column, unit_names: list[str], remarks: Remarks) -> np.ndarray | None:
-    """Each different cell's number, NaN for the words; None if this is not a column of numbers."""
+    """Each different cell's number; None if this is not a column of numbers.
+
+    A word is NaN, or infinite if it says that the result lies beyond an end of the scale.
+    """
     numbers = column.has(NUMBER)
     if not numbers.any():
         return None
-    values, with_unit = column.values.copy(), column.has(UNIT)
+    values = column.values.copy()
+    if column.has(FLAG).any() and np.isin(values[numbers], range(MANY_VALUES)).all():  # "1 (low)", "2 (high)"
+        numbers &= ~column.has(FLAG)
+    with_unit = numbers & column.has(UNIT)
     bare = numbers & ~with_unit
     if with_unit.any():
         unit = np.bincount(column.units[with_unit], column.counts[with_unit]).argmax()
         same = with_unit & (column.units == unit)
-        if bare.any() and all(unit_names[each] in _FLAGS for each in set(column.units[with_unit].tolist())):
-            numbers = bare | (with_unit & (values > np.median(values[bare]) / 10))  # but not 2 L among millilitres
+        units = {unit_names[each] for each in set(column.units[with_unit].tolist())}
+        if units <= _FLAGS and (bare.any() or (len(units) > 1 and numbers.sum() >= MANY_VALUES)):
+            if units == {"l"} and (usual := np.median(values[bare])) >= 100:
+                numbers = bare | (with_unit & (values > usual / 10))  # not 2 L among millilitres
         else:
             # A rare "180 lb" among bare numbers is in another unit than they are.
             accepted = 2 * column.count(same) > column.count(numbers) or not re.search(r"\w", unit_names[unit])
             numbers = bare | (same & accepted)
-            if (with_unit & ~same).any() and numbers.sum() < _MANY_VALUES:  # "1 mild", "2 severe"
+            if (with_unit & ~same).any() and numbers.sum() < MANY_VALUES:  # "1 mild", "2 severe"
                 return None
         if unit_names[unit] == "%" and bare.any() and np.abs(values[bare]).max() <= 1 < np.abs(values[same]).max():
             values[same] /= 100  # a spreadsheet stores 45% as 0.45
     words = column.filled & ~numbers
-    if not _mostly_numbers(column, numbers, words):
+    lowest, highest = _beyond_the_scale(column, numbers, words)
+    unknown = words & ~lowest & ~highest
+    if not _mostly_numbers(column, numbers, unknown if numbers.sum() > len(_GRADES) else words):
         return None
     if (codes := _codes(column, numbers, words)).any():
         column.remark(remarks, Remark.CODES, codes)
         return None
-    column.remark(remarks, Remark.WORDS, words)
+    column.remark(remarks, Remark.WORDS, unknown)
+    column.remark(remarks, Remark.LOWEST, lowest)
+    column.remark(remarks, Remark.HIGHEST, highest)
     column.remark(remarks, Remark.LIMITS, numbers & column.has(LIMIT))
-    column.remark(remarks, Remark.UNITS, numbers & with_unit)
-    return np.where(numbers, values, np.nan)
+    column.remark(remarks, Remark.UNITS, numbers & column.has(UNIT | FLAG))
+    return np.select([numbers, lowest, highest], [values, -np.inf, np.inf], np.nan)
+
+
+def _beyond_the_scale(column: Column, numbers: np.ndarray, words: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """The words that stand for the lowest result, and for the highest."""
+    undetected, over = column.shapes == Shape.UNDETECTED, column.shapes == Shape.OVER_RANGE
+    # The less there is to find, the more cycles a PCR takes.
+    if _CYCLES.search(column.name) and numbers.any() and 15 <= np.median(column.values[numbers]) <= 40:
+        return over, undetected | column.matching(words, "(?i)undet(ermined|[.])?|no c[tq]")
+    return undetected, over
 
 
 def _mostly_numbers(column: Column, numbers: np.ndarray, words: np.ndarray) -> bool:
@@ -116,7 +141,7 @@ def _mostly_numbers(column: Column, numbers: np.ndarray, words: np.ndarray) -> b
         return False
     if limits.any() and np.isin(exact, _GRADES).all() and np.isin(column.values[limits], exact).all():
         return False  # so are 1, 2 and ">2"
-    if different >= _MANY_VALUES and different > words.sum():
+    if different >= MANY_VALUES and different > words.sum():
         return True
     if column.matching(words, "(?i)none").any():  # None, 1, 2
         return False
@@ -161,7 +186,7 @@ def as_dates(column: Column, remarks: Remarks) -> np.ndarray | None:
     return dates[column.positions]
 
 
-def as_labels(column: Column, remarks: Remarks, kinds: dict[tuple[str, ...], pd.CategoricalDtype]) -> pd.Categorical:
+def as_labels(column: Column, remarks: Remarks, kinds: Kinds, ordered: bool = False) -> pd.Categorical:
     """Categories. `kinds` is shared by a table's columns, since thousands of them can have the same labels."""
     known = column.traits > 0
     texts = column.texts.filter(known).to_pylist()
@@ -170,10 +195,10 @@ def as_labels(column: Column, remarks: Remarks, kinds: dict[tuple[str, ...], pd.
         respelled = known.copy()
         respelled[known] = [label != text for label, text in zip(labels, texts, strict=True)]
         column.remark(remarks, Remark.SPELLINGS, respelled)
-    ordered = tuple(sorted(dict.fromkeys(labels)))
-    if ordered not in kinds:
-        kinds[ordered] = pd.CategoricalDtype(pd.Index(pa.array(ordered, TEXT), dtype="str"))
-    code = dict(zip(ordered, range(len(ordered)), strict=True))
+    levels = tuple(dict.fromkeys(labels) if ordered else sorted(dict.fromkeys(labels)))
+    if (kind := (levels, ordered)) not in kinds:
+        kinds[kind] = pd.CategoricalDtype(pd.Index(pa.array(levels, TEXT), dtype="str"), ordered)
+    code = dict(zip(levels, range(len(levels)), strict=True))
     codes = np.full(len(known), -1, np.min_scalar_type(-len(known) - 1))
     codes[known] = [code[label] for label in labels]
-    return pd.Categorical.from_codes(codes[column.positions], dtype=kinds[ordered], validate=False)
+    return pd.Categorical.from_codes(codes[column.positions], dtype=kinds[kind], validate=False)

@@ -8,9 +8,10 @@ import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 
-_MONTHS = ["jan", "feb", "mar", "apr", "may", "jun", "jul", "aug", "sep", "oct", "nov", "dec"]
-_PART = rf"\d{{1,4}}|(?i:{'|'.join(_MONTHS)})\pL*"
-_NAME = rf"(?i:{'|'.join(_MONTHS)})[A-Za-z]{{0,6}}\.?"
+from costfs_core.reading.shapes import MONTHS
+
+_PART = rf"\d{{1,4}}|(?i:{'|'.join(MONTHS)})\pL*"
+_NAME = rf"(?i:{'|'.join(MONTHS)})[A-Za-z]{{0,6}}\.?"
 _YEAR = r"(\d\d|[12]\d{3})"
 _DAY = (
     r"[12]\d{3}[-/.]\d\d?[-/.]\d\d?"
@@ -58,6 +59,6 @@ def parse_dates(texts: pa.Array) -> tuple[np.ndarray, bool]:
 
 def _numbers(parts: pa.Array) -> np.ndarray:
     """Digits as they are, a month's name as its number, nothing as 0."""
-    month = pc.index_in(pc.utf8_lower(pc.utf8_slice_codeunits(parts, 0, 3)), pa.array(["", *_MONTHS], parts.type))
+    month = pc.index_in(pc.utf8_lower(pc.utf8_slice_codeunits(parts, 0, 3)), pa.array(["", *MONTHS], parts.type))
     digits = pc.if_else(pc.ascii_is_decimal(parts), parts, None).cast(pa.int64())
     return pc.coalesce(digits, month.cast(pa.int64())).fill_null(0).to_numpy()

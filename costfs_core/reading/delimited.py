@@ -41,21 +41,28 @@ _OUTER, _INNER = "\x1e", "\x1f"  # stand-ins for a separator between cells and i
 NOT_A_TABLE = "Open a table saved as CSV or other delimited text, Excel, ODS, SPSS, Stata, SAS, Parquet or ARFF."
 
 
-def decode(data: bytes, encoding: str | None) -> tuple[str, str]:
-    """The text, with \\n for every kind of line end, and its encoding."""
-    if encoding is None:
-        import chardet
+def guess_encoding(data: bytes) -> str:
+    import chardet
 
-        guess = chardet.detect(data, max_bytes=len(data) + 1, include_encodings=_GUESSED, compat_names=False)
-        encoding = (guess["encoding"] or "utf-8").replace("ascii", "utf-8")
+    guess = chardet.detect(data, max_bytes=len(data) + 1, include_encodings=_GUESSED, compat_names=False)
+    return (guess["encoding"] or "utf-8").replace("ascii", "utf-8")
+
+
+def decoded(data: bytes, encoding: str) -> str:
     try:
-        text = data.decode(encoding).removeprefix("\ufeff")
+        return data.decode(encoding)
     except LookupError:
         raise InputError(f"“{encoding}” is not a text encoding. Choose one such as utf-8 or cp1252.") from None
     except UnicodeError:
         raise InputError(
             f"The file is not {encoding} text. Choose its encoding, if it is text. {NOT_A_TABLE}"
         ) from None
+
+
+def decode(data: bytes, encoding: str | None) -> tuple[str, str]:
+    """The text, with \\n for every kind of line end, and its encoding."""
+    encoding = encoding or guess_encoding(data)
+    text = decoded(data, encoding).removeprefix("\ufeff")
     start = text[:_SAMPLE_CHARACTERS]
     if len(re.findall("[\x01-\x08\x0e-\x19]", start)) > len(start) / 100:
         raise InputError(f"The file is not text, nor a kind of table that can be read. {NOT_A_TABLE}")
@@ -67,8 +74,8 @@ def decode(data: bytes, encoding: str | None) -> tuple[str, str]:
 def read_delimited(text: str, reading: Reading, limits: Limits) -> tuple[Grid, str]:
     """The grid, and the separator of its cells."""
     delimiter, quote, escape = _dialect(text, reading.delimiter)
+    limits.check_shape(text.count("\n") - 1, 1)  # less the header
     lines = pc.split_pattern(pa.array([text], TEXT), "\n").flatten()
-    limits.check_shape(len(lines) - 2, 1)  # less the header, and what follows the last line end
     if delimiter == " ":
         lines = pc.ascii_trim_whitespace(lines)
         lines = pc.binary_join(pc.ascii_split_whitespace(lines), pa.scalar(" ", TEXT))
@@ -91,9 +98,26 @@ def read_delimited(text: str, reading: Reading, limits: Limits) -> tuple[Grid, s
         cells.append(entries.add_texts(texts)[positions])
         lengths.append(counts)
     length = np.concatenate(lengths)
+    if reading.delimiter is None and _is_prose(lines, length):
+        raise InputError(f"The file is running text, not a table. If it is one, choose its separator. {NOT_A_TABLE}")
     padded = np.zeros((len(length), width), np.int32)
     padded[np.arange(width, dtype=np.int32) < length[:, None]] = np.concatenate(cells)
-    return replace(entries.grid(padded), lengths=length), delimiter
+    return replace(entries.grid(padded), lengths=length, quoted=is_quoted), delimiter
+
+
+def _is_prose(lines: pa.Array, lengths: np.ndarray) -> bool:
+    """Sentences, with no steady number of cells. A table with a column of notes has one."""
+    some = np.flatnonzero(pc.binary_length(lines).to_numpy())
+    some = some[:: len(some) // _SAMPLE_LINES + 1]
+    if len(some) > 2 and np.bincount(lengths[some], minlength=3)[2:].max() >= 0.8 * len(some):
+        return False
+    texts = [line[:_SAMPLE_CHARACTERS] for line in lines.take(some).to_pylist()]
+    words = " ".join(texts).split()
+    return (
+        2 * sum(bool(re.search(r"\S[,;|]\S|\S\t", text)) for text in texts) < len(texts) <= len(words) / 4
+        and sum(bool(re.fullmatch(r"\W?[^\W\d]+([-'’][^\W\d]+)*\W{0,2}", word)) for word in words) >= 0.7 * len(words)
+        and any(word.endswith((".", "?", "!")) for word in words)
+    )
 
 
 def _split(lines: pa.Array, delimiter: str) -> tuple[pa.Array, np.ndarray]:
@@ -115,6 +139,7 @@ def _dialect(text: str, delimiter: str | None) -> tuple[str, str, str | None]:
     sample = "\n".join(line.strip(" ") for line in lines if line.strip() and not line.startswith("#"))
     sample = re.sub(" +", " ", sample[:_SAMPLE_CHARACTERS].replace("\0", ""))
     sample = re.sub(" ?([,;\t|]) ?", r"\1", sample)
+    sample = re.sub(r"(?m)(^|[,;\t|])'(?= ?[=+\-@][^'\n,;\t|]*($|[,;\t|]))", r"\1", sample)  # '+ve opens no quote
     dialect = Detector().detect(sample, delimiters=[delimiter] if delimiter else list(DELIMITERS))
     if dialect is None:
         return delimiter or ",", '"', None

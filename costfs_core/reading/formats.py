@@ -12,7 +12,8 @@ from costfs_core._base.messages import InputError, listed
 from costfs_core.reading.delimited import NOT_A_TABLE, decode, read_delimited
 from costfs_core.reading.grid import Grid
 from costfs_core.reading.limits import MEGABYTE, Limits
-from costfs_core.reading.typed_formats import read_arff, read_parquet, read_statistical
+from costfs_core.reading.statistical import read_statistical
+from costfs_core.reading.typed_formats import read_arff, read_parquet
 from costfs_core.settings import Reading
 
 _ZIP = b"PK\x03\x04"
@@ -51,7 +52,10 @@ def open_grid(data: bytes, reading: Reading, limits: Limits) -> Opened:
         is_ods = b"opendocument" in data[:200] or b"content.xml" in data[-10_000:]
         with _refusing_damage("workbook", "protected by a password, damaged or cut short"):
             grid, sheet, sheets = read_workbook(data, reading.sheet, limits, merges=not is_ods)
-        return Opened(grid, "ODS" if is_ods else "Excel", Reading(sheet=sheet), sheets)
+        delimiter = None
+        if lines := _lines_in_one_column(grid):
+            grid, delimiter = read_delimited(lines, reading, limits)
+        return Opened(grid, "ODS" if is_ods else "Excel", Reading(sheet=sheet, delimiter=delimiter), sheets)
     if re.match(rb"PAR1[\x00-\x1f]", data) and data[4] not in b"\t\r\n":
         with _refusing_damage("Parquet file"):
             return Opened(read_parquet(data, limits), "Parquet", Reading())
@@ -60,14 +64,15 @@ def open_grid(data: bytes, reading: Reading, limits: Limits) -> Opened:
             with _refusing_damage(f"{name} file"):
                 if reader == "read_xport" and len(data) % 80:  # whole cards; nothing else tells how many rows to expect
                     raise EOFError
-                grid = read_statistical(data, reader, reading.encoding, limits)
-            return Opened(grid, name, Reading(encoding=reading.encoding))
+                grid, encoding = read_statistical(data, name, reader, reading.encoding, limits)
+            return Opened(grid, name, Reading(encoding=encoding))
     if data[8:17] == b"ENCRYPTED":  # SPSS
         raise InputError(_PROTECTED)
     for signature, kind in _OTHER.items():
         if re.match(signature, data):
             raise InputError(f"The file is {kind}, which cannot be read as a table. {NOT_A_TABLE}")
 
+    limits.check_text(data)
     text, encoding = decode(data, reading.encoding)
     if relation := re.search(r"(?im)^[ \t]*@relation\s", text[:MEGABYTE]):
         with _refusing_damage("ARFF file"):
@@ -76,18 +81,27 @@ def open_grid(data: bytes, reading: Reading, limits: Limits) -> Opened:
     return Opened(grid, "text", Reading(encoding=encoding, delimiter=delimiter))
 
 
+def _lines_in_one_column(grid: Grid) -> str | None:
+    """A spreadsheet that expects another separator puts each line of a CSV file into one cell."""
+    used = grid.entries.any(axis=0)
+    if used.sum() != 1:
+        return None
+    lines = grid.spell(grid.entries[:, used.argmax()])
+    some = list(filter(None, lines[:200]))
+    return "\n".join(lines) if any(sum(mark in line for line in some) > 0.9 * len(some) for mark in ",;|") else None
+
+
 def _unpacked(data: bytes, limits: Limits) -> bytes:
     """What a gzip file or a zip of one file holds. A workbook, which is a zip too, stays as it is."""
     if data.startswith(b"\x1f\x8b"):
         with _refusing_damage("gzip file"), gzip.open(io.BytesIO(data)) as packed:
-            most, pieces = limits.unpacked_megabytes * MEGABYTE, []
+            most, unpacked = limits.unpacked_megabytes * MEGABYTE, io.BytesIO()
             if int.from_bytes(data[-4:], "little") > most:  # its stated size, unless cut short: count, keeping nothing
                 limits.check_unpacked_size(packed.seek(most + 1))
                 packed.seek(0)
-            while piece := packed.read(MEGABYTE):
-                pieces.append(piece)
-                limits.check_unpacked_size(len(pieces) * MEGABYTE)
-        data = b"".join(pieces)
+            while unpacked.write(packed.read(MEGABYTE)):
+                limits.check_unpacked_size(unpacked.tell())
+        data = unpacked.getvalue()
     if data.startswith(_ZIP):
         with _refusing_damage("workbook or zip file"), zipfile.ZipFile(io.BytesIO(data)) as archive:
             members = [each for each in archive.infolist() if not each.is_dir() and "__MACOSX" not in each.filename]

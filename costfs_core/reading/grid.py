@@ -14,7 +14,10 @@ from costfs_core._base.labels import label_text
 TEXT = pa.large_string()
 BATCH_CELLS = 2**18  # few enough for the table of distinct texts to stay in the processor's cache
 
-_INVISIBLE = re.compile("\x1b\\[[0-9;]*m|[\x00-\x08\x0e-\x1b\x7f\xad\u200b\u200e\u200f\u202a-\u202e\u2060\ufeff]")
+_GUARDED = re.compile(r"' *[=+\-@＝＋－＠]")  # how exports, ours too, keep a spreadsheet from reading +ve as a formula
+_INVISIBLE = re.compile(
+    "\x1b\\[[0-9;]*m|[\x00-\x08\x0e-\x1b\x7f\xad\u200b\u200e\u200f\u202a-\u202e\u2060\ufeff\ufffe\uffff]"
+)
 _FULL_WIDTH = re.compile("[！-～]*[０-９Ａ-Ｚａ-ｚ][！-～]*")
 
 
@@ -28,6 +31,8 @@ class Grid:
     lengths: np.ndarray | None = None  # how many cells each line of a text file has
     has_names: bool = False  # the format itself names the columns, in row 0, and holds nothing but the table
     categories: frozenset[int] = frozenset()  # columns that the file declares to be categories
+    ordered: frozenset[int] = frozenset()  # those of them whose entries are numbered in a declared order
+    quoted: bool = False  # a text file with quotation marks
 
     def spell(self, entries: np.ndarray) -> list[str]:
         texts = self.texts.take(entries).to_pylist()
@@ -62,9 +67,9 @@ class Entries:
     def grid(self, entries: np.ndarray) -> Grid:
         return Grid(entries=entries, texts=pa.concat_arrays(self._texts), stored=np.concatenate(self._stored))
 
-    def named_grid(self, names: list[str], columns: list[np.ndarray], categories: Iterable[int]) -> Grid:
+    def named_grid(self, names: list[str], columns: list[np.ndarray]) -> Grid:
         entries = np.vstack([self.texts(names), np.column_stack(columns)])
-        return replace(self.grid(entries), has_names=True, categories=frozenset(categories))
+        return replace(self.grid(entries), has_names=True)
 
     def _add(self, texts: pa.Array, stored: np.ndarray) -> np.ndarray:
         self._texts.append(texts)
@@ -77,7 +82,8 @@ def tidied(texts: pa.Array) -> pa.Array:
     """Texts that look the same become the same: no padding, no invisible marks, one spelling of each accent."""
     texts = pc.utf8_trim_whitespace(texts)
     irregular = pc.invert(pc.ascii_is_printable(texts))
-    irregular = pc.or_(irregular, pc.or_(pc.match_substring(texts, "  "), pc.starts_with(texts, '="')))
+    guarded = pc.or_(pc.starts_with(texts, '="'), pc.starts_with(texts, "'"))
+    irregular = pc.or_(irregular, pc.or_(pc.match_substring(texts, "  "), guarded))
     if not irregular.true_count:
         return texts
     return pc.replace_with_mask(texts, irregular, pa.array(map(_tidy, texts.filter(irregular).to_pylist()), TEXT))
@@ -86,6 +92,8 @@ def tidied(texts: pa.Array) -> pa.Array:
 def _tidy(text: str) -> str:
     if text.startswith('="') and text.endswith('"'):  # how exports keep Excel from eating leading zeros
         text = text[2:-1]
+    elif _GUARDED.match(text):
+        text = text[1:]
     text = _FULL_WIDTH.sub(lambda run: unicodedata.normalize("NFKC", run[0]), _INVISIBLE.sub("", text))
     return label_text(unicodedata.normalize("NFC", text))
 

@@ -33,8 +33,9 @@ class Top:
         return int(self.rows[np.argmax((self.wide | is_like_data) & ~self.comment)])
 
 
-def survey(cells: Cells, filled: np.ndarray) -> Top:
-    rows = np.flatnonzero(filled.any(axis=1))[:_SAMPLE_ROWS]
+def survey(cells: Cells, filled: np.ndarray, rows: np.ndarray) -> Top:
+    """Of the first of these rows, none of which is empty."""
+    rows = rows[:_SAMPLE_ROWS]
     entries, filled, lengths = cells.grid.entries[rows], filled[rows], cells.grid.lengths
     lower = slice(len(rows) // 2, None)
     used = np.flatnonzero(filled[lower].any(axis=0))

@@ -21,6 +21,7 @@ class Layout:
     rows: np.ndarray  # where each row is in the file, from 1
     row_word: str = "row"  # what a row of the table is in the file
     categories: np.ndarray  # which columns the file declares to be categories
+    ordered: frozenset[int] = frozenset()  # those of them whose entries are numbered in a declared order
     row_names: list[str] | None = None
     header_row: int = 0
     notices: tuple[Notice, ...] = ()
@@ -38,13 +39,13 @@ def find_table(cells: Cells, reading: Reading, delimiter: str | None) -> Layout:
     heading, rows = _heading_and_rows(cells, filled, header, start, delimiter, notices)
 
     block, places, place_word = np.vstack([heading, grid.entries[rows]]), rows + 1, "row"
-    declared = np.isin(np.arange(block.shape[1]), list(grid.categories))
+    declared, ordered = (np.isin(np.arange(block.shape[1]), list(each)) for each in (grid.categories, grid.ordered))
     if turned:
         used = np.flatnonzero(filled[rows].any(axis=0))
         if len(used) < 2:
             raise InputError("A table needs a column of names and a column of values to be turned.")
         block, places, place_word = block[:, used].T, used[1:] + 1, "column"
-        declared = np.zeros(block.shape[1], bool)
+        declared = ordered = np.zeros(block.shape[1], bool)
     names, body = grid.spell(block[0]), block[1:]
     if turned or not (header is None or grid.has_names):
         above = grid.entries[header - 1] if header and not turned else None
@@ -65,6 +66,7 @@ def find_table(cells: Cells, reading: Reading, delimiter: str | None) -> Layout:
         rows=places,
         row_word=place_word,
         categories=declared[kept],
+        ordered=frozenset(np.flatnonzero(ordered[kept]).tolist()),
         row_names=row_names,
         header_row=0 if header is None else header + 1,
         notices=tuple(notices),
@@ -78,7 +80,7 @@ def _header_and_start(cells: Cells, filled: np.ndarray, reading: Reading) -> tup
         raise InputError(f"The header row is {chosen!r}. Give a row from 1 to {len(grid.entries):,}, or 0 for none.")
     if chosen:
         return chosen - 1, chosen
-    top = survey(cells, filled)
+    top = survey(cells, filled, np.flatnonzero(filled.any(axis=1)))
     header = None if chosen == 0 else top.start if reading.transpose else guess_header(top)
     return header, top.start if header is None else header + 1
 
@@ -103,7 +105,7 @@ def _heading_and_rows(
         rows = data_rows(cells, filled, rows, heading, notices)
     if not len(rows):
         raise InputError(f"The file has no rows of data below its header, row {start:,}. Check the file or that row.")
-    if header is not None and delimiter not in (None, ",") and has_row_names(grid, filled, rows, header):
+    if header is not None and delimiter is not None and has_row_names(cells, filled, rows, header, delimiter):
         notices.append(Notice("The header is one name short, so the first column is read as row names.", True))
         return np.roll(heading, 1), rows
     if delimiter is not None:

@@ -24,11 +24,17 @@ def with_subheadings(
 
     unnamed = np.array([not name for name in names]) & traits.any(axis=0)
     for other, is_above in ((above, True), (body[0] if skipped else None, False)):
-        if other is None or np.count_nonzero(cells.traits[other]) < 2:
+        if other is None:
             continue
         texts = cells.grid.spell(other)
-        if (unnamed & (cells.traits[other] == WORD)).any():
-            return _joined(*((texts, names) if is_above else (names, texts))), skipped
+        joined = _joined(*((texts, names) if is_above else (names, texts)))
+        if np.count_nonzero(cells.traits[other]) > 1 and (unnamed & (cells.traits[other] == WORD)).any():
+            return joined, skipped
+        # Visit 1 and Visit 2 above sbp and sbp. The outcome that follows belongs to neither.
+        uses = Counter(names)
+        joined = [new if name and uses[name] > 1 else name for new, name in zip(joined, names, strict=True)]
+        if len(set(joined)) > len(uses):
+            return joined, skipped
     return names, skipped
 
 

@@ -12,6 +12,13 @@ class Remark(Enum):
 
     WORDS = "not a number, read as blank", True
     NOT_DATES = "not a date, read as blank", True
+    BROKEN = "with a spreadsheet error, read as blank. Mend the formula", True
+    ERRORS = "with a spreadsheet error, read as blank", False
+    LOWEST = "below what the test can measure, read as the lowest result", False
+    HIGHEST = "beyond what the test can measure, read as the highest result", False
+    DURATIONS = "written as a time, read as a number: 2:30 is 2.5", False
+    PAIRS = "holding two measurements, read as two columns", False
+    BANDS = "that a spreadsheet had turned into a date, read as the band that was typed", False
     LIMITS = "given as a limit, read as that limit", False
     UNITS = "with a unit or a flag, read as the number alone", False
     CODES = "written as a code, so the column is read as categories", False

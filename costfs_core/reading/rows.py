@@ -6,10 +6,12 @@ import numpy as np
 import pyarrow.compute as pc
 
 from costfs_core._base.messages import InputError, Notice, counted
-from costfs_core.reading.cells import WORD, Cells
+from costfs_core.reading.cells import POINT, WORD, Cells
 from costfs_core.reading.grid import Grid, matches
+from costfs_core.reading.legend import legend_size
 
 _FOOT_ROWS = 30
+_NUMBERING = re.compile(r"(?i).*(id|no|nr|num|number|patient|subject|case|record)\W*|[#n]")
 _SUMMARY = re.compile(
     r"(?i)((grand|sub|column) ?)?(totals?|totale|totaal|sum|summe|suma|somme|gesamt|insgesamt|итого|合计|合計"
     r"|mean|average|avg|mittelwert|moyenne|promedio|median"
@@ -20,11 +22,12 @@ _SUMMARY = re.compile(
 def data_rows(
     cells: Cells, filled: np.ndarray, rows: np.ndarray, heading: np.ndarray, notices: list[Notice]
 ) -> np.ndarray:
-    """`rows` without repeats of the header, notes between the rows, and totals or notes at the foot."""
+    """`rows` without repeats of the header, notes between the rows, and totals, notes or a legend at the foot."""
     counts = filled.sum(axis=1)
     usual = float(np.median(counts[rows]))
     aside = _repeats_header(cells, rows, heading) | _is_note(cells, rows, counts[rows], usual)
     kept = rows[~aside]
+    kept = kept[: len(kept) - legend_size(cells, filled, kept)]
     kept = kept[: len(kept) - _foot(cells, filled, kept, counts, usual)]
     if len(kept) < len(rows):
         skipped = np.setdiff1d(rows, kept) + 1
@@ -89,13 +92,21 @@ def _is_summary(cells: Cells, above: np.ndarray, row: int, column: int) -> bool:
     return label not in grid.spell(np.unique(grid.entries[above[-10_000:], column]))
 
 
-def has_row_names(grid: Grid, filled: np.ndarray, rows: np.ndarray, header: int) -> bool:
+def has_row_names(cells: Cells, filled: np.ndarray, rows: np.ndarray, header: int, delimiter: str) -> bool:
     """R writes a name at the start of every row, and none above them."""
+    grid = cells.grid
     assert grid.lengths is not None
     width = grid.lengths[header]
     if (grid.lengths[rows] != width + 1).any() or not filled[rows, width].any():
         return False
-    return len(set(grid.spell(grid.entries[rows, 0]))) == len(rows)
+    first = grid.entries[rows, 0]
+    if len(set(grid.spell(first))) < len(rows):
+        return False
+    if delimiter != "," or grid.quoted or (cells.traits[grid.entries[rows]] & POINT).any():
+        return True
+    # The extra comma could also be a decimal mark, as in 1,36,5 under id,temperature.
+    is_serial = (cells.traits[first] == WORD).all() or (np.diff(cells.values[first]) > 0).all()
+    return bool(is_serial and not _NUMBERING.fullmatch(grid.spell(grid.entries[header, :1])[0]))
 
 
 def check_lengths(
@@ -122,7 +133,8 @@ def check_lengths(
     long = lengths > max(usual, width)
     refuse(
         filled[rows, width:].any(axis=1) | (long & filled[rows, named:].any(axis=1)),
-        "Remove the extra separator or put that text in quotes, or choose another separator or header row.",
+        "Remove the extra separator or put that text in quotes, or choose another separator or header row."
+        + (" If the rows start with row names, give those a heading." if (lengths == width + 1).all() else ""),
     )
     short = lengths < named
     # Some programs leave out the separators of a row's last blanks, but then in many rows.

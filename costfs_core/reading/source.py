@@ -6,13 +6,14 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any, BinaryIO
 
+import numpy as np
 import pandas as pd
 
-from costfs_core._base.messages import InputError, Notice
-from costfs_core.reading.cells import examine
+from costfs_core._base.messages import InputError, Notice, listed_with
+from costfs_core.reading.cells import Cells, examine
 from costfs_core.reading.delimited import DELIMITERS, ENCODINGS
 from costfs_core.reading.formats import Opened, open_grid
-from costfs_core.reading.layout import find_table
+from costfs_core.reading.layout import Layout, find_table
 from costfs_core.reading.limits import DEFAULT_LIMITS, MEGABYTE, Limits
 from costfs_core.reading.redcap import one_row_per_record
 from costfs_core.reading.remarks import Remarks
@@ -62,7 +63,8 @@ def read_source(
     limits.check_shape(*layout.entries.shape[::-1])
     table, decimal = typed_table(cells, layout, reading.decimal, delimiter, remarks)
     table, joined = one_row_per_record(table)
-    table.attrs["notices"] = (*_guesses(opened, reading), *layout.notices, *remarks.notices(), *joined)
+    idle = _uncalculated(cells, layout) if opened.sheets else []
+    table.attrs["notices"] = (*_guesses(opened, reading), *layout.notices, *idle, *remarks.notices(), *joined)
     path = file if isinstance(file, str | os.PathLike) else str(getattr(file, "name", "table"))
     return Source(
         table=table,
@@ -131,8 +133,21 @@ def file_bytes(file: File, limits: Limits) -> bytes:
 def _guesses(opened: Opened, asked: Reading) -> list[Notice]:
     notices, encoding = [], opened.reading.encoding
     if asked.sheet is None and len(opened.sheets) > 1:
-        notices.append(Notice(f"Read the sheet “{opened.reading.sheet}”, the fullest of {len(opened.sheets)}."))
+        notices.append(Notice(f"Read the sheet “{opened.reading.sheet}”, the likeliest of {len(opened.sheets)}."))
     if asked.encoding is None and encoding and not encoding.startswith("utf"):
         label = ENCODINGS.get(encoding, encoding)
         notices.append(Notice(f"Read the text as {label}. If letters look wrong, choose another encoding."))
+    return notices
+
+
+def _uncalculated(cells: Cells, layout: Layout) -> list[Notice]:
+    """A program that writes formulas into a workbook leaves their results blank, or 0."""
+    notices = []
+    for held, idle in (("blank", layout.entries == 0), ("0", (cells.values == 0)[layout.entries])):
+        if names := [layout.names[index] for index in np.flatnonzero(idle.all(axis=1))]:
+            text = (
+                f"{listed_with(names, 'is', 'are')} {held} in every row. If there should be results of formulas, they "
+                "were never calculated: open the workbook in a spreadsheet, recalculate it and save it."
+            )
+            notices.append(Notice(text, caution=held == "blank"))
     return notices

@@ -9,37 +9,54 @@ import pyarrow as pa
 
 from costfs_core._base.messages import InputError, Notice
 from costfs_core.reading.cells import COMMA, EITHER_COMMA, EITHER_POINT, NUMBER, POINT, Cells, Mark, examine, shown_mark
-from costfs_core.reading.column import CODE_NAME, Column, as_dates, as_labels, as_numbers
+from costfs_core.reading.column import CODE_NAME, Column, Kinds, as_dates, as_labels, as_numbers
 from costfs_core.reading.grid import TEXT, Entries
 from costfs_core.reading.layout import Layout
 from costfs_core.reading.remarks import Remark, Remarks
+from costfs_core.reading.results import as_durations, as_two_columns, with_bands_restored
+from costfs_core.reading.shapes import Shape
 
 _EITHER = EITHER_POINT | EITHER_COMMA
 _ORDINARY = NUMBER | POINT | COMMA | _EITHER
 
 
 def typed_table(
-    cells: Cells, layout: Layout, decimal: Mark | None, delimiter: str | None, remarks: Remarks
+    cells: Cells, layout: Layout, decimal: Mark | None, delimiter: str | None, remarks: Remarks, split: bool = True
 ) -> tuple[pd.DataFrame, Mark]:
-    """The table, and the decimal mark that holds where a column does not show its own."""
+    """The table, and the decimal mark that holds where a column does not show its own.
+
+    Without `split`, 120/80 stays one column.
+    """
     values, traits = cells.values.take(layout.entries), cells.traits.take(layout.entries)
-    kinds: dict[tuple[str, ...], pd.CategoricalDtype] = {}
-    others: dict[int, Any] = {}
+    _remark_on_errors(cells, layout, remarks)
+    kinds: Kinds = {}
+    others: dict[float, Any] = {}  # by position; the second half of a pair stands between two columns
+    names: dict[float, str] = dict(enumerate(layout.names))
+    open_ended = []
     for index in np.flatnonzero(_need_a_closer_look(layout, values, traits)).tolist():
-        column = Column.of(layout.names[index], layout.entries[index], cells)
+        column = Column.of(layout.names[index], layout.entries[index], cells, ordered := index in layout.ordered)
         if layout.categories[index]:
-            others[index] = as_labels(column, remarks, kinds)
-        elif (numbers := as_numbers(column, cells.unit_names, remarks)) is not None:
+            others[index] = as_labels(column, remarks, kinds, ordered)
+        elif bands := with_bands_restored(column, remarks):
+            others[index] = as_labels(bands, remarks, kinds)
+        elif split and (pair := as_two_columns(column, names.values(), remarks)):
+            (names[index], others[index]), (names[index + 0.5], others[index + 0.5]) = pair.items()
+        elif (numbers := _numbers(column, cells, remarks)) is not None:
             values[index] = numbers[column.positions]
             traits[index, np.isnan(values[index])] = 0
+            if np.isinf(numbers).any():
+                open_ended.append(index)
         elif column.filled.any():
             dates = as_dates(column, remarks)
             others[index] = as_labels(column, remarks, kinds) if dates is None else dates
-    traits[list(others)] = 0
-    mark = _apply_marks(cells, layout, values, traits, decimal, delimiter, remarks)
-
     numeric = np.ones(len(values), bool)
-    numeric[list(others)] = False
+    numeric[list(map(int, others))] = False
+    traits[~numeric] = 0
+    mark = _apply_marks(cells, layout, values, traits, decimal, delimiter, remarks)
+    for index in open_ended:  # only now that 1,234 is settled
+        known = values[index, np.isfinite(values[index])]
+        values[index] = values[index].clip(known.min(initial=0), known.max())
+
     whole = numeric & (values[:, :100] % 1 == 0).all(axis=1)
     whole[whole] = [(column == np.trunc(column)).all() and np.abs(column).max() <= 2**53 for column in values[whole]]
     parts = [
@@ -47,7 +64,7 @@ def typed_table(
         for which, kind in ((whole, np.int64), (numeric & ~whole, np.float64))
     ]
     table = pd.concat([*parts, pd.DataFrame(others, index=parts[0].index)], axis=1).sort_index(axis=1)
-    table.columns = pd.Index(layout.names)
+    table.columns = pd.Index([names[position] for position in sorted(names)])
     if layout.row_names is not None:
         table.index = pd.Index(layout.row_names)
     return table, mark
@@ -66,8 +83,22 @@ def typed_text(texts: pd.DataFrame, nominal: Collection[str] = ()) -> tuple[pd.D
         categories=texts.columns.isin(nominal),
     )
     examined = examine(grid)
-    table, _ = typed_table(examined, layout, shown_mark(examined.traits) or ".", None, remarks)
+    table, _ = typed_table(examined, layout, shown_mark(examined.traits) or ".", None, remarks, split=False)
     return table.set_axis(texts.index).set_axis(texts.columns, axis=1), remarks.notices()
+
+
+def _numbers(column: Column, cells: Cells, remarks: Remarks) -> np.ndarray | None:
+    hours = as_durations(column, remarks)
+    return as_numbers(column, cells.unit_names, remarks) if hours is None else hours
+
+
+def _remark_on_errors(cells: Cells, layout: Layout, remarks: Remarks) -> None:
+    if not (is_error := cells.shapes == Shape.ERROR).any():
+        return
+    for name, entries in zip(layout.names, layout.entries, strict=True):
+        if len(errors := entries[is_error[entries]]):
+            kind = Remark.ERRORS if cells.traits[entries].any() else Remark.BROKEN
+            remarks.add(kind, name, len(errors), cells.grid.spell(errors[:1]))
 
 
 def _need_a_closer_look(layout: Layout, values: np.ndarray, traits: np.ndarray) -> np.ndarray:

@@ -1,36 +1,19 @@
-"""Formats that name and type their own columns: SPSS, Stata, SAS, Parquet and ARFF."""
+"""Formats that name and type their own columns: Parquet and ARFF, and the grid of any such format."""
 
-import io
 import re
-from collections.abc import Iterable, Mapping
-from typing import Any
+from collections.abc import Iterable
+from dataclasses import replace
 
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from costfs_core._base.labels import label_text
 from costfs_core._base.messages import InputError
 from costfs_core.reading.grid import TEXT, Entries, Grid
 from costfs_core.reading.limits import Limits
 
 _LARGEST_EXACT = 2**53
 _ATTRIBUTE = r"""(?im)^([ \t]*@attribute[ \t]+(?:'[^'\n]*'|"[^"\n]*"|[^\s'"]\S*)[ \t]+)"""
-
-
-def read_statistical(data: bytes, reader: str, encoding: str | None, limits: Limits) -> Grid:
-    """A file for one of pyreadstat's readers, which turn declared missing codes into blanks."""
-    import pyreadstat
-
-    read = getattr(pyreadstat, reader)
-    options = {"encoding": encoding} if encoding else {}
-    _, about = read(io.BytesIO(data), metadataonly=True, **options)
-    limits.check_shape(about.number_rows or 0, about.number_columns)
-    most_rows = min(limits.rows, limits.cells // max(about.number_columns, 1))  # some formats do not say how many
-    columns, about = read(io.BytesIO(data), output_format="dict", row_limit=most_rows + 1, **options)
-    labels = about.variable_value_labels
-    arrays = (_labelled(pa.array(cells, from_pandas=True), labels.get(name, {})) for name, cells in columns.items())
-    return _grid(list(columns), arrays)
 
 
 def read_parquet(data: bytes, limits: Limits) -> Grid:
@@ -43,7 +26,7 @@ def read_parquet(data: bytes, limits: Limits) -> Grid:
     table = file.read()
     kept = [index for index, name in enumerate(table.column_names) if not name.startswith("__index_level_")]
     table = table.select(kept)
-    return _grid(table.column_names, (column.combine_chunks() for column in table.columns))
+    return typed_grid(table.column_names, (column.combine_chunks() for column in table.columns))
 
 
 def read_arff(text: str, start: int, limits: Limits) -> Grid:
@@ -52,7 +35,8 @@ def read_arff(text: str, start: int, limits: Limits) -> Grid:
 
     text = "%\n" * text.count("\n", 0, start) + text[start:]
     limits.check_shape(text.count("\n") - (width := len(re.findall(r"(?im)^\s*@attribute", text))), width)
-    # The library knows no dates and no stated ranges, and would cut the decimals off an "integer".
+    # The library knows no tabs after keywords, dates or stated ranges, and would cut the decimals off an "integer".
+    text = re.sub(r"(?im)^[ \t]*(@attribute|@relation|@data)[ \t]*", r"\1 ", text)
     text = re.sub(_ATTRIBUTE + r"date\b.*", r"\1string", text)
     text = re.sub(_ATTRIBUTE + r"(integer|real|numeric)\b.*", r"\1numeric", text)
     try:
@@ -65,31 +49,26 @@ def read_arff(text: str, start: int, limits: Limits) -> Grid:
         ) from None
     columns = list(zip(*content["data"], strict=True)) or [()] * width
     arrays = (
-        pa.array(cells, TEXT).dictionary_encode() if isinstance(kind, list) else pa.array(cells)
+        _declared(pa.array(cells, TEXT), pa.array(kind, TEXT)) if isinstance(kind, list) else pa.array(cells)
         for cells, (_, kind) in zip(columns, content["attributes"], strict=True)
     )
-    return _grid([name for name, _ in content["attributes"]], arrays)
+    return typed_grid([name for name, _ in content["attributes"]], arrays)
 
 
-def _labelled(column: pa.Array, labels: Mapping[Any, str]) -> pa.Array:
-    """Value labels as categories. A scale with labels for just a few values (0 "no pain") stays numbers."""
-    if not labels or column.null_count == len(column):
-        return column
-    encoded = column.dictionary_encode()
-    values = encoded.dictionary.to_pylist()
-    if 2 * sum(value in labels for value in values) <= len(values):
-        return column
-    names = [labels.get(value) or label_text(value) for value in values]
-    return pa.DictionaryArray.from_arrays(encoded.indices, pa.array(names, TEXT))
+def _declared(cells: pa.Array, labels: pa.Array) -> pa.Array:
+    return pa.DictionaryArray.from_arrays(pc.index_in(cells, labels), labels, ordered=True)
 
 
-def _grid(names: list[str], columns: Iterable[pa.Array]) -> Grid:
-    entries, positions, categories = Entries(), [], []
+def typed_grid(names: list[str], columns: Iterable[pa.Array]) -> Grid:
+    entries, positions, categories, ordered = Entries(), [], set(), set()
     for index, column in enumerate(columns):
         kind = column.type
         if pa.types.is_dictionary(kind):
-            categories.append(index)
-            positions.append(entries.texts(column.dictionary_decode()))
+            categories.add(index)
+            if kind.ordered:
+                ordered.add(index)
+            labels = np.append(entries.texts(column.dictionary), np.int32(0))
+            positions.append(labels[column.indices.cast(pa.int64()).fill_null(-1).to_numpy()])
         elif pa.types.is_floating(kind) or pa.types.is_decimal(kind) or _is_exact_integer(column):
             positions.append(entries.numbers(column.cast(pa.float64()).to_numpy(zero_copy_only=False)))
         elif pa.types.is_duration(kind):
@@ -98,7 +77,7 @@ def _grid(names: list[str], columns: Iterable[pa.Array]) -> Grid:
             positions.append(entries.texts(["" if cell is None else str(cell) for cell in column.to_pylist()]))
         else:
             positions.append(entries.texts(column))
-    return entries.named_grid(names, positions, categories)
+    return replace(entries.named_grid(names, positions), categories=frozenset(categories), ordered=frozenset(ordered))
 
 
 def _is_exact_integer(column: pa.Array) -> bool:

@@ -16,7 +16,7 @@ from costfs_core import InputError, read_table
         ("babies.txt", (1236, 7), "smoke", [742, 484]),
         ("osteoporosis.csv", (1000, 39), "CLASIFIC", [469, 467, 64]),
         ("CTG.xls", (2126, 40), "NSP", [1655, 295, 176]),
-        ("messy_uc.xlsx", (30, 37), "treatment", [10, 10, 10]),
+        ("messy_uc.xlsx", (30, 39), "treatment", [10, 10, 10]),  # 37, of which two hold pairs such as 120/80
         ("gardasil.sav", (1413, 10), "Completed", [944, 469]),
         ("breast-feeding-preterm.csv", (84, 28), "bf0", [52, 20, 12]),
     ],

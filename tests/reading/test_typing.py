@@ -40,6 +40,11 @@ def column(cells, name="x", beside="1", **choices):
         (["05", *"123456789", "34"], [5, *range(1, 10), 34]),
         (["<0.01", "<0.01", "< 0.01", "0.4", ">90", "≥5"], [0.01, 0.01, 0.01, 0.4, 90, 5]),
         (["4.1", "5.9 H", "2.1 L", "4.4", "6.2*"], [4.1, 5.9, 2.1, 4.4, 6.2]),
+        (["32", "54.7 (H)", "61 High", "9 [L]", "H 70", "88 H*", "2 critical low"], [32, 54.7, 61, 9, 70, 88, 2]),
+        (["32 U/L", "54.7 U/L H", "61 U/L (H)", "12 (10-40)"], [32, 54.7, 61, 12]),
+        (["2.1", "3.4", "0.01 L", "2.6"], [2.1, 3.4, 0.01, 2.6]),
+        ([f"{130 + n} {'LNH'[n // 4]}" for n in range(12)], list(range(130, 142))),
+        (["2:30", "0:45", "26:15", "1:00:36", "-0:30", "0", "45"], [2.5, 0.75, 26.25, 1.01, -0.5, 0, nan]),
         (["500", "750", "2 L", "250"], [500, 750, nan, 250]),
         (["4.1", "hemolyzed", "3.9", "5"], [4.1, nan, 3.9, 5]),
         (["1", "inf", "2", "1e999", "3"], [1, nan, 2, nan, 3]),
@@ -72,7 +77,14 @@ def test_words_and_limits_are_counted_and_reported():
         ["1", "2", ">2"],
         ["0", "1-5", "6-10", ">10"],
         ["1 mild", "2 moderate", "3 severe"],
-        ["120/80", "130/85"],
+        ["3/5", "4/5", "5/5"],
+        ["20/20", "20/40", "20/200"],
+        ["1:20", "1:40", "1:80", "1:160"],
+        ["1:10", "1:20", "1:40", "negative"],
+        ["negative", "1", "2", "negative", "positive"],
+        ["1 (low)", "2", "3 (high)"],
+        ["1 Low", "2 Medium", "3 High"],
+        ["0 (normal)", "1 (abnormal)"],
         ["+", "-", "++"],
         ["AA", "Aa", "aa"],
         ["Na", "K"],
@@ -125,7 +137,8 @@ def test_codes_or_measurements(name, cells, kind):
 
 def test_read_table_keeps_what_it_did_to_cells():
     (notice,) = read_table(b"k,y\n4.1,a\nhemolyzed,b\n3.9,a\n5,b").attrs["notices"]
-    assert "1 cell not a number" in notice
+    assert "1 cell not a number" in notice.text
+    assert read_table(b"k,y\n4.1,a\nhemolyzed,b\n3.9,a\n5,b").to_parquet()  # which saves the notices as JSON
 
 
 def test_doubtful_dates_are_reported():

@@ -54,8 +54,8 @@ _ENDPOINT = r"(event|death|relapse|recurrence|progression|outcome|failure|censor
 _WATCH = r"(follow(ed)? ?(up)?|fol|fup?|surv(ival)?|os|pfs|dfs|rfs|efs|dss|event|death|censor\w*|obs(ervation)?)"
 _FOLLOW_UP = re.compile(
     rf"\b{_SPAN} ?(to|until|till|2) ?{_ENDPOINT}\b"
-    rf"|^((total|overall|\w+ free) )?({_WATCH} ?{_SPAN}|{_SPAN} ?(of )?{_WATCH}|follow ?up|survival|tte|person ?{_SPAN})"
-    rf"( (in )?{_UNIT})?$"
+    rf"|^((total|overall|\w+ free) )?({_WATCH} ?{_SPAN}|{_SPAN} ?(of )?{_WATCH}"
+    rf"|follow ?up|survival|tte|person ?{_SPAN})( (in )?{_UNIT})?$"
 )
 _TIME = re.compile(rf"[a-z]?time( (in )?{_UNIT})?|(n ?)?(days|weeks|months)|t|fu|os|pfs|dfs|rfs|survt?")
 _LATER = re.compile(

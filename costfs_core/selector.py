@@ -1,6 +1,7 @@
 """Any measure as a scikit-learn feature selector."""
 
 from collections.abc import Sequence
+from traceback import walk_stack
 from typing import Any, Literal
 
 import numpy as np
@@ -8,14 +9,19 @@ import pandas as pd
 from sklearn.base import BaseEstimator
 from sklearn.feature_selection import SelectorMixin
 from sklearn.utils import Tags
+from sklearn.utils._set_output import _get_output_config
 from sklearn.utils.validation import check_consistent_length, check_is_fitted, column_or_1d, validate_data
 
-from costfs_core._base.messages import InputError
-from costfs_core.costs.model import CostsLike
+from costfs_core._base.labels import matched_positions
+from costfs_core._base.messages import InputError, listed
+from costfs_core.costs.model import CostsLike, as_costs
 from costfs_core.data.names import column_names
 from costfs_core.settings import ON_ITS_OWN, Parameters
 from costfs_core.study import Study
 from costfs_core.validation.panels import column_count
+
+# Where cross_val_predict, stacking, voting and bagging fit an estimator, having numbered the classes in sorted order.
+_RECODING_CALLERS = {"_fit_and_predict", "_fit_single_estimator", "_parallel_build_estimators"}
 
 
 class FeatureSelector(SelectorMixin, BaseEstimator):
@@ -74,7 +80,8 @@ class FeatureSelector(SelectorMixin, BaseEstimator):
 
     def fit(self, X: Any, y: Any) -> "FeatureSelector":
         """Score the columns of X (rows, columns) against the classes y (rows,), matched by position."""
-        study, names = self._study(X, y)
+        recoded = self._recoded_classes(y)
+        study, names = self._study(X, np.take(recoded, y) if recoded else y)
         self.scores_ = study.scores([self.measure], self.costs)[self.measure].reindex(names).to_numpy()
         self.r_max_ = self.p_values_ = None
         if self.n_features == "above_noise":
@@ -85,16 +92,30 @@ class FeatureSelector(SelectorMixin, BaseEstimator):
             kept = study.best_first(self.measure, self.costs)[: self._count()]
         self.support_ = names.isin(kept)
         self.notices_ = [notice.text for notice in study.notices]
+        if recoded:
+            self.notices_.append(f"The classes came numbered from 0, and are taken to be {listed(recoded, 20)}.")
         return self
 
     def transform(self, X: Any) -> Any:
         """Reduce X to the kept columns."""
         if isinstance(X, pd.DataFrame) and X.shape[1] == len(kept := self.get_support()):
-            # Text in a dropped column would turn the whole result into an array of objects.
-            X = X.copy(deep=False)
-            for place in np.flatnonzero(~kept & [dtype.kind not in "fiu" for dtype in X.dtypes]):
-                X.isetitem(place, np.zeros(len(X), dtype=np.int8))
+            X = _as_one_array(X, kept) if _get_output_config("transform", self)["dense"] == "default" else X
         return super().transform(X)
+
+    def _recoded_classes(self, y: Any) -> list[str]:
+        """The labels of the costs, if scikit-learn has replaced them in y by 0, 1, 2.
+
+        A user's own 0 and 1 need not follow the labels' order, and a guess could swap a miss with a false alarm.
+        """
+        labels = as_costs(self.costs).labels
+        codes = [str(code) for code in range(len(labels))]
+        if not (labels and isinstance(y, np.ndarray) and y.dtype.kind == "i") or matched_positions(labels, codes):
+            return []
+        callers = {frame.f_code.co_name for frame, _ in walk_stack(None)}
+        if callers.isdisjoint(_RECODING_CALLERS) or not np.array_equal(np.unique(y), range(len(labels))):
+            return []
+        are_numbers = pd.to_numeric(pd.Series(labels), errors="coerce").notna().all()
+        return sorted(labels, key=float if are_numbers else str)
 
     def _study(self, X: Any, y: Any) -> tuple[Study, pd.Index]:
         """The study of X and y, and what it calls the columns of X."""
@@ -112,6 +133,7 @@ class FeatureSelector(SelectorMixin, BaseEstimator):
         while target in names:
             target += "′"
         table = pd.concat([X.reset_index(drop=True).set_axis(names, axis=1), pd.Series(y, name=target)], axis=1)
+        table.attrs = X.attrs  # the reader's notices
         return Study(table, target, **options), names
 
     def _count(self) -> int:
@@ -132,3 +154,17 @@ class FeatureSelector(SelectorMixin, BaseEstimator):
         tags.input_tags.allow_nan = tags.input_tags.string = True
         tags.transformer_tags.preserves_dtype = ["float64", "float32"]
         return tags
+
+
+def _as_one_array(X: pd.DataFrame, kept: np.ndarray) -> pd.DataFrame:
+    """X with types that one array can hold: numbers if the kept columns are, and otherwise objects. Blanks are NaN."""
+    X = X.copy(deep=False)
+    for place in np.flatnonzero([not (isinstance(dtype, np.dtype) and dtype.kind in "fiu") for dtype in X.dtypes]):
+        cells = X.iloc[:, place]
+        if not kept[place]:
+            X.isetitem(place, np.zeros(len(X), dtype=np.int8))
+        elif getattr(cells.dtype, "categories", cells).dtype.kind in "biuf":
+            X.isetitem(place, cells.astype(float))
+        else:
+            X.isetitem(place, cells.astype(object).where(cells.notna(), np.nan))
+    return X

@@ -4,9 +4,10 @@ import numpy as np
 import pandas as pd
 import pytest
 from sklearn.compose import make_column_selector, make_column_transformer
+from sklearn.ensemble import StackingClassifier
 from sklearn.impute import SimpleImputer
 from sklearn.linear_model import LogisticRegression
-from sklearn.model_selection import GridSearchCV
+from sklearn.model_selection import GridSearchCV, cross_val_predict
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import OneHotEncoder
 from sklearn.utils import estimator_checks
@@ -143,3 +144,35 @@ def test_a_continuous_outcome_is_refused():
     X, _ = patients()
     with pytest.raises(cf.InputError, match="continuous"):
         cf.FeatureSelector().fit(X, X.noise)
+
+
+def test_columns_of_every_type_pass_through_together():
+    random = np.random.default_rng(0)
+    X = pd.DataFrame(
+        {
+            "smoker": random.random(40) < 0.5,
+            "visits": pd.array([None, *random.integers(0, 5, 39)], "Int64"),
+            "sex": pd.Categorical(["f", "m"] * 20),
+            "seen": pd.Timestamp("2024") + pd.to_timedelta(random.integers(0, 9, 40), "D"),
+        }
+    )
+    y, selector = np.arange(40) % 3, cf.FeatureSelector(n_features=1.0)
+    assert selector.fit_transform(X[["smoker", "visits"]], y).dtype == float
+    selector.set_params(include=["seen"])
+    smoker, visits, sex, seen = selector.fit_transform(X, y)[0]
+    assert (smoker, np.isnan(visits), sex, seen) == (X.smoker[0], True, "f", X.seen[0])
+    pd.testing.assert_frame_equal(selector.set_output(transform="pandas").transform(X), X)
+
+
+@pytest.mark.parametrize("labels", [("well", "ill", "dead"), (10, 2, 1)])
+def test_costs_follow_their_classes_where_scikit_learn_recodes_them(labels):
+    random = np.random.default_rng(0)
+    y = np.array(labels * 30)
+    X = pd.DataFrame({f"marks {label}": random.normal(2.0 * (y == label)) for label in labels})
+    costs = pd.DataFrame([[0, 1, 1], [3, 0, 3], [20, 20, 0]], labels, labels)
+    pipeline = make_pipeline(cf.FeatureSelector(costs=costs, n_features=1), LogisticRegression())
+    assert cross_val_predict(pipeline, X, y, cv=2, method="predict_proba").shape == (90, 3)
+    [stacked] = StackingClassifier([("one", pipeline)], cv=2).fit(X, y).estimators_
+    assert stacked[0].scores_ == pytest.approx(pipeline.fit(X, y)[0].scores_)
+    with pytest.raises(cf.InputError, match="Label the rows and columns"):  # the user's own numbering is not guessed at
+        pipeline.fit(X, np.arange(90) % 3)

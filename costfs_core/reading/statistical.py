@@ -22,7 +22,7 @@ _YEAR = 365.2425 * _DAY
 _EPOCHS = {"SPSS": np.datetime64("1582-10-14"), "SAS": np.datetime64("1960"), "Stata": np.datetime64("1960")}
 _ANY_DAY = np.array(["0001-01-01", "9999-12-31"], "datetime64[s]")
 # Only a column's display format tells that its numbers are times. These give the seconds in one unit.
-_DATES = {
+_DATES: dict[str, dict[str, float]] = {
     "SPSS": {r"[AEJS]?DATE|DATETIME|YMDHMS|MOYR|QYR|WKYR": 1},
     "SAS": {
         r"DATETIME|(DATE|MDY)AMPM|DT(DATE|MONYY|WKDATX|YEAR|YYQC)|([BE]|IS)8601(D[NTXZ]|LX)|NLDATM[A-Z]*|EURDFDT": 1,

@@ -3,10 +3,14 @@
 import streamlit as st
 
 from costfs_core._base import InputError
+from pages.runtime import state
+from pages.runtime.controls import mend_controls
 from pages.runtime.edits import finish_edits
-from pages.runtime.leaving import ask_before_leaving
 from pages.runtime.privacy import apologise, keep_data_private
+from pages.runtime.server import is_shared
 from pages.runtime.startup import lifespan
+from pages.runtime.tabs import resume_tab
+from pages.views.lost_work import show_lost_work
 from pages.widgets.layout import PAGES_FOLDER, page_file
 from pages.widgets.text import show_error
 
@@ -28,10 +32,15 @@ def main() -> None:
         for name, (title, icon) in PAGES.items()
     ]
     page = st.navigation(pages, position="top")
-    ask_before_leaving()
+    mend_controls()
     try:
         finish_edits()
-        page.run()
+        if not resume_tab(is_shared()):
+            return
+        if state.is_lost() and page.url_path != "classroom":
+            show_lost_work()
+        else:
+            page.run()
     except InputError as error:
         show_error(error)
 

@@ -13,7 +13,7 @@ def test_a_problem_goes_to_ranking_as_it_was_drawn(open_app):
     app.button_group("name").set_value("C3xi").run()
     app.select_slider("n").set_value(200)
     app.number_input("seed").set_value(7)
-    app.number_input("share-C3xi-c3").set_value(25).run()
+    app.number_input(app.session_state["live widgets"]["share-C3xi-c3"]).set_value(25).run()
     assert "add up to 120%" in app.caption[0].value
     next(button for button in app.button if button.label == "Open in Ranking").click().run()
     table, costs = cf.make_problem("C3xi", 200, 7, shares=(80, 15, 25))
@@ -26,7 +26,7 @@ def test_an_unusable_problem_gets_a_message_and_no_chart(open_app):
     app = open_app("classroom")
     app.button_group("view").set_value("Problems").run()
     app.select_slider("n").set_value(100)
-    app.number_input("share-C2i-c2").set_value(0.1).run()
+    app.number_input(app.session_state["live widgets"]["share-C2i-c2"]).set_value(0.1).run()
     assert "none is left for" in app.error[0].value
     assert not app.get("vega_lite_chart")
 

@@ -5,7 +5,7 @@ from costfs_core.data.column_check import Question, questions
 from costfs_core.data.dataset import Dataset
 from costfs_core.data.outcome import build_response, likely_outcomes, middle_of, outcome_labels
 from costfs_core.data.regrouping import classes_of, merged, unmerged, with_dropped
-from costfs_core.data.response import ContinuousOutcomeError
+from costfs_core.data.response import ContinuousOutcomeError, Response
 from costfs_core.data.survey import (
     CATEGORIES,
     DATES,
@@ -31,6 +31,7 @@ __all__ = [
     "ContinuousOutcomeError",
     "Dataset",
     "Question",
+    "Response",
     "Survey",
     "build_dataset",
     "build_response",

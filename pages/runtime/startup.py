@@ -18,8 +18,9 @@ _warm: dict[str, Event] = {}
 async def lifespan(app: st.App) -> AsyncIterator[None]:
     _warm.update({measure: Event() for measure in DEFAULT_MEASURES})
     Thread(target=_warm_up, daemon=True).start()
+    address = f"http://{st.get_option('browser.serverAddress')}:{st.get_option('server.port')}"
+    print(f"CostFS is at {address}. Ctrl+C stops it.", flush=True)
     if not st.get_option("server.headless"):  # Streamlit does this itself only for a plain script
-        address = f"http://{st.get_option('browser.serverAddress')}:{st.get_option('server.port')}"
         Thread(target=webbrowser.open, args=[address], daemon=True).start()
     async with freeing_closed_tabs(app):
         yield

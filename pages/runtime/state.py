@@ -4,7 +4,8 @@
 """
 
 from collections.abc import Callable
-from dataclasses import dataclass, field, replace
+from copy import copy
+from dataclasses import dataclass, field, fields, replace
 from functools import cached_property, partial
 from typing import Any, TypeVar
 
@@ -13,36 +14,80 @@ import streamlit as st
 
 from costfs_core._base import InputError, Kept, Progress
 from costfs_core.analyses import result_of
-from costfs_core.data import Dataset, build_dataset
+from costfs_core.data import Dataset, Response, build_dataset, build_response
 from costfs_core.examples import EXAMPLES, Example
 from costfs_core.reading import Source, read_source
 from costfs_core.settings import Costs, Outcome, Settings
 from costfs_core.study import Study
 from pages.runtime import edits
+from pages.runtime.regrouping import classes_key, followed
 
 Result = TypeVar("Result")
-OutcomeKey = tuple[str, frozenset[str]]  # a column and its classes
-NO_COSTS: dict[str, Any] = {"costs": Costs(), "scenarios": (), "sweep": None}  # the settings that name classes
+Work = dict[str, Any]  # the entries of the session's state that outlast a reload
+MOST_SET_ASIDE = 3
+_PLANS = [each.name for each in fields(Settings) if each.default is None]
 
 
-@dataclass
+@dataclass(eq=False)
 class Workspace:
-    """All that belongs to one opened table. Opening another starts a new one, which frees the old."""
+    """All that belongs to one opened table. Opening another starts a new one, and sets the old aside."""
 
     source: Source
     data: bytes  # the file as it came, to read it again in another way
     settings: Settings
     opened_with: Settings
     example: Example | None
+    is_made_up: bool = False  # a classroom problem
     edition: int = 0
     view: dict[str, Any] = field(default_factory=dict)  # what is opened or picked on screen, which is no setting
-    costs_are_for: OutcomeKey | None = None
-    other_costs: dict[OutcomeKey, dict[str, Any]] = field(default_factory=dict)
+    costs_are_for: Response | None = None
+    other_classes: dict[object, Settings] = field(default_factory=dict)  # as each set of classes was left
     other_outcomes: dict[str, Outcome] = field(default_factory=dict)  # how each was split, merged and ordered
+    carried: tuple[Costs, str] | None = None  # what the last change of classes made of the costs, and in words
 
     @cached_property
     def kept(self) -> Kept[pd.DataFrame]:
         return Kept(self.source.table)
+
+    @property
+    def is_own(self) -> bool:
+        return not (self.example or self.is_made_up)
+
+    @property
+    def holds_work(self) -> bool:
+        """Merely visiting a page gives it its usual plan, which is no work."""
+        visited = {name: None for name in _PLANS if (plan := getattr(self.settings, name)) and plan == type(plan)()}
+        return self.is_own or replace(self.settings, **visited) != replace(self.opened_with, **visited)
+
+    def __copy__(self) -> "Workspace":
+        """The same table and choices, without the results."""
+        return replace(self, **{name: dict(part) for name, part in vars(self).items() if isinstance(part, dict)})
+
+
+def work() -> Work:
+    return st.session_state.setdefault("work", {})
+
+
+def keep(name: str, value: Any) -> None:
+    """Set an entry of the session's state so that it outlasts a reload."""
+    work()[name] = st.session_state[name] = value
+
+
+def lasting(name: str) -> dict[str, Any]:
+    """A dictionary that outlasts a reload."""
+    if name not in work():
+        keep(name, {})
+    return work()[name]
+
+
+def workspaces(of: Work) -> list[Workspace]:
+    return [of["analysis"], *of.get("set aside", ())] if "analysis" in of else []
+
+
+def without_own_tables(of: Work) -> Work:
+    """Of a tab that has opened a table of its own, only what was chosen in the Classroom remains."""
+    is_private = any(each.is_own for each in workspaces(of))
+    return {name: part for name, part in of.items() if name == "classroom" or not is_private}
 
 
 def current() -> Workspace:
@@ -51,28 +96,45 @@ def current() -> Workspace:
     return st.session_state["analysis"]
 
 
-def holds_own_table() -> bool:
-    return "analysis" in st.session_state and (current().example is None or set_aside() is not None)
+def holds_work() -> bool:
+    return any(each.holds_work for each in workspaces(work()))
 
 
-def set_aside() -> Workspace | None:
-    """The user's own table, while they look at one of ours."""
-    return st.session_state.get("set aside")
+def own_tables() -> list[Workspace]:
+    return [each for each in workspaces(work()) if each.is_own]
+
+
+def is_lost() -> bool:
+    """Whether this tab had work that the server no longer has, and has yet to be told."""
+    return work().get("lost", False)
+
+
+def set_aside() -> list[Workspace]:
+    """The tables that were open before, latest first."""
+    return work().get("set aside", [])
 
 
 def put_aside() -> None:
-    """Before opening a table of ours. The choices are kept, and the results freed."""
-    if holds_own_table() and not set_aside():
-        st.session_state["set aside"] = replace(current(), view={})
+    """Before opening another table. The choices are kept, and the results freed."""
+    if "analysis" not in st.session_state or not current().holds_work:
+        return
+    tables = [replace(copy(current()), view={}), *set_aside()]
+    if len(tables) > MOST_SET_ASIDE:  # an example goes first, then a file that was never given an outcome
+        tables.remove(min(reversed(tables), key=lambda each: (each.is_own, bool(each.settings.outcome.column))))
+    keep("set aside", tables)
 
 
-def take_back() -> None:
-    if own := st.session_state.pop("set aside", None):
-        _take_up(own)
+def take_back(earlier: Workspace) -> None:
+    keep("set aside", [each for each in set_aside() if each is not earlier])
+    put_aside()
+    _take_up(earlier)
 
 
-def drop_set_aside() -> None:
-    st.session_state.pop("set aside", None)
+def close_tables() -> None:
+    """Forget every table, and all that was chosen for it."""
+    open_example(next(iter(EXAMPLES.values())))
+    keep("set aside", [])
+    lasting("cost drafts").clear()
 
 
 def source() -> Source:
@@ -83,16 +145,25 @@ def settings() -> Settings:
     return current().settings
 
 
-def open_source(source: Source, data: bytes, settings: Settings, example: Example | None = None) -> None:
+def open_source(
+    source: Source, data: bytes, settings: Settings, example: Example | None = None, is_made_up: bool = False
+) -> None:
     """Put a table and all its settings in place of the present ones. `source` was read from `data`."""
-    _take_up(Workspace(source, data, settings, settings, example))
+    _take_up(Workspace(source, data, settings, settings, example, is_made_up))
+
+
+def reopen(source: Source, settings: Settings) -> None:
+    """The same file, perhaps read in another way, with other settings."""
+    analysis = current()
+    open_source(source, analysis.data, settings, analysis.example, analysis.is_made_up)
 
 
 def _take_up(analysis: Workspace) -> None:
     if "analysis" in st.session_state:
         analysis.edition = current().edition + 1
         edits.retire_all()
-    st.session_state["analysis"] = analysis
+    keep("analysis", analysis)
+    keep("lost", False)
 
 
 def open_example(example: Example) -> None:
@@ -104,18 +175,19 @@ def open_example(example: Example) -> None:
 def change(**choices: Any) -> None:
     """Replace fields of the settings, such as `change(outcome=…)`. For `reading`, use `open_source`.
 
-    Costs and scenarios belong to an outcome: another outcome starts with equal costs, and going back restores them.
+    Costs and scenarios belong to an outcome: another column starts with equal costs, and going back restores them.
+    Other classes of the same column keep what still applies.
     """
     analysis = current()
+    changed = replace(analysis.settings, **choices)
     if "outcome" in choices or "columns" in choices:
-        analysis.costs_are_for = analysis.costs_are_for or _outcome_key()
-    analysis.settings = replace(analysis.settings, **choices)
-    if "outcome" in choices or "columns" in choices:
-        before, after = analysis.costs_are_for, _outcome_key()
-        if before and after and before != after and "costs" not in choices:
-            analysis.other_costs[before] = {name: getattr(analysis.settings, name) for name in NO_COSTS}
-            analysis.settings = replace(analysis.settings, **analysis.other_costs.get(after, NO_COSTS))
+        before, after = analysis.costs_are_for or _response(analysis, analysis.settings), _response(analysis, changed)
+        if before and after and classes_key(before) != classes_key(after) and "costs" not in choices:
+            analysis.other_classes[classes_key(before)] = changed
+            changed, said = followed(changed, before, after, analysis.other_classes.get(classes_key(after)))
+            analysis.carried, after = (changed.costs, said), _response(analysis, changed)
         analysis.costs_are_for = after or before
+    analysis.settings = changed
 
 
 def dataset() -> Dataset:
@@ -159,9 +231,8 @@ def viewed(name: str, default: Any) -> dict[str, Any]:
     return bound(f"view-{name}", view.get(name, default), partial(view.__setitem__, name))
 
 
-def _outcome_key() -> OutcomeKey | None:
+def _response(analysis: Workspace, under: Settings) -> Response | None:
     try:
-        built = dataset()
+        return analysis.kept("response", build_response, under.outcome, under.columns)
     except InputError:
         return None
-    return built.response.column, frozenset(built.classes)

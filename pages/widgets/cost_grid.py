@@ -14,6 +14,7 @@ from costfs_core._base import InputError
 from costfs_core.costs import typed_costs, with_matrix
 from costfs_core.reading import parse_number, read_costs
 from costfs_core.settings import Costs
+from pages.runtime import state
 from pages.widgets.input_grid import GridColumn, input_grid
 from pages.widgets.pasting import Cells
 from pages.widgets.text import safe
@@ -37,9 +38,12 @@ class _Draft:
 
 def cost_grid(costs: Costs, classes: Sequence[str], name: str, commit: Callable[[Costs], None]) -> None:
     """Show `costs`, and hand each edit to `commit`. Raises InputError, once drawn, if a cell is not a number."""
-    drafts, square = st.session_state.setdefault("cost drafts", {}), (len(classes), len(classes))
+    drafts, square = state.lasting("cost drafts"), (len(classes), len(classes))
     if not (name in drafts and drafts[name].shows(costs, classes)):
-        written = map(_written, typed_costs(costs, classes).flat)
+        # Costs that were left half typed are still shown, so that they can be mended.
+        written = map(
+            _written, np.ravel(costs.cells if costs.labels == tuple(classes) else typed_costs(costs, classes))
+        )
         drafts[name] = _Draft(costs, dict(zip(product(classes, classes), written, strict=True)))
 
     def take_edit(cells: Cells) -> None:
@@ -73,7 +77,7 @@ def cost_grid(costs: Costs, classes: Sequence[str], name: str, commit: Callable[
 
 def require_numbers(costs: Costs, classes: Sequence[str], name: str) -> None:
     """Raise an InputError that quotes the cell, if these costs were typed into this grid and one is no number."""
-    draft = st.session_state.get("cost drafts", {}).get(name)
+    draft = state.lasting("cost drafts").get(name)
     if not (draft and draft.shows(costs, classes) and np.isnan(draft.costs.cells).any()):
         return
     for (true, decided), cell in draft.text.items():

@@ -43,7 +43,15 @@ def cost_panel() -> bool:
         if usable and len(study.dataset.classes) == 2:
             _one_number(study, costs)
         show_refusal("cost file")
+        show_carried_costs()
     return usable
+
+
+def show_carried_costs() -> None:
+    """What the last change of classes did to the costs, until they are next edited."""
+    costs, said = state.current().carried or (None, "")
+    if said and costs == state.settings().costs:
+        st.caption(safe(said))
 
 
 def require_usable_costs() -> None:

@@ -11,6 +11,7 @@ from typing import Any
 import pandas as pd
 import streamlit as st
 
+from pages.runtime import state
 from pages.runtime.components import mount
 from pages.runtime.edits import watched
 from pages.widgets.pasting import Cells, placed
@@ -45,7 +46,7 @@ def input_grid(
     """
     described = {name: (columns or {}).get(name, GridColumn(name)) for name in table.columns}
     rows, editable = list(table.index), [name for name, column in described.items() if column.editable]
-    confirmed = st.session_state.setdefault("confirmed edits", {})
+    confirmed = state.lasting("confirmed edits")
 
     def take_edits(sent: Mapping[str, Any]) -> bool:
         edits = sent.get("edits") or []

@@ -66,8 +66,7 @@ def _fitted(saved: SettingsFile) -> _Opening:
 
 
 def _apply(opening: _Opening) -> None:
-    analysis = state.current()
-    state.open_source(opening.source, analysis.data, opening.fit.settings, analysis.example)
+    state.reopen(opening.source, opening.fit.settings)
     left_aside = [Notice(f"Left aside: {misfit}") for misfit in opening.fit.misfits]
     st.session_state["settings-news"] = (*opening.saved.notices(opening.source), *left_aside)
 

@@ -26,7 +26,7 @@ COMPLAINT = re.compile(r"Traceback|Warning|^\d{4}-\d\d-\d\d ", re.MULTILINE)
 OVERFLOWING = "parts => parts.filter(part => part.scrollWidth > part.clientWidth + 1).map(part => part.className)"
 SETTLED = """() => {
     const busy = document.querySelector('[data-testid=stApp]')?.dataset.testScriptState !== 'notRunning'
-        || !document.querySelector('[data-testid=stMain] [data-testid=stElementContainer]')
+        || !document.querySelector('[data-testid=stMain] :is(h2, h3, [data-testid=stAlert], button)')
         || document.querySelector('[data-stale=true], [data-testid=stSkeleton], [data-testid=stVegaLiteChart]:empty')
         || document.querySelector('.input-grid[aria-busy=true]');
     if (busy || !window.calmSince) window.calmSince = performance.now();
@@ -41,21 +41,25 @@ class Server:
     temporary: Path  # its folder for temporary files
     pid: int
 
+    @property
+    def port(self):
+        return urlsplit(self.url).port
+
     def logged(self):
         return self.log.read_text(encoding="utf-8", errors="replace")
 
 
 @contextmanager
-def running(folder, *options, command=(sys.executable, "-m", "costfs_core")):
+def running(folder, *options, command=(sys.executable, "-m", "costfs_core"), port=None):
     with socket.socket() as probe:
         probe.bind(("127.0.0.1", 0))
-        port = probe.getsockname()[1]
+        port = port or probe.getsockname()[1]
     log, temporary = folder / "server.log", folder / "temporary"
-    temporary.mkdir()
+    temporary.mkdir(exist_ok=True)
     environment = os.environ | dict.fromkeys(["TMPDIR", "TEMP"], str(temporary)) | dict.fromkeys(PYTHON_FLAGS, "1")
     arguments = [*command, "--no-browser", "--port", str(port), *options]
     with (
-        log.open("w") as output,
+        log.open("a") as output,
         subprocess.Popen(arguments, cwd=folder, env=environment, stdout=output, stderr=output) as process,
     ):
         try:

@@ -14,6 +14,7 @@ import costfs_core as cf
 from costfs_core._run.serving import CLASSROOM
 from costfs_core.classroom.lessons import LESSONS
 from costfs_core.reading import read_costs
+from tests.browser.test_keeping import GONE, reloaded
 
 # The real command, which also logs when an opened table and an uploaded file are really gone.
 WATCHED_SERVER = """
@@ -105,7 +106,7 @@ def test_simultaneous_students_each_get_their_own_sample(server):
 
 
 def test_a_classroom_from_first_link_to_closed_tab(fresh_server, new_user, tmp_path, monkeypatch):
-    monkeypatch.setenv("STREAMLIT_SERVER_DISCONNECTED_SESSION_TTL", "1")
+    monkeypatch.setenv("STREAMLIT_SERVER_DISCONNECTED_SESSION_TTL", "8")
     own, long = tmp_path / "mine.csv", tmp_path / "long.csv"
     own.write_text("secret_lab,class\n" + "1,a\n2,b\n" * 20)
     long.write_text("lab,class\n" + "1,a\n" * (CLASSROOM.limits.rows + 100))
@@ -119,10 +120,15 @@ def test_a_classroom_from_first_link_to_closed_tab(fresh_server, new_user, tmp_p
         expect(owner.upload(own).page.get_by_text("mine.csv: 40 rows")).to_be_visible()
         assert "mine.csv" not in student.go("Data").text
 
+        assert "mine.csv: 40 rows" in reloaded(owner).text
         assert "freed table mine.csv" not in server.logged()
-        owner.page.close()
+        owner.page.goto("about:blank")
+        owner.page.wait_for_timeout(600)
+        assert GONE in owner.open("data").text  # the next student at this computer, who went back
+        assert "mine.csv" not in owner.click("Open a file").text
+        owner.upload(own).page.close()
         deadline = time.monotonic() + 30
-        while not all(line in server.logged() for line in ("freed table mine.csv", "freed upload")):
+        while not all(server.logged().count(line) >= 2 for line in ("freed table mine.csv", "freed upload")):
             assert time.monotonic() < deadline, server.logged()
             time.sleep(0.1)
         assert_shows(student.go("Classroom"), "Costs", 12, cost=5, cases=20)

@@ -67,10 +67,6 @@ def test_the_file_the_outcome_and_the_roles_change_halfway(new_user, tmp_path):
     assert "as much as 40 false alarms" in user.text
 
     user.go("Data").choose("Or open an example", "Breast cancer").choose("Or open an example", "Hepatitis")
-    with user.page.expect_event("dialog") as asked:  # a reload would lose the table
-        user.page.once("dialog", lambda dialog: dialog.dismiss())
-        user.page.evaluate("setTimeout(() => location.reload())")
-    assert asked.value.type == "beforeunload"
     assert "Back to" not in user.look("set-aside-narrow").click("Back to “clinic.csv”").text
     assert "as much as 40 false alarms" in user.go("Ranking").text
     assert names_drawn(user) == ["rule-in"]

@@ -15,7 +15,7 @@ from costfs_core.saving import csv_bytes
 from costfs_core.settings import DEFAULT_MEASURES, Costs, Outcome, Parameters, Settings
 from costfs_core.study import Study
 from pages.runtime import state
-from pages.views.classroom.shared import in_address, menu, seed_input, show_answer
+from pages.views.classroom.shared import in_address, menu, remembered, seed_input, show_answer
 from pages.widgets.cost_grid import cost_grid
 from pages.widgets.downloads import download
 from pages.widgets.layout import page_file
@@ -58,12 +58,10 @@ def _shares(problem: Problem) -> tuple[float, ...]:
             f"{label} (%)",
             0.1,
             100.0,
-            round(100 * share, 1),
             step=1.0,
             format="%g",
             width=70,
-            key=f"share-{problem.name}-{label}",
-            persist_state="session",
+            **remembered(f"share-{problem.name}-{label}", round(100 * share, 1)),
         )
         for label, share in zip(problem.classes, problem.shares, strict=True)
     )
@@ -73,19 +71,17 @@ def _measures() -> list[str]:
     return st.multiselect(
         "Measures",
         list(MEASURES),
-        DEFAULT_MEASURES,
         format_func=lambda measure: MEASURES[measure].paper_label,
         width=320,
-        key="problem-measures",
-        persist_state="session",
+        **remembered("problem-measures", list(DEFAULT_MEASURES)),
     )
 
 
 def _costs(problem: Problem) -> Costs:
     """The user's edit of the paper's matrix, which problems with the same classes share."""
     name, papers = f"problem-costs-{problem.class_count}", Costs.of(problem.costs)
-    costs = st.session_state.get(name, papers)
-    commit = partial(st.session_state.__setitem__, name)
+    chosen = state.lasting("classroom")
+    costs, commit = chosen.get(name, papers), partial(chosen.__setitem__, name)
     grid = st.container()
     if costs != papers:
         st.button("Back to the paper's costs", on_click=commit, args=[papers])
@@ -108,10 +104,9 @@ def _take_away(stem: str, table: pd.DataFrame, settings: Settings, problem: Prob
     with st.container(horizontal=True, gap="xsmall"):
         if st.button("Open in Ranking", icon=":material/sort:"):
             state.put_aside()
-            state.open_source(read_source(data, name=f"{stem}.csv"), data, settings)
+            state.open_source(read_source(data, name=f"{stem}.csv"), data, settings, is_made_up=True)
             st.switch_page(page_file("ranking"))
         download("Table", stem, "csv", data)
         download("Costs", f"{stem}-costs", "csv", csv_bytes(cost_table(settings.costs, problem.classes)))
-    if state.holds_own_table():
-        own = state.set_aside() or state.current()
+    for own in state.own_tables()[:1]:
         st.caption(safe(f"In Ranking it takes the place of “{own.source.name}”, which the Data page can bring back."))

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable
 from copy import deepcopy
+from functools import partial
 from secrets import randbelow
 from typing import Any
 
@@ -9,6 +10,8 @@ import streamlit as st
 from streamlit.delta_generator import DeltaGenerator
 
 from costfs_core.classroom import LARGEST_SEED, Answer, colour_key
+from pages.runtime import state
+from pages.runtime.edits import showing
 from pages.widgets.text import safe
 
 NAMES = {  # how the paper's attributes begin → how to read them
@@ -21,6 +24,12 @@ NAMES = {  # how the paper's attributes begin → how to read them
 def in_address(name: str) -> dict[str, Any]:
     """Arguments for a widget that a link can set. Streamlit ignores a value that the widget does not offer."""
     return {"key": name, "bind": "query-params", "persist_state": "session"}
+
+
+def remembered(name: str, default: Any) -> dict[str, Any]:
+    """Arguments for a widget that no link sets, and that keeps its value through Back and a reload."""
+    chosen = state.lasting("classroom")
+    return showing(name, name, chosen.get(name, default), partial(chosen.__setitem__, name))
 
 
 def menu(bar: DeltaGenerator, label: str, options: Iterable[str], name: str, first: str | None = None) -> str:

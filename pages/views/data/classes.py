@@ -8,7 +8,6 @@ from costfs_core._base import InputError, listed
 from costfs_core.data import (
     NUMBERS,
     Survey,
-    build_response,
     classes_of,
     merged,
     middle_of,
@@ -18,6 +17,7 @@ from costfs_core.data import (
 )
 from costfs_core.settings import Outcome
 from pages.runtime import state
+from pages.widgets.cost_panel import show_carried_costs
 from pages.widgets.text import safe
 
 MOST_LABELS = 500  # more are no classes, and nobody would merge them by hand
@@ -54,6 +54,7 @@ def regroup_classes(survey: Survey) -> None:
         if outcome.split_at is None and len(found) > 2 and survey.type_of(column) == NUMBERS:
             split = Outcome(column=column, split_at=middle_of(survey.encoded.known(column)))
             st.button("Split it at a value instead", on_click=_take, args=[split])
+        show_carried_costs()
 
 
 def _merge(outcome: Outcome, found: tuple[str, ...], classes: list[str]) -> None:
@@ -61,10 +62,7 @@ def _merge(outcome: Outcome, found: tuple[str, ...], classes: list[str]) -> None
 
     def merge() -> None:
         if together := st.session_state[picked]:
-            # The case goes with its class: once merged it may no longer be the rarest, and the healthy would be.
-            case = _present_case()
-            before = replace(outcome, case=case) if case in together else outcome
-            _take(merged(before, found, together, st.session_state[name]))
+            _take(merged(outcome, found, together, st.session_state[name]))
 
     with st.form(state.key("merge"), border=False), st.container(horizontal=True, vertical_alignment="bottom"):
         st.multiselect("Merge these classes", classes, placeholder="Choose two or more", select_all=False, key=picked)
@@ -80,14 +78,6 @@ def _merge(outcome: Outcome, found: tuple[str, ...], classes: list[str]) -> None
             st.button(
                 "Undo merging", type="tertiary", icon=":material/undo:", on_click=_take, args=[unmerged(outcome, found)]
             )
-
-
-def _present_case() -> str | None:
-    try:
-        response = build_response(state.source().table, state.settings().outcome, state.settings().columns)
-    except InputError:
-        return None
-    return response.classes[response.case]
 
 
 def _take(outcome: Outcome) -> None:

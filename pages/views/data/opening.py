@@ -7,13 +7,14 @@ import pandas as pd
 import streamlit as st
 from streamlit.runtime.uploaded_file_manager import UploadedFile
 
-from costfs_core._base import InputError, Notice
+from costfs_core._base import InputError, Notice, counted
 from costfs_core.examples import EXAMPLES
 from costfs_core.reading import DELIMITERS, ENCODINGS, Source, read_source
 from costfs_core.saving import fit_settings
 from costfs_core.settings import Reading, Settings
 from pages.runtime import state
 from pages.runtime.edits import watched
+from pages.runtime.regrouping import NO_COSTS
 from pages.runtime.server import current_mode
 from pages.widgets.reopen import reopen_settings
 from pages.widgets.text import safe, show_error
@@ -62,8 +63,7 @@ def open_something() -> None:
             _paste_box()
             with st.popover("Saved settings", icon=":material/settings:"):
                 reopen_settings()
-            if own_table := state.set_aside():
-                st.button(safe(f"Back to “{own_table.source.name}”"), icon=":material/undo:", on_click=state.take_back)
+            _earlier_tables()
 
     attempt = state.current().view.get("attempt")
     if attempt and not attempt.error:
@@ -86,6 +86,23 @@ def reading_choices() -> None:
             st.caption("The start of the file, with its row numbers:")
             start = pd.DataFrame(source.first_rows, index=range(1, len(source.first_rows) + 1))
             st.dataframe(start.rename(columns=lambda index: str(index + 1)), height=250)
+
+
+def _earlier_tables() -> None:
+    names = [each.source.name for each in (state.current(), *state.set_aside())]
+    for place, earlier in enumerate(state.set_aside()):
+        name = earlier.source.name
+        size = f" ({counted(len(earlier.source.table), 'row')})" if names.count(name) > 1 else ""
+        st.button(
+            safe(f"Back to “{name}”{size}"),
+            key=state.key(f"back-{place}"),
+            icon=":material/undo:",
+            on_click=state.take_back,
+            args=[earlier],
+        )
+    if state.own_tables():
+        with st.popover("Close", icon=":material/close:", key=state.key("close")):
+            st.button("Forget my tables and choices", on_click=state.close_tables)
 
 
 def _paste_box() -> None:
@@ -187,11 +204,12 @@ def _read(attempt: _Attempt) -> None:
         settings, notices = _carried_over(chosen, source)
         if not again:
             notices.insert(0, Notice("It has the same columns as the last table, so your choices are kept."))
-    if not again:
-        state.drop_set_aside()
-    state.open_source(
-        source, attempt.data, replace(settings, reading=attempt.reading), before.example if again else None
-    )
+    settings = replace(settings, reading=attempt.reading)
+    if again:
+        state.reopen(source, settings)
+    else:
+        state.put_aside()
+        state.open_source(source, attempt.data, settings)
     state.current().view.update(
         {"carried": notices} | ({"waiting": chosen, "reading": before.view.get("reading", False)} if again else {})
     )
@@ -202,4 +220,4 @@ def _carried_over(settings: Settings, source: Source) -> tuple[Settings, list[No
     notices = [Notice(f"Left aside: {misfit}", caution=True) for misfit in fit.misfits]
     if fit.settings.outcome == settings.outcome:
         return fit.settings, notices if settings.outcome.column else []
-    return replace(fit.settings, **state.NO_COSTS), notices
+    return replace(fit.settings, **NO_COSTS), notices

@@ -11,10 +11,13 @@ from .examples.problems import make_problem as make_problem
 from .measures.registry import MEASURES as MEASURES
 from .panel.build import build_panel as build_panel
 from .reading import read_costs as read_costs
+from .reading import read_prices as read_prices
 from .reading import read_source as read_source
 from .reading import read_table as read_table
 from .report.document import report_html as report_html
 from .report.document import write_report as write_report
+from .saving.panel_file import panel_json as panel_json
+from .saving.panel_file import read_panel as read_panel
 from .saving.settings_file import read_settings as read_settings
 from .saving.settings_file import settings_json as settings_json
 from .selector import FeatureSelector as FeatureSelector

@@ -2,13 +2,17 @@
 
 import numpy as np
 import pytest
-from scipy.special import expit
+from scipy.special import expit, logit
 
 from costfs_core.validation.card_search import fit_card, round_cuts
 
 
 def fitted(values, is_case, levels=None):
-    return fit_card(np.array(values, float), levels or [0] * len(values), is_case, np.ones(len(is_case)))
+    return fit_card(np.array(values, float), levels or [0] * len(values), is_case)
+
+
+def risks(card, values, is_case):
+    return expit(card.evidence(values)[:, 1] + logit(is_case.mean()))
 
 
 def test_a_true_card_is_found_with_its_round_cuts_and_risks():
@@ -17,11 +21,12 @@ def test_a_true_card_is_found_with_its_round_cuts_and_risks():
     pain = random.integers(3, size=6000)
     total = 2 * (age >= 65) + 3 * (albumin < 30) + (pain == 2)
     values = np.array([age, albumin, noise, pain])
-    card = fitted(values, random.random(6000) < expit(total - 3), [0, 0, 0, 3])
+    is_case = random.random(6000) < expit(total - 3)
+    card = fitted(values, is_case, [0, 0, 0, 3])
     items = {item.column: item for item in card.items}
     assert (items[0].cuts, items[1].cuts) == ((65,), (30,))
     assert items[1].points[0] > items[0].points[1] > items[3].points[2] > 0
-    assert np.abs(expit(card.log_odds(values)) - expit(total - 3)).mean() < 0.02
+    assert np.abs(risks(card, values, is_case) - expit(total - 3)).mean() < 0.02
     assert set(card.totals(values)) <= set(card.possible_totals)
 
 
@@ -30,7 +35,7 @@ def test_being_blank_earns_no_points():
     is_case = random.random(3000) < 0.3
     only_in_cases = np.where(is_case | (random.random(3000) < 0.1), random.normal(size=3000), np.nan)
     card = fitted([only_in_cases], is_case)
-    risk = expit(card.log_odds(only_in_cases[None]))
+    risk = risks(card, only_in_cases[None], is_case)
     assert risk[np.isnan(only_in_cases)].mean() == pytest.approx(is_case.mean(), abs=0.05)
 
 
@@ -43,11 +48,11 @@ def test_a_blank_scores_the_mean_of_those_measured():
 @pytest.mark.parametrize("values", [[np.nan] * 40, [7.0] * 40, [0.0] * 40])
 def test_a_column_that_says_nothing_gives_the_prevalence(values):
     card = fitted([values], np.arange(40) < 10)
-    assert not card.items and expit(card.intercept) == pytest.approx(0.25, abs=0.001)
+    assert not card.items and card.intercept == pytest.approx(0, abs=0.001)
 
 
 @pytest.mark.parametrize("scale", [1e-9, 0.1, 1, 1e12])
 def test_cuts_are_short_numbers_at_any_scale(scale):
     values = np.random.default_rng(2).lognormal(size=500) * scale
-    cuts = round_cuts(values, np.arange(500) % 2.0, np.ones(500))
+    cuts = round_cuts(values, np.arange(500) % 2.0)
     assert len(cuts) > 10 and all(float(f"{cut:.3g}") == cut for cut in cuts)

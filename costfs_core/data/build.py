@@ -46,6 +46,7 @@ def build_dataset(table: pd.DataFrame, outcome: Outcome, columns: Columns) -> Da
         sites=tuple(site.take(rows) for site in sites_of(encoded, roles, columns)),
         response=response.take(rows),
         rows=rows,
+        made_with=(outcome, columns),
         patients=None if roles.patient is None else encoded[roles.patient][rows],
     ).canonical()
     if dataset.patients is not None:
@@ -55,10 +56,14 @@ def build_dataset(table: pd.DataFrame, outcome: Outcome, columns: Columns) -> Da
     return replace(dataset, notices=(*response.notices, *encoded.notices, *roles.notices, *cautions))
 
 
+def twin_name(name: str) -> str:
+    return f"{name} (was measured)"
+
+
 def _features(encoded: Encoded, roles: Roles, was_measured: Sequence[str]) -> Encoded:
     """The columns to rank, then the yes/no twins that say whether a column was measured."""
     kept = encoded.without({*roles.left_out, roles.patient})
-    twins = {f"{name} (was measured)": name for name in was_measured if name in encoded.position}
+    twins = {twin_name(name): name for name in was_measured if name in encoded.position}
     if not twins:
         return kept
     if taken := sorted(twins.keys() & encoded.position):

@@ -16,6 +16,7 @@ from costfs_core.data.design import Design
 from costfs_core.data.kernels import gather, summarise
 from costfs_core.data.response import Response
 from costfs_core.data.sites import Covariate
+from costfs_core.settings import Columns, Outcome
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
@@ -34,6 +35,7 @@ class Dataset:
     patients: np.ndarray | None = None  # (n,) each row's patient or matched set, whose rows are held out together
     design: Design = field(default_factory=Design)
     notices: tuple[Notice, ...] = ()
+    made_with: tuple[Outcome, Columns] = (Outcome(), Columns())  # so that another table can be read alike
 
     @property
     def y(self) -> np.ndarray:

@@ -13,6 +13,7 @@ from costfs_core.costs.prices import PricesLike, price_list
 from costfs_core.data.dataset import Dataset
 from costfs_core.panel import search, tables
 from costfs_core.panel.candidates import Candidate, Request
+from costfs_core.panel.cohort import own_roles
 from costfs_core.panel.comparison import Comparison, Plan
 from costfs_core.panel.evidence import beyond_known, evidence
 from costfs_core.panel.nested import Nested, second_stage
@@ -109,7 +110,7 @@ def build_panel(
     ('helps', 'A-c2-90')
     """
     runner, dataset = Runner(study, folds), study.dataset
-    _check_choices(dataset, model, stages, n_features, columns)
+    _check_choices(model, stages, n_features, columns)
     named = None if columns is None else _named(dataset, columns)
     request = Request(
         price_list(prices, dataset.position, (*dataset.known, *dataset.unused)), model, _size(dataset, n_features)
@@ -175,10 +176,13 @@ def _panel(
     stand_ins = search.Search(
         runner, np.arange(len(dataset.y)), tuple({*alone.nested.whole.search.pool, *answer.columns})
     )
+    outcome, roles = dataset.made_with
     return Panel(
         verdict=found.saving.verdict,
         cost_per_100=found.cost_per_100,
         rule=rule,
+        outcome=replace(outcome, column=dataset.response.column, case=None),
+        roles=own_roles(roles, rule),
         evidence=found,
         columns=tables.columns_table(
             answer.nested.whole, stand_ins, [each.columns for each in answer.stages], answer.chosen
@@ -250,13 +254,9 @@ def _notices(runner: Runner) -> list[Notice]:
     return notices
 
 
-def _check_choices(dataset: Dataset, model: str | None, stages: int, n_features: object, columns: object) -> None:
+def _check_choices(model: str | None, stages: int, n_features: object, columns: object) -> None:
     if model is not None and model not in (models := [name for name, kind in MODELS.items() if kind.gives_risks]):
         raise InputError(f"There is no model “{model}” for a panel. Choose among {listed(models)}.")
-    if model == "points" and len(dataset.classes) > 2:
-        raise InputError(
-            "A points card is for two classes. Merge the outcome's classes into two, or use another model."
-        )
     if stages not in (1, 2):
         raise InputError(f"stages is {stages!r}. Give 1 or 2.")
     if n_features is not None and columns is not None:

@@ -6,12 +6,11 @@ import pandas as pd
 
 from costfs_core._base.messages import Notice
 from costfs_core.panel.evidence import Evidence, Saving
-from costfs_core.panel.rule import Rule
-from costfs_core.validation.result import Verdict
+from costfs_core.panel.fitted import FittedPanel
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
-class Panel:
+class Panel(FittedPanel):
     """Which columns to measure, the rule that decides from them, and what such a rule did on held-out patients.
 
     The figures belong to the whole procedure, since every fold chose its own columns, model and cuts.
@@ -34,9 +33,6 @@ class Panel:
         What other columns save beside the known ones. With "no help" there, the rule uses the known ones alone.
     """
 
-    verdict: Verdict
-    cost_per_100: float
-    rule: Rule
     evidence: Evidence
     columns: pd.DataFrame
     frontier: pd.DataFrame
@@ -44,15 +40,8 @@ class Panel:
     known: tuple[str, ...]
     beyond_known: Saving | None
     known_cost_per_100: float | None
-    priced: bool
     named: bool  # the user gave the columns
-    own_prevalence: bool
     folds: int
     repeats: int
     seed: int
     notices: tuple[Notice, ...]
-
-    @property
-    def suggested(self) -> list[str]:
-        """The columns to measure, known ones first; none if nothing helps."""
-        return [column.name for column in self.rule.columns]

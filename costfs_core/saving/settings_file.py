@@ -5,22 +5,23 @@ from __future__ import annotations
 from collections.abc import Iterator
 from dataclasses import dataclass
 from os import PathLike
-from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 import msgspec
 
 from costfs_core._base.messages import InputError, Notice, listed
+from costfs_core.costs.prices import as_charges
 from costfs_core.measures.registry import measures_named
+from costfs_core.saving.json_file import JsonFormat
 from costfs_core.settings import Settings
 from costfs_core.whatif.scenarios import checked_scenarios
 
 if TYPE_CHECKING:
     from costfs_core.reading import Source
 
-FORMAT = "costfs-settings"
 VERSION = 1  # raise it when a file could be misread by the CostFS before
 MOST_MEGABYTES = 10
+_SETTINGS = JsonFormat("settings", VERSION, MOST_MEGABYTES, origin="from the Report page")
 
 
 @dataclass(frozen=True)
@@ -31,7 +32,7 @@ class DataFile:
 
 @dataclass(frozen=True, kw_only=True)
 class SettingsFile:
-    format: str = FORMAT
+    format: str = _SETTINGS.name
     version: int = VERSION
     data: DataFile | None = None
     settings: Settings
@@ -56,25 +57,15 @@ def settings_json(settings: Settings, source: Source | None = None) -> bytes:
 
 def read_settings(file: str | PathLike[str] | bytes) -> SettingsFile:
     """Open a settings file, given as a path or as its contents. A field that it omits takes its default."""
-    raw = _parsed(file if isinstance(file, bytes) else _head(Path(file)))
-    if not isinstance(raw, dict) or raw.get("format") != FORMAT:
-        raise InputError("This is not a CostFS settings file. Choose one that was saved from the Report page.")
-    version = raw.get("version")
-    if isinstance(version, int) and version > VERSION:
-        raise InputError(
-            f"The settings file is of version {version}, from a newer CostFS; this one reads up to version {VERSION}. "
-            "Update CostFS to open it."
-        )
-    if not isinstance(version, int) or version < 1:
-        raise _damaged("it has no valid version")
+    raw = _SETTINGS.content(file)
     try:
         saved = msgspec.convert(raw, SettingsFile)
         _check_choices(saved.settings)
     except (msgspec.ValidationError, InputError) as error:
-        raise _damaged(error) from None
+        raise _SETTINGS.damaged(error) from None
     # A misspelt field would otherwise quietly leave its default in force.
     if unknown := list(_unknown_fields(raw, msgspec.to_builtins(saved))):
-        raise _damaged(f"there is no setting {listed(unknown)}")
+        raise _SETTINGS.damaged(f"there is no setting {listed(unknown)}")
     return saved
 
 
@@ -87,29 +78,11 @@ def _check_choices(settings: Settings) -> None:
         measures_named([settings.stability.measure])
         if settings.stability.top < 1:
             raise InputError("stability needs at least 1 top place")
+    as_charges(settings.prices)
+    if settings.panel and settings.panel.compared:
+        measures_named(settings.panel.compared)
     if settings.check:
         measures_named([settings.check.measure, *(settings.check.compared or ())])
-
-
-def _head(path: Path) -> bytes:
-    try:
-        with path.open("rb") as file:
-            return file.read(MOST_MEGABYTES * 2**20 + 1)
-    except OSError as error:
-        raise InputError(f"The settings file “{path}” cannot be opened: {error.strerror}.") from None
-
-
-def _parsed(content: bytes) -> Any:
-    if len(content) > MOST_MEGABYTES * 2**20:
-        raise InputError(f"This is not a CostFS settings file: it is over {MOST_MEGABYTES} MB. Choose another.")
-    try:
-        return msgspec.json.decode(content.decode("utf-8-sig"))
-    except (msgspec.DecodeError, UnicodeDecodeError, RecursionError) as error:
-        raise _damaged(error) from None
-
-
-def _damaged(cause: object) -> InputError:
-    return InputError(f"The settings file is damaged ({str(cause).rstrip('.')}). Correct it, or save it again.")
 
 
 def _unknown_fields(given: Any, known: Any) -> Iterator[str]:

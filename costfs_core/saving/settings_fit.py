@@ -8,6 +8,7 @@ import pandas as pd
 
 from costfs_core._base.messages import InputError, listed
 from costfs_core.costs.model import cost_model
+from costfs_core.data.build import twin_name
 from costfs_core.data.names import column_names
 from costfs_core.data.outcome import build_response
 from costfs_core.data.response import Response
@@ -65,7 +66,7 @@ def _fitting_columns(columns: Columns, names: set[str], misfits: list[str]) -> C
 
 
 def _with_fitting_panel(settings: Settings, names: set[str], misfits: list[str]) -> Settings:
-    names = names | {f"{name} (was measured)" for name in settings.columns.was_measured}
+    names = names | set(map(twin_name, settings.columns.was_measured))
     if missing := sorted({name for group, _ in settings.prices for name in group} - names):
         misfits.append(f"The table has no column {listed(missing, 20)} to price.")
         groups = ((tuple(name for name in group if name in names), charge) for group, charge in settings.prices)

@@ -22,11 +22,12 @@ class Item:
 
 @dataclass(frozen=True)
 class Card:
-    """The log odds of a case are `intercept + slope * total`."""
+    """A total multiplies the odds of a case by `exp(intercept + slope * total)`."""
 
     items: tuple[Item, ...]
     intercept: float
     slope: float
+    case: int  # which of the two classes the points speak for
 
     @property
     def possible_totals(self) -> np.ndarray:
@@ -39,5 +40,8 @@ class Card:
         """`values` has a row for each column that the card was fitted on, and NaN for a blank."""
         return sum((item.score(values[item.column]) for item in self.items), np.zeros(values.shape[1], dtype=int))
 
-    def log_odds(self, values: np.ndarray) -> np.ndarray:
-        return self.intercept + self.slope * self.totals(values)
+    def evidence(self, values: np.ndarray) -> np.ndarray:
+        return self.evidence_of(self.totals(values))
+
+    def evidence_of(self, totals: np.ndarray) -> np.ndarray:
+        return np.outer(self.intercept + self.slope * totals, np.arange(2) == self.case)

@@ -1,12 +1,14 @@
 """Fit a points card: choose cuts by penalised likelihood, then the whole points that lose least of it."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 from typing import NamedTuple
 
 import numpy as np
-from scipy.special import expit
 
+from costfs_core._base.messages import InputError
 from costfs_core.validation.card import Card, Item
+from costfs_core.validation.training import Columns, Training
 
 USUAL_CUTS = 5
 MOST_POINTS = 5  # for one cut
@@ -26,15 +28,24 @@ class _Conditions(NamedTuple):
     met: np.ndarray  # conditions × rows. A blank holds the share of measured rows that meet it, and so teaches nothing
 
 
+def fit_points(training: Training, columns: Columns) -> Card:
+    if len(training.shares) > 2:
+        raise InputError(
+            "A points card is for two classes. Merge the outcome's classes into two, or use another model."
+        )
+    levels = [training.levels(column) for column in columns]
+    return fit_card(training.values(columns), levels, training.membership[:, training.case], training.case)
+
+
 def fit_card(
-    values: np.ndarray, levels: Sequence[int], is_case: np.ndarray, weights: np.ndarray, most_cuts: int | None = None
+    values: np.ndarray, levels: Sequence[int], is_case: np.ndarray, case: int = 1, most_cuts: int | None = None
 ) -> Card:
     """`values` is columns × rows, with NaN for a blank. `levels` counts each column's categories, 0 for numbers.
 
     `is_case` may hold fractions. By default there are at most five cuts, or one for each column if that is more.
     """
-    outcome = np.array([weights * is_case, weights], dtype=float)  # cases, and all rows
-    conditions = _conditions(values, levels, outcome)
+    outcome = np.array([is_case, np.ones(len(is_case))])  # cases, and all rows
+    conditions = _conditions(values, levels, outcome[0])
     chosen = _search(conditions, outcome, most_cuts or max(USUAL_CUTS, len(values)))
     points, intercept, slope = _whole_points(*_patterns(conditions.met[chosen], outcome))
     column, value = conditions.column[chosen], conditions.value[chosen]
@@ -48,17 +59,15 @@ def fit_card(
             cuts, scores = value[own].tolist(), np.append(0, points[own].cumsum())
         intercept += slope * scores.min()
         item = Item(each, tuple(cuts), tuple((scores - scores.min()).tolist()), 0)
-        known = ~np.isnan(values[each])
-        blank = round(np.average(item.score(values[each, known]), weights=weights[known]))
-        items.append(Item(each, item.cuts, item.points, blank))
-    return Card(tuple(items), float(intercept), float(slope))
+        items.append(replace(item, blank=round(item.score(values[each, ~np.isnan(values[each])]).mean())))
+    return Card(tuple(items), float(intercept - _log_odds(outcome)), float(slope), case)
 
 
-def round_cuts(known: np.ndarray, cases: np.ndarray, rows: np.ndarray) -> np.ndarray:
+def round_cuts(known: np.ndarray, is_case: np.ndarray) -> np.ndarray:
     """The roundest number in each interval between quantiles. Each class has its own, so a rare one is finely cut."""
     order = np.argsort(known)
     known, ends = known[order], []
-    for weight in (cases[order].cumsum(), (rows - cases)[order].cumsum()):
+    for weight in (is_case[order].cumsum(), (1 - is_case[order]).cumsum()):
         edges = np.unique(known[weight.searchsorted(np.linspace(0, 1, _INTERVALS + 1)[1:-1] * weight[-1])])
         edges = np.unique([known[0], *edges, known[-1]])
         ends.append([edges[:-1], edges[1:]])
@@ -73,20 +82,20 @@ def round_cuts(known: np.ndarray, cases: np.ndarray, rows: np.ndarray) -> np.nda
     return cuts[np.unique(known.searchsorted(cuts), return_index=True)[1]]
 
 
-def _conditions(values: np.ndarray, levels: Sequence[int], outcome: np.ndarray) -> _Conditions:
+def _conditions(values: np.ndarray, levels: Sequence[int], is_case: np.ndarray) -> _Conditions:
     parts = [(np.zeros(0, dtype=int), np.zeros(0), np.zeros((0, values.shape[1]), dtype=np.float32))]
     for column, (cells, count) in enumerate(zip(values, levels, strict=True)):
-        known = ~np.isnan(cells) & (outcome[1] > 0)
+        known = ~np.isnan(cells)
         if not known.any():
             continue
         if count:
             sizes = np.bincount(cells[known].astype(int))
             asked = np.argsort(-sizes, kind="stable")[: 1 if count == 2 else _COMMONEST]
         else:
-            asked = round_cuts(cells[known], *outcome[:, known])
+            asked = round_cuts(cells[known], is_case[known])
         met = (cells == asked[:, None] if count else cells >= asked[:, None]).astype(np.float32)
         if not known.all():
-            met[:, ~known] = (met @ (outcome[1] * known) / outcome[1, known].sum())[:, None]
+            met[:, ~known] = met.sum(axis=1, keepdims=True) / known.sum()
         parts.append((np.full(len(asked), column), asked, met))
     return _Conditions(*map(np.concatenate, zip(*parts, strict=True)))
 
@@ -111,7 +120,7 @@ def _best_addition(
     inputs, pooled = _patterns(met[chosen], outcome)
     [start], [before] = _logistic(inputs[None], pooled, _RIDGE)
     design = np.vstack([np.ones(len(rows), dtype=np.float32), met[chosen]])
-    risk = expit(start @ design)
+    risk = _risk(start @ design)
     variance = rows * risk * (1 - risk)
     weighted = design * variance
     products = met @ np.vstack([cases - rows * risk, weighted], dtype=np.float32).T
@@ -145,10 +154,10 @@ def _logistic(
     size = design.shape[1]
     penalty = np.reshape(ridge, (-1, 1)) * (np.arange(size) > 0) + 1e-6
     if start is None:
-        start = np.append(np.log((cases.sum() + 0.5) / ((rows - cases).sum() + 0.5)), np.zeros(size - 1))
+        start = np.append(_log_odds(outcome), np.zeros(size - 1))
     fitted = np.tile(start, (len(design), 1))
     for _ in range(30):
-        risk = expit((fitted[:, None] @ design)[:, 0])
+        risk = _risk((fitted[:, None] @ design)[:, 0])
         gradient = design @ (cases - rows * risk)[:, :, None] - (penalty * fitted)[:, :, None]
         curvature = (design * (rows * risk * (1 - risk))[:, None]) @ design.transpose(0, 2, 1)
         step = np.linalg.solve(curvature + penalty[:, None] * np.eye(size), gradient)[:, :, 0]
@@ -158,6 +167,15 @@ def _logistic(
             break
     odds = (fitted[:, None] @ design)[:, 0]
     return fitted, odds @ cases - np.logaddexp(0, odds) @ rows - (penalty * fitted**2).sum(axis=1) / 2
+
+
+def _log_odds(outcome: np.ndarray) -> float:
+    cases, rows = outcome.sum(axis=1)
+    return np.log((cases + 1e-3) / (rows - cases + 1e-3))
+
+
+def _risk(log_odds: np.ndarray) -> np.ndarray:
+    return 0.5 + np.tanh(log_odds / 2) / 2
 
 
 def _whole_points(inputs: np.ndarray, outcome: np.ndarray) -> tuple[np.ndarray, float, float]:

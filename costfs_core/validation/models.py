@@ -2,11 +2,12 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
-from typing import Protocol
+from typing import Protocol, runtime_checkable
 
 import numpy as np
 
 from costfs_core.validation.additive import Design
+from costfs_core.validation.card_search import fit_points
 from costfs_core.validation.forest import fit_forest
 from costfs_core.validation.linear import fit_svm, fit_wide_logistic
 from costfs_core.validation.training import Columns, Training
@@ -14,6 +15,7 @@ from costfs_core.validation.training import Columns, Training
 _MOST_CURVES = 30  # columns. Beyond, Newton's method is slow, and bends add more noise than they explain
 
 
+@runtime_checkable
 class Model(Protocol):
     def evidence(self, values: np.ndarray) -> np.ndarray:
         """(rows, classes) log-likelihood ratios, yet to be calibrated, from the (columns, rows) it was fitted on."""
@@ -29,5 +31,10 @@ def _logistic(training: Training, columns: Columns) -> Model:
     return Design(training, columns).model() if len(columns) <= _MOST_CURVES else fit_wide_logistic(training, columns)
 
 
-MODELS = {"logistic": ModelKind(_logistic), "trees": ModelKind(fit_forest), "svm": ModelKind(fit_svm, False)}
+MODELS = {
+    "logistic": ModelKind(_logistic),
+    "trees": ModelKind(fit_forest),
+    "points": ModelKind(fit_points),
+    "svm": ModelKind(fit_svm, False),
+}
 STRAIGHT_LINES = ModelKind(lambda training, columns: Design(training, columns, straight=True).model())

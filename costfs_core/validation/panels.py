@@ -7,7 +7,12 @@ from typing import NamedTuple
 from costfs_core._base.messages import InputError
 from costfs_core.measures.registry import Measure
 
-MODELS = {"logistic": "logistic regression", "trees": "a random forest", "svm": "a linear support vector machine"}
+MODELS = {
+    "logistic": "logistic regression",
+    "trees": "a random forest",
+    "points": "a points card",
+    "svm": "a linear support vector machine",
+}
 RANDOM, ALL = "random columns", "all columns"  # in a measure's place
 
 _USUAL_SIZES = (1, 2, 3, 5, 8, 12, 20, 30, 50)

@@ -21,7 +21,7 @@ class Training:
 
     def __init__(self, dataset: Dataset, rows: np.ndarray, patients: np.ndarray, seed: int) -> None:
         self._dataset, self.rows, self.seed = dataset, rows, seed
-        self.y, self.patients = dataset.y[rows], patients[rows]
+        self.y, self.patients, self.case = dataset.y[rows], patients[rows], dataset.case
         self.pairs: Sequence[Pair] = ()  # of columns that interact
         self.fits: dict[tuple[Columns, bool], LogisticFit] = {}
         self._coded: dict[int, Coded] = {}

@@ -1,0 +1,129 @@
+"""Another table, read as the panel's own was: columns by name, categories by label, and the outcome by class."""
+
+from dataclasses import replace
+
+import numpy as np
+import pandas as pd
+
+from costfs_core._base.digits import significant
+from costfs_core._base.labels import label_key, position_of
+from costfs_core._base.messages import InputError, Notice, counted, listed
+from costfs_core.data.build import build_dataset, twin_name
+from costfs_core.data.dataset import Dataset
+from costfs_core.data.encoding import encode
+from costfs_core.data.names import as_in_table, column_names, name_array
+from costfs_core.data.outcome import outcome_labels
+from costfs_core.panel.rule import Column, Rule
+from costfs_core.settings import Columns, Outcome
+
+_ENOUGH_FOR_QUARTILES = 10
+_OTHER_SCALE = 5  # times; the usual changes of unit are by 10 or more, and populations seldom differ by 5
+
+
+def own_roles(roles: Columns, rule: Rule) -> Columns:
+    """Of the user's choices about columns, those that bear on another table."""
+    used = {column.name for column in rule.columns}
+    twinned = tuple(name for name in roles.was_measured if twin_name(name) in used)
+    return Columns(blank_codes=roles.blank_codes, was_measured=twinned, patient=roles.patient)
+
+
+def rule_inputs(rule: Rule, roles: Columns, table: pd.DataFrame) -> tuple[np.ndarray, list[Notice], list[Notice]]:
+    """The values of the rule's columns, what was noticed in reading them, and cautions about their units."""
+    twins = {twin_name(name): name for name in roles.was_measured}
+    sources = [twins.get(column.name, column.name) for column in rule.columns]
+    own = _own_columns(table, list(dict.fromkeys(sources)))
+    plain = [column for column in rule.columns if column.name not in twins]
+    types = Columns(
+        nominal=tuple(column.name for column in plain if column.levels),
+        numeric=tuple(column.name for column in plain if not column.levels),
+        blank_codes=tuple(pair for pair in roles.blank_codes if pair[0] in sources),
+    )
+    values, notices, units = np.empty((len(sources), len(table))), [], []
+    if not values.size:
+        return values, [], []
+    encoded = encode(own, name_array(own), types)
+    for cells, column, source in zip(values, rule.columns, sources, strict=True):
+        cells[:] = ~np.isnan(encoded[source]) if column.name in twins else encoded[source]
+        if np.isnan(cells).all():
+            notices.append(Notice(f"“{column.name}” is blank in every row, so the rule does without it.", True))
+        elif column.levels:
+            notices += _recode(cells, ("no", "yes") if column.name in twins else encoded.levels[source], column)
+        elif column.quantiles:
+            units += _other_unit(cells[~np.isnan(cells)], column)
+    return values, [*encoded.notices, *notices], units
+
+
+def cohort_dataset(rule: Rule, outcome: Outcome, roles: Columns, table: pd.DataFrame) -> tuple[Dataset, np.ndarray]:
+    """The rows that have an outcome, with their patients, and each one's position among the rule's classes."""
+    names = column_names(table)
+    if as_in_table(str(outcome.column), names) not in names:
+        raise InputError(f"The table has no outcome “{outcome.column}”. Add it, to see how well the rule decides.")
+    roles = Columns(
+        blank_codes=tuple(pair for pair in roles.blank_codes if pair[0] in names),
+        include=tuple(column.name for column in rule.columns if column.name in names),
+        patient=roles.patient if roles.patient is False or roles.patient in names else True,
+    )
+    found = outcome_labels(table, outcome, roles).labels
+    merges = tuple(pair for pair in outcome.merges if position_of(pair[0], found) is not None)
+    labels = [*found, *(joined for _, joined in merges)]
+    case = rule.classes[rule.case]
+    if position_of(case, labels) is None:
+        raise InputError(
+            f"The outcome “{outcome.column}” has no “{case}” in this table, only {listed(found)}. The figures need "
+            "some cases, under the label that the panel knows."
+        )
+    dropped = tuple(label for label in outcome.dropped if position_of(label, labels) is not None)
+    dataset = build_dataset(table, replace(outcome, merges=merges, dropped=dropped, order=(), case=case), roles)
+    places = [position_of(label, rule.classes) for label in dataset.classes]
+    if new := [label for label, place in zip(dataset.classes, places, strict=True) if place is None]:
+        raise InputError(
+            f"The outcome “{outcome.column}” holds {listed(new)}, but the panel knows only "
+            f"{listed(rule.classes, 20)}. Relabel those rows, or leave them out."
+        )
+    return dataset, np.array(places)[dataset.y]
+
+
+def _own_columns(table: pd.DataFrame, wanted: list[str]) -> pd.DataFrame:
+    names = column_names(table)
+    spelled = [as_in_table(name, names) for name in wanted]
+    if missing := [name for name in spelled if name not in names]:
+        raise InputError(
+            f"The table has no column {listed(missing, 50)}, which the panel needs. Rename what stands for "
+            f"{'it' if len(missing) == 1 else 'each'}, or add an empty column if it was never measured."
+        )
+    return table.iloc[:, [names.index(name) for name in spelled]].set_axis(wanted, axis=1)
+
+
+def _recode(codes: np.ndarray, labels: tuple[str, ...], column: Column) -> list[Notice]:
+    """Turn positions among `labels` into positions among the column's own categories. A new one becomes blank."""
+    exact = {label: place for place, label in enumerate(column.levels or ())}
+    loose = {label_key(label).rstrip("."): place for label, place in exact.items()}
+    places = np.array([exact.get(label, loose.get(label_key(label).rstrip("."), np.nan)) for label in labels], float)
+    known = ~np.isnan(codes)
+    before = codes[known].astype(int)
+    codes[known] = places[before]
+    if not (new := before[np.isnan(places[before])]).size:
+        return []
+    text = (
+        f"In {counted(len(new), 'row')}, “{column.name}” has a category that is new to the panel and counts as blank."
+    )
+    return [Notice(text, True, tuple(labels[code] for code in np.unique(new)))]
+
+
+def _other_unit(known: np.ndarray, column: Column) -> list[Notice]:
+    """A caution if the middle half of the values has left the old range, or all quartiles moved by a large factor."""
+    lowest, *quartiles, highest = column.quantiles
+    now = np.quantile(known, [0.25, 0.5, 0.75])
+    if len(known) < _ENOUGH_FOR_QUARTILES:  # a few patients may well be extreme
+        differs = lowest > 0 and (known.max() < lowest / _OTHER_SCALE or known.min() > highest * _OTHER_SCALE)
+    else:
+        ratios = now[np.greater(quartiles, 0)] / np.extract(np.greater(quartiles, 0), quartiles)
+        rescaled = ratios.size and (
+            ratios.min() >= _OTHER_SCALE or 0 < ratios.min() <= ratios.max() <= 1 / _OTHER_SCALE
+        )
+        differs = rescaled or now[0] > highest or now[2] < lowest
+    text = (
+        f"“{column.name}” seems to be in another unit: its median is {significant(now[1], 3)}, against "
+        f"{significant(quartiles[1], 3)} where the panel was made. If so, convert it, or the decisions are wrong."
+    )
+    return [Notice(text, caution=True)] if differs else []

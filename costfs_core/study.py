@@ -11,6 +11,7 @@ from costfs_core._base.seeding import stream
 from costfs_core.costs.model import CostModel, CostsLike, as_costs, cost_model
 from costfs_core.data import build_dataset
 from costfs_core.data.dataset import Dataset
+from costfs_core.data.sites import Covariate
 from costfs_core.measures.added.known_model import known_covariates
 from costfs_core.measures.added.site_check import SiteCheck
 from costfs_core.measures.baseline import Chance
@@ -173,6 +174,12 @@ class Study:
         self.dataset.response.require_classes("pairs of columns")
         names = self.ranked.features
         return [(names[first], names[second]) for first, second in self._kept_family(Pairs).pairs(progress)]
+
+    def covariates(self, measure: str) -> list[Covariate]:
+        """What a measure's verdicts allow for: any sites that go with the outcome, and for `added` what is known."""
+        adjusts = MEASURES[measure].family.adjusts
+        sites = self._site_check(adjusts, None).sites if self.ranked.sites else []
+        return [*(known_covariates(self.ranked) if adjusts else ()), *sites]
 
     def _measures(self, names: Sequence[str] | None) -> list[Measure]:
         return measures_named(self.default_measures if names is None else names)

@@ -21,8 +21,8 @@ _COLOUR = alt.Color("colour:N", scale=None)
 
 
 @cache
-def truth_bars() -> Template:
-    """Fields: name, score, truth, colour, informative, r_max. Random attributes are hollow."""
+def truth_bars(with_alone: bool = False) -> Template:
+    """Fields: name, score, truth, colour, informative, r_max, and `alone` for a faint bar. Random ones are hollow."""
     base = alt.Chart()
     bars = base.mark_bar(strokeWidth=1.5, height=ROW_HEIGHT - 8).encode(
         alt.X("score:Q", title=None, axis=alt.Axis(tickCount=4, format="~g")),
@@ -37,7 +37,8 @@ def truth_bars() -> Template:
         ],
     )
     level = base.transform_aggregate(level="max(r_max)").transform_filter("isValid(datum.level)").encode(x="level:Q")
-    return _template(alt.layer(bars, *_marker(level, "R_max"), height=_ROWS))
+    faint = base.mark_bar(opacity=0.25, height=ROW_HEIGHT - 8).encode(alt.X("alone:Q", title=None), _NAMES, _COLOUR)
+    return _template(alt.layer(*([faint] if with_alone else []), bars, *_marker(level, "R_max"), height=_ROWS))
 
 
 @cache

@@ -1,5 +1,7 @@
 """The lessons, in teaching order."""
 
-from costfs_core.classroom.lessons import breakdowns, chance, costs, imbalance, leakage, shapley, xor
+from costfs_core.classroom.lessons import breakdowns, chance, confounding, costs, imbalance, leakage, shapley, xor
 
-LESSONS = {each.LESSON.name: each.LESSON for each in (chance, imbalance, costs, xor, breakdowns, shapley, leakage)}
+LESSONS = {
+    each.LESSON.name: each.LESSON for each in (chance, imbalance, costs, xor, breakdowns, shapley, leakage, confounding)
+}

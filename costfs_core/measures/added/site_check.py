@@ -25,10 +25,10 @@ class SiteCheck:
         self, dataset: Dataset, known: list[Covariate], parameters: Parameters, progress: Progress | None
     ) -> None:
         self._dataset, self._known, self._equal = dataset, known, np.ones(len(dataset.classes))
-        self._sites, self._too_many = self._that_matter()
+        self.sites, self._too_many = self._that_matter()
         self._explanations: dict[tuple[int, int], str | None] = {}
-        if self._sites:
-            gains = Gains(dataset, [*known, *self._sites], progress)
+        if self.sites:
+            gains = Gains(dataset, [*known, *self.sites], progress)
             beyond, self._alone = gains.observed(self._equal, progress)
             self._beyond = common_line(
                 beyond, gains.maxima(self._equal, parameters.shuffles, parameters.seed, progress)
@@ -38,7 +38,7 @@ class SiteCheck:
     def verdicts(self, scores: Scores, chance: Chance, unnamed_partners: bool) -> tuple[Chance, np.ndarray]:
         """`chance` with the explained columns no longer marked, and for each feature the site that explains it."""
         explained_by = np.full(len(scores.values), None)
-        if not self._sites:
+        if not self.sites:
             return chance, explained_by
         doubtful = (chance.p_value <= ALPHA) & (self._beyond.p_value > ALPHA) & self._tested
         if unnamed_partners:  # a column that shows nothing on its own was marked for what this test cannot see
@@ -54,7 +54,7 @@ class SiteCheck:
     @property
     def notices(self) -> list[Notice]:
         notices = []
-        if names := listed([site.name for site in self._sites]):
+        if names := listed([site.name for site in self.sites]):
             notices.append(Notice(f"The outcome may vary with {names}, so marked columns were tested beyond that too."))
         if names := listed([site.name for site in self._too_many]):
             notices.append(Notice(f"The outcome may vary with {names}, and cases are too few to allow for that.", True))
@@ -80,7 +80,7 @@ class SiteCheck:
         name = self._dataset.features[feature]
         if any(name == site.name for site in self._dataset.sites):
             return None
-        p_value, site = min((self._tie(feature, site), site.name) for site in self._sites)
+        p_value, site = min((self._tie(feature, site), site.name) for site in self.sites)
         return None if p_value >= GOES_WITH_SITE or (partner >= 0 and self._pair_survives(feature, partner)) else site
 
     def _tie(self, feature: int, site: Covariate) -> float:
@@ -96,7 +96,7 @@ class SiteCheck:
         """Whether the column and its products with its partner add to the partner and the sites."""
         pair = covariate(self._dataset, feature), covariate(self._dataset, partner)
         try:
-            model = known_model(self._dataset, [*self._sites, pair[1]])
+            model = known_model(self._dataset, [*self.sites, pair[1]])
         except InputError:
             return True
         own, other = (of_column(each.values[model.rows], each.nominal, most=PAIRED_CATEGORIES) for each in pair)

@@ -1,0 +1,232 @@
+"""What one column does to the outcome, among patients who are alike in what is known."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import NamedTuple
+
+import numpy as np
+import pandas as pd
+
+from costfs_core._base.digits import figure, significant
+from costfs_core._base.labels import position_of
+from costfs_core._base.logistic import information
+from costfs_core._base.messages import InputError, Progress, counted, listed, standing_at
+from costfs_core.data.dataset import Dataset
+from costfs_core.measures.added.known_model import known_model
+from costfs_core.measures.added.regressions import Regression, fit_classes, share_observed
+from costfs_core.measures.added.terms import curve, indicators, orthonormal, pooled
+from costfs_core.measures.registry import measures_named
+from costfs_core.settings import ADDED
+from costfs_core.study import Study
+
+Z = 1.959964  # for a 95% interval
+POINTS = 19  # along a numeric column, from its 5th to its 95th percentile
+MOST_CATEGORIES = 12
+MOST_EFFECTS = 20  # in a table of the marked columns
+_RIDGE = 1e-5  # only keeps the fit finite
+_WIDEST = 5  # a standard error of log odds beyond this means that the classes are separated
+
+
+@dataclass(frozen=True, eq=False, kw_only=True)
+class AdjustedEffect:
+    """`curve` has a row for each of some values: value, estimate, low, high. The estimate is the risk, or the mean
+    of a numeric outcome, if every patient had that value. `contrasts` has feature, compared, estimate, low and high:
+    odds ratios, or differences in a numeric outcome. Intervals are of 95%, and NaN stands for what cannot be told."""
+
+    feature: str
+    outcome: str
+    label: str | None  # the class whose risk this is; None for a numeric outcome
+    beyond: tuple[str, ...]
+    rows: int
+    curve: pd.DataFrame
+    contrasts: pd.DataFrame  # the clearest first
+
+    @property
+    def title(self) -> str:
+        what = f"mean {self.outcome}" if self.label is None else f"risk of “{self.label}”"
+        return f"Adjusted {what}" if self.beyond else what[0].upper() + what[1:]
+
+    @property
+    def sentence(self) -> str:
+        first = self.contrasts.iloc[0]
+        what = f"the difference in “{self.outcome}”" if self.label is None else f"the odds ratio for “{self.label}”"
+        size = "cannot be estimated from so few rows" if np.isnan(first.estimate) else f"is {interval_text(first)}"
+        start = f"Adjusted for {listed(self.beyond)}, {what}" if self.beyond else what[0].upper() + what[1:]
+        return f"{start} {size}, with “{self.feature}” at {first.compared}."
+
+    @property
+    def caption(self) -> str:
+        others = ", and their other columns as they are" if self.beyond else ""
+        return (
+            f"What {counted(self.rows, 'row')} would give if all had each value{others}, with 95% intervals. These "
+            "ignore costs, and do not allow for the number of columns tried."
+        )
+
+
+def interval_text(contrast: pd.Series) -> str:
+    return f"{figure(contrast.estimate)} (95% interval {figure(contrast.low)} to {figure(contrast.high)})"
+
+
+def adjusted_effect(study: Study, feature: str, label: object = None, measure: str = ADDED) -> AdjustedEffect:
+    """The risk across one column's values and its odds ratio, adjusted for the study's known columns.
+
+    A number enters as a spline, and its upper quartile is compared with its lower. Each category is compared with
+    the commonest. A numeric outcome gives means and their differences instead.
+
+    Parameters
+    ----------
+    study : Study
+        A site, batch or date that goes with its outcome is adjusted for too.
+    feature : str
+        The column. Rows where it is blank are left out.
+    label : optional
+        The class to set against all others. By default, the case.
+    measure : str
+        Any other than "added" adjusts for sites alone.
+
+    Returns
+    -------
+    AdjustedEffect
+        With the tables `curve` and `contrasts`, and a `sentence`.
+
+    Examples
+    --------
+    >>> from costfs_core import Study, make_problem
+    >>> study = Study(make_problem("C2u")[0], "class", known=["A-c1-90"])
+    >>> bool(adjusted_effect(study, "A-c2-90", "c2").contrasts.low[0] > 1)
+    True
+    """
+    return _Adjuster(study, measure).effect(feature, label)
+
+
+def adjusted_effects(study: Study, features: Sequence[str], progress: Progress | None = None) -> pd.DataFrame:
+    """The `contrasts` of the first of these columns, in one table."""
+    adjuster, features, found = _Adjuster(study, ADDED), features[:MOST_EFFECTS], []
+    for done, feature in enumerate(features):
+        standing_at(progress, done / len(features), "Estimating adjusted effects")
+        found.append(adjuster.effect(feature, None).contrasts)
+    return pd.concat(found, ignore_index=True)
+
+
+class _Values(NamedTuple):
+    """A column's terms, and the rows that hold the values to show and to compare."""
+
+    terms: np.ndarray
+    shown: dict[float | str, int]
+    compared: dict[str, tuple[int, int]]
+
+
+class _Adjuster:
+    def __init__(self, study: Study, measure: str) -> None:
+        [entry] = measures_named([measure])
+        self._dataset, self._covariates = study.ranked, study.covariates(entry.name)
+        self._models: dict[tuple[str, ...], Regression] = {}
+
+    def effect(self, feature: str, label: object) -> AdjustedEffect:
+        dataset = self._dataset
+        if feature not in dataset.position:
+            raise InputError(f"“{feature}” is not among the ranked columns.")
+        others = [each for each in self._covariates if each.name != feature]
+        if (beyond := tuple(sorted(each.name for each in others))) not in self._models:
+            self._models[beyond] = known_model(dataset, others)
+        model, column = self._models[beyond], dataset.values[dataset.position[feature]]
+        rows = model.rows[~np.isnan(column[model.rows])]
+        if len(np.unique(column[rows])) < 2:
+            raise InputError(f"“{feature}” does not vary among the rows that can be used, so it has no effect to show.")
+        values, basis = _values_of(column[rows], dataset.levels.get(feature)), orthonormal(model.terms[:, rows])
+        chosen = None if dataset.response.is_numeric else _class_of(dataset, label)
+        fit = _Fit(dataset, rows, basis, values.terms, chosen)
+        bounds = ["estimate", "low", "high"]
+        points = pd.DataFrame([fit.if_all_were(row) for row in values.shown.values()], columns=bounds)
+        points.insert(0, "value", list(values.shown))
+        order = sorted(values.compared, key=lambda name: -fit.clarity(*values.compared[name]))
+        contrasts = pd.DataFrame([fit.contrast(*values.compared[name]) for name in order], columns=bounds)
+        return AdjustedEffect(
+            feature=feature,
+            outcome=dataset.response.column,
+            label=None if chosen is None else dataset.classes[chosen],
+            beyond=beyond,
+            rows=len(rows),
+            curve=points,
+            contrasts=pd.DataFrame({"feature": feature, "compared": order}).join(contrasts),
+        )
+
+
+def _class_of(dataset: Dataset, label: object) -> int:
+    if (position := dataset.case if label is None else position_of(label, dataset.classes)) is None:
+        raise InputError(f"There is no class “{label}”. Choose among {listed(dataset.classes, 20)}.")
+    return position
+
+
+def _values_of(column: np.ndarray, levels: Sequence[str] | None) -> _Values:
+    if levels is not None:
+        codes = pooled(column, MOST_CATEGORIES)
+        present, rows, sizes = np.unique(codes, return_index=True, return_counts=True)
+        names = ["all the rarer ones" if code < 0 else f"“{levels[int(code)]}”" for code in present]
+        base = 0 if len(present) == 2 else int(sizes.argmax())  # so “yes” against “no”
+        pairs = {f"{name} against {names[base]}": (rows[at], rows[base]) for at, name in enumerate(names) if at != base}
+        shown: dict[float | str, int] = {name.strip("“”"): row for name, row in zip(names, rows, strict=True)}
+        return _Values(np.delete(indicators(codes), base, axis=0), shown, pairs)
+    order = np.argsort(column, kind="stable")
+    points = order[np.linspace(0.05 * len(order), 0.95 * len(order), POINTS).astype(int)]
+    low, high = order[[len(order) // 4, -1 - len(order) // 4]]
+    note = " (its upper and lower quartile)" if len(np.unique(column)) > 2 else ""
+    if column[low] == column[high]:  # most rows share a value: compare it with the middle of the others
+        others = order[column[order] != column[low]]
+        low, high, note = *sorted([low, others[len(others) // 2]], key=column.__getitem__), ""
+    compared = f"{significant(column[high], 4)} against {significant(column[low], 4)}{note}"
+    shown = dict(sorted({float(column[row]): row for row in [*points, low, high]}.items()))
+    return _Values(curve(column, 3), shown, {compared: (high, low)})
+
+
+class _Fit:
+    """The regression on the known `basis` and a column's own terms: of one class against the rest, or of a number."""
+
+    def __init__(self, dataset: Dataset, rows: np.ndarray, basis: np.ndarray, own: np.ndarray, label: int | None):
+        response, inputs = dataset.response.take(rows), np.vstack([basis, own])
+        self._basis, self._own, self._numeric = basis, own, label is None
+        if label is None:
+            solver = np.linalg.pinv(inputs.T, rcond=1e-10)
+            self._coefficients = solver @ response.values
+            leverage = np.minimum((solver * inputs).sum(axis=0), 1 - 1e-9)
+            influence = solver * (response.values - self._coefficients @ inputs) / (1 - leverage)
+            self._covariance = influence @ influence.T  # HC3, which lets the spread vary
+        else:
+            event = response.case if response.follow_up else label
+            membership, penalty = response.membership[:, event], np.full(len(inputs), _RIDGE)
+            fit, _, exposure = fit_classes(inputs, np.array([1 - membership, membership]), penalty, response.follow_up)
+            weights = np.ones(len(rows)) if exposure is None else share_observed(fit.probabilities, exposure)
+            self._coefficients = fit.coefficients[0] * (1 if event == label else -1)
+            self._covariance = np.linalg.inv(information(inputs, fit.probabilities, weights) + np.diag(penalty))
+        self._repeats = len(orthonormal(inputs)) == len(basis)
+
+    def if_all_were(self, row: int) -> np.ndarray:
+        """Marginal standardisation to this row's value, with an interval by the delta method."""
+        inputs = np.vstack([self._basis, np.broadcast_to(self._own[:, [row]], self._own.shape)])
+        if self._numeric:
+            return self._interval(self._coefficients @ inputs.mean(axis=1), inputs.mean(axis=1))
+        risks = _risk(self._coefficients @ inputs).clip(1e-12, 1 - 1e-12)
+        mean = risks.mean()
+        slope = inputs @ (risks * (1 - risks)) / (len(risks) * mean * (1 - mean))
+        return _risk(self._interval(np.log(mean / (1 - mean)), slope))
+
+    def contrast(self, row: int, other: int) -> np.ndarray:
+        found = self._difference(row, other)
+        if self._repeats or not (self._numeric or found[2] - found[0] < Z * _WIDEST):
+            return np.full(3, np.nan)
+        return found if self._numeric else np.exp(found)
+
+    def clarity(self, row: int, other: int) -> float:
+        estimate, _, high = self._difference(row, other)
+        return abs(estimate) / max(high - estimate, 1e-300)
+
+    def _difference(self, row: int, other: int) -> np.ndarray:
+        slope = np.append(np.zeros(len(self._basis)), self._own[:, row] - self._own[:, other])
+        return self._interval(self._coefficients @ slope, slope)
+
+    def _interval(self, estimate: float, slope: np.ndarray) -> np.ndarray:
+        return estimate + np.array([0, -Z, Z]) * np.sqrt(max(slope @ self._covariance @ slope, 0))
+
+
+def _risk(log_odds: np.ndarray) -> np.ndarray:
+    return (1 + np.tanh(log_odds / 2)) / 2

@@ -3,6 +3,7 @@ from .analyses import analyse as analyse
 from .charts.ranking import ranking_chart as ranking_chart
 from .charts.whatif import scenario_chart as scenario_chart
 from .charts.whatif import sweep_chart as sweep_chart
+from .diagnostics.adjusted import adjusted_effect as adjusted_effect
 from .diagnostics.concordance import agreement as agreement
 from .diagnostics.explanation import explain as explain
 from .diagnostics.redundancy import near_duplicates as near_duplicates

@@ -1,5 +1,6 @@
 """Altair charts of the engine's results, for the app, the report and notebooks."""
 
+from costfs_core.charts.adjusted import adjusted_chart
 from costfs_core.charts.diagnostics import agreement_chart, stability_chart
 from costfs_core.charts.explanation import distribution_chart, partner_chart, shuffles_chart
 from costfs_core.charts.ranking import PICKED, TOP, bar_spec, bar_table, ranking_chart
@@ -9,6 +10,7 @@ from costfs_core.charts.whatif import present_mark, scenario_chart, sweep_chart
 __all__ = [
     "PICKED",
     "TOP",
+    "adjusted_chart",
     "agreement_chart",
     "bar_spec",
     "bar_table",

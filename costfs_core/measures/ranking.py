@@ -25,7 +25,7 @@ def ranking_table(
             "r_max": np.where(above_noise, chance.r_max, np.maximum(chance.r_max, scores.values)),
             "p_value": np.where(scorable | np.isnan(chance.p_value), chance.p_value, 1.0),
             "above_noise": above_noise,
-            "cut": np.nan if scores.cuts is None else scores.cuts,
+            "cut": np.nan if scores.cuts is None else _as_written(scores.cuts),
         }
     )
     if scores.standard_errors is not None:
@@ -34,3 +34,11 @@ def ranking_table(
     table = table.iloc[shown]
     table.insert(2, "rank", shared_ranks(scores.values[shown], tiers[shown], scores.scale))
     return table.sort_values(["rank", "feature"])
+
+
+def _as_written(cuts: np.ndarray) -> np.ndarray:
+    """To the 15 digits that a float holds: halfway from 3.8 to 3.9 is 3.85, not 3.8499999999999996."""
+    with np.errstate(divide="ignore"):
+        decimals = 14 - np.floor(np.log10(np.abs(cuts)))
+    scale = 10.0 ** decimals.clip(0, 22)  # the powers of ten that are exact
+    return np.where((decimals > 0) & (decimals <= 22), np.rint(cuts * scale) / scale, cuts)

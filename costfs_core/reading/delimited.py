@@ -64,7 +64,7 @@ def decode(data: bytes, encoding: str | None) -> tuple[str, str]:
     encoding = encoding or guess_encoding(data)
     text = decoded(data, encoding).removeprefix("\ufeff")
     start = text[:_SAMPLE_CHARACTERS]
-    if len(re.findall("[\x01-\x08\x0e-\x19]", start)) > len(start) / 100:
+    if len(re.findall("[\x01-\x08\x0e-\x19]", start)) > len(start) / 100 or start.count("\0") > 0.9 * len(start):
         raise InputError(f"The file is not text, nor a kind of table that can be read. {NOT_A_TABLE}")
     if "\r" in text:
         text = text.replace("\r\r\n", "\n").replace("\r\n", "\n").replace("\r", "\n")

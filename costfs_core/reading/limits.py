@@ -1,5 +1,6 @@
 """How much is read at most. Each limit is checked before the memory is spent."""
 
+import re
 from codecs import BOM_UTF16_BE, BOM_UTF16_LE
 from dataclasses import dataclass
 
@@ -38,18 +39,18 @@ class Limits:
 
     def check_text(self, data: bytes) -> None:
         """Roughly, in a file so large that merely decoding it could exhaust the memory."""
-        if len(data) < _LARGE_TEXT:
+        if len(data) < _LARGE_TEXT or data.startswith((BOM_UTF16_LE, BOM_UTF16_BE)):  # there a byte is half a letter
             return
         lines = data.count(b"\n") or data.count(b"\r") or 1
-        if not data.startswith((BOM_UTF16_LE, BOM_UTF16_BE)):  # where these bytes are also halves of letters
-            self.check_shape(lines - 1, 1)
-            middle = data[len(data) // 2 : len(data) // 2 + MEGABYTE]
-            separator = max((b",", b";", b"\t", b"|"), key=middle.count)
-            # A quoted cell may hold a separator, and a padded one several spaces.
-            cells = data.count(separator) - data.count(b'"') // 2
-            if separator not in middle and b'"' not in middle:
-                cells = len(middle.split()) * (len(data) // MEGABYTE)
-            self.check_shape(lines - 1, cells // lines)
+        self.check_shape(lines - 1, 1)
+        middle = data[len(data) // 2 : len(data) // 2 + MEGABYTE]
+        unquoted = re.sub(rb'(?<![^,;\t| \r\n])"[^"\r\n]*"', b"x", middle)
+        separator = max((b",", b";", b"\t", b"|"), key=unquoted.count)
+        if separator in unquoted:
+            cells = data.count(separator) * unquoted.count(separator) // middle.count(separator)
+        else:
+            cells = len(unquoted.split()) * (len(data) // MEGABYTE)
+        self.check_shape(lines - 1, cells // lines)
 
 
 DEFAULT_LIMITS = Limits()

@@ -234,9 +234,14 @@ def test_redcap_visits_that_each_hold_the_outcome_stay_rows():
 
 
 @pytest.mark.parametrize(
-    ("line", "limit"), [(b"1,0\n", {"rows": 99}), (b"1;" * 9 + b"0\r", {"cells": 999}), (b"1 ", {"columns": 99})]
+    ("line", "limit"), [(b"1,0\n", {"rows": 99}), (b'"1,5";' * 9 + b"0\r", {"cells": 999}), (b"1 ", {"columns": 99})]
 )
 def test_a_large_text_is_refused_before_it_is_decoded(monkeypatch, line, limit):
     monkeypatch.setattr(limits, "_LARGE_TEXT", 0)
     with pytest.raises(InputError, match=f"99 {next(iter(limit))}, the limit"):
         read_source(b"\x81" + line * 600_000, Reading(encoding="utf-8"), limits=Limits(**limit))
+
+
+def test_a_cut_is_written_as_people_would():
+    table = read_table(b"k,y\n" + b"3.8,a\n3.7,a\n3.9,b\n4.1,b\n3.6,a\n4.4,b\n")
+    assert b",3.85" in (written := csv_bytes(Study(table, "y").rank(["mdl_sampled"]))) and b"3.8499" not in written

@@ -182,6 +182,7 @@ def test_arff_with_an_unmarked_comment_a_range_and_decimals_in_an_integer():
         (b"<html><table><tr><td>1", "web page"),
         (b'[{"age": 50, "sex": "f"}]', "JSON"),
         (bytes(range(128)) * 9, "not text"),
+        (bytes(999), "not text"),
         (gzip.compress(b"a,b\n1,2\n" * 99, mtime=0)[:-9], "cut short"),
         (b"\x1c\0\0\0\0\0\0\0ENCRYPTEDSAV\x15", "password"),
     ],

@@ -16,6 +16,7 @@ from costfs_core.data.names import name_array, place_of, require_columns
 from costfs_core.data.outcome import build_response
 from costfs_core.data.roles import Roles, decide_roles
 from costfs_core.data.sites import sites_of
+from costfs_core.reading.source import as_read
 from costfs_core.settings import Columns, Outcome
 
 SMALL_CLASS = 10
@@ -23,6 +24,7 @@ SMALL_CLASS = 10
 
 def build_dataset(table: pd.DataFrame, outcome: Outcome, columns: Columns) -> Dataset:
     """The rows of `table` that have an outcome, with the columns worth ranking. The table is not changed."""
+    table, from_reading = as_read(table, outcome.column)
     names = name_array(table)
     response = build_response(table, outcome, columns, names)
     if columns.patient == response.column:
@@ -53,7 +55,7 @@ def build_dataset(table: pd.DataFrame, outcome: Outcome, columns: Columns) -> Da
         patients = _patient_codes(dataset.patients)
         dataset = replace(dataset, patients=patients, design=design_of(dataset.response, patients, False))
     cautions = _cautions(response.classes, dataset.y, roles.patient, dataset.patients)
-    return replace(dataset, notices=(*response.notices, *encoded.notices, *roles.notices, *cautions))
+    return replace(dataset, notices=(*from_reading, *response.notices, *encoded.notices, *roles.notices, *cautions))
 
 
 def twin_name(name: str) -> str:

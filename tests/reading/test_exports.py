@@ -245,3 +245,10 @@ def test_a_large_text_is_refused_before_it_is_decoded(monkeypatch, line, limit):
 def test_a_cut_is_written_as_people_would():
     table = read_table(b"k,y\n" + b"3.8,a\n3.7,a\n3.9,b\n4.1,b\n3.6,a\n4.4,b\n")
     assert b",3.85" in (written := csv_bytes(Study(table, "y").rank(["mdl_sampled"]))) and b"3.8499" not in written
+
+
+def test_a_study_repeats_the_readers_cautions_and_joins_a_redcap_data_frame():
+    table = read_table(b"crp,y\n2.5,a\nclotted,b\n3.1,a\n7.7,b\n9.2,a\n")
+    assert Study(table, "y").notices[0].examples == ("clotted",)
+    study = Study(pd.read_csv(io.StringIO(REDCAP)), "died", include=["lactate (first)"])
+    assert "lactate (first)" in study.dataset.features and "REDCap" in study.notices[0].text

@@ -90,7 +90,7 @@ def power(tables: int) -> Iterator[str]:
         table.loc["All"] = table.mean()
         return table.assign(Ratio=table.iloc[:, 0] / table[peer]).map("{:.0%}".format).to_markdown()
 
-    yield f"A new marker is found, in {tables} tables each. The peer is told the true model, with Bonferroni's correction:"
+    yield f"A new marker is found, in {tables} tables each. The peer knows the true model, and uses Bonferroni:"
     yield compared({name: each_seed(tables, finds_marker, kind) for name, kind in KINDS.items()}, "statsmodels")
     yield "Weak signals for a numeric outcome are found, in 300 rows × 30 columns:"
     yield compared({link: each_seed(tables, finds_numeric_link, link) for link in WEAK_LINKS}, "Spearman")

@@ -76,7 +76,7 @@ class FittedPanel:
         decided, notices, units = self.decide(table)
         for notice in units:
             warn(notice.text, stacklevel=2)
-        decided.attrs["notices"] = tuple(map(str, [*notices, *units]))
+        decided.attrs["notices"] = (*notices, *units)
         return decided
 
     def decide(self, table: pd.DataFrame) -> tuple[pd.DataFrame, list[Notice], list[Notice]]:

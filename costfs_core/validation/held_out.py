@@ -126,5 +126,5 @@ def validate(
     panels = [TopK(entry.name, size) for entry in measures_named(measure) for size in sizes]
     held_out = cross_validate(study, panels, costs, folds, model, progress, select_before_folds=select_before_folds)
     table = held_out.table()
-    table.attrs["notices"] = [notice.text for notice in held_out.notices]
+    table.attrs["notices"] = list(held_out.notices)
     return table

@@ -12,10 +12,10 @@ FEWEST_IN_A_CATEGORY = 5
 _THIRD = NormalDist().inv_cdf(2 / 3)
 
 
-def halves_and_thirds(dataset: Dataset, scores: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-    """Two arrays (a, n) of bins counted from 0, from the columns' normal scores. Equal values share a bin.
+def binnings(dataset: Dataset, scores: np.ndarray) -> list[np.ndarray]:
+    """Halves, thirds, and the outer thirds alone: each (a, n), with bins counted from 0 on the normal scores.
 
-    In thirds, a column of up to three values keeps them. Categories stay categories in both.
+    Equal values share a bin. In thirds, a column of up to three values keeps them. Categories stay categories in all.
     """
     halves, thirds = (scores > 0).astype(np.int8), (scores > -_THIRD).astype(np.int8) + (scores > _THIRD)
     low, high = np.fmin.reduce(scores, axis=1)[:, None], np.fmax.reduce(scores, axis=1)[:, None]
@@ -33,7 +33,10 @@ def halves_and_thirds(dataset: Dataset, scores: np.ndarray) -> tuple[np.ndarray,
     for column in np.flatnonzero(dataset.nominal):
         known = ~blank[column]
         halves[column, known] = thirds[column, known] = _common_categories(dataset.values[column, known])
-    return halves, thirds
+    outer = thirds.copy()
+    three = ~dataset.nominal & (thirds.max(axis=1) == 2)
+    outer[three] = np.array([0, BLANK, 1, BLANK], np.int8)[thirds[three]]
+    return [halves, thirds, outer]
 
 
 def _common_categories(codes: np.ndarray) -> np.ndarray:

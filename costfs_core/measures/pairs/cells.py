@@ -9,7 +9,7 @@ import numpy as np
 
 from costfs_core.measures.pairs.bins import BLANK
 from costfs_core.measures.pairs.kernels import take_off_deviances
-from costfs_core.measures.pairs.look import Look, Tested
+from costfs_core.measures.pairs.look import Look, Tested, chi_squared
 
 WORD = 64
 GOSPER = 1 / 6  # m! ≈ √(2π(m + 1/6)) (m/e)^m, even for m = 0
@@ -25,20 +25,18 @@ class Cells(Look):
         super().__init__(y)
         self._bins = bins
         self.freedom = bins.max(axis=1, initial=0).astype(int)
+        self.blanks = bins.min(axis=1) == BLANK
         self._terms = _twice_m_log_m(np.arange(len(y) + 1.0))
         self._word_starts = np.append(0, (-(-np.diff(self.class_starts) // WORD)).cumsum())
 
-    def pair_freedom(self, first: int, second: int) -> int:
-        return (first * second + max(first, second)) * (self.classes - 1)
-
-    def block(self, columns: np.ndarray, blanks: bool) -> _Block:
+    def block(self, columns: np.ndarray) -> _Block:
         bins = self._bins[columns]
         spaced = np.full((len(columns), WORD * self._word_starts[-1]), BLANK, np.int8)
         for word, (start, stop) in zip(self._word_starts, pairwise(self.class_starts), strict=False):
             spaced[:, WORD * word :][:, : stop - start] = bins[:, start:stop]
         packed = [np.packbits(spaced == each, axis=1) for each in range(self.freedom[columns[0]] + 1)]
         sets = np.array([*packed, np.bitwise_or.reduce(packed)]).view(np.uint64).transpose(0, 2, 1).copy()
-        if blanks:
+        if self.blanks[columns[0]]:
             return _Block(sets, None)
         return _Block(sets, -self._taken_off(sets[-1:, :, :1].copy(), sets[:-1], np.ones((1, len(packed))))[0])
 
@@ -51,13 +49,17 @@ class Cells(Look):
         synergy += right.deviance
         return synergy
 
-    def test(self, pairs: np.ndarray) -> Tested:
+    def test(self, pairs: np.ndarray, risk: float) -> Tested:
         shape = len(pairs), *(self.freedom[pairs[0]] + 2), self.classes  # blanks get a bin, which is then dropped
         cells = np.arange(len(pairs))[:, None] * shape[1] + (self._bins[pairs[:, 0]] - BLANK)
         cells = (cells * shape[2] + (self._bins[pairs[:, 1]] - BLANK)) * shape[3] + self.y
         counts = np.bincount(cells.ravel(), minlength=np.prod(shape)).reshape(shape)[:, 1:, 1:]
-        either_way = np.minimum(_freeman_halton(counts), _freeman_halton(counts.swapaxes(1, 2)))
-        return Tested(pairs, np.minimum(synergy(counts), either_way), counts, partial(_bits, rows=len(self.y)))
+        sparseness = np.minimum(np.minimum(_sparseness(counts), _sparseness(counts.swapaxes(1, 2))), 0)
+        # However the three are related, the synergy of an unrelated column is at most its G within the other's bins.
+        first, second = self.freedom[pairs[0]]
+        highest = chi_squared((first * second + max(first, second)) * (self.classes - 1), risk)
+        critical = np.minimum(self.critical(pairs[0, 0], pairs[0, 1], risk) + _allowance(counts), highest)
+        return Tested(pairs, (synergy(counts) + sparseness) / critical, counts, partial(_bits, rows=len(self.y)))
 
     def _taken_off(self, left: np.ndarray, right: np.ndarray, signs: np.ndarray) -> np.ndarray:
         result, counts = np.zeros((left.shape[2], right.shape[2])), np.zeros((2, right.shape[2]), np.uint64)
@@ -81,16 +83,36 @@ def _twice_m_log_m(counts: np.ndarray) -> np.ndarray:
     return 2 * counts * np.log(np.where(counts > 0, counts, 1))
 
 
-def _freeman_halton(counts: np.ndarray) -> np.ndarray:
-    """The first column against the class, within the bins of the second.
+def _expected(counts: np.ndarray) -> np.ndarray:
+    """Of tables in the last two axes, were their rows and columns unrelated."""
+    by_row, by_column = counts.sum(axis=-1, keepdims=True), counts.sum(axis=-2, keepdims=True)
+    return by_row * by_column / np.maximum(by_row.sum(axis=-2, keepdims=True), 1)
 
-    G overstates a table with nearly empty cells. This is G with the factors of the table's exact probability that
-    Stirling's formula drops, which keeps its tail under the χ²'s.
+
+def _sparseness(counts: np.ndarray) -> np.ndarray:
+    """What to add to the synergy where cells are nearly empty, which G overstates.
+
+    It is the part of a table's exact probability that Stirling's formula drops, as in the Freeman–Halton statistic.
+    The tables are the second column against the class: within each bin of the first, less over all.
     """
-    strata = counts.sum(axis=(1, 3), keepdims=True)
-    expected = counts.sum(axis=3, keepdims=True) * counts.sum(axis=1, keepdims=True) / np.maximum(strata, 1)
-    sparseness = np.log((counts + GOSPER) / (expected + GOSPER)).sum(axis=(1, 2, 3))
-    return deviance(counts.sum(axis=1)) - deviance(counts) + sparseness
+    within, overall = (np.log((each + GOSPER) / (_expected(each) + GOSPER)) for each in (counts, counts.sum(axis=1)))
+    return within.sum(axis=(1, 2, 3)) - overall.sum(axis=(1, 2))
+
+
+def _allowance(counts: np.ndarray) -> np.ndarray:
+    """What to add to the critical value where two of the three are related, and the third is not.
+
+    For each canonical correlation r of the two, and each degree of freedom of the third, the synergy gains a term
+    r (U² − V²) in standard normals. That lengthens its tail by no more than adding −ln(1 − r²) would.
+    """
+    allowances = []
+    for third in (1, 2, 3):
+        table = counts.sum(axis=third)
+        expected = _expected(table)
+        residuals = (table - expected) / np.sqrt(np.where(expected > 0, expected, 1))
+        squares = np.linalg.svdvals(residuals) ** 2 / np.maximum(table.sum(axis=(1, 2)), 1)[:, None]
+        allowances.append(-(counts.shape[third] - 1) * np.log(np.maximum(1 - squares, 1e-12)).sum(axis=1))
+    return np.max(allowances, axis=0)
 
 
 def _bits(counts: np.ndarray, weights: np.ndarray, rows: int) -> np.ndarray:

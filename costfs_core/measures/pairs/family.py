@@ -18,7 +18,7 @@ from costfs_core.measures.baseline import ALPHA, ROUNDING, Chance, common_line
 from costfs_core.measures.direction import directions
 from costfs_core.measures.family import Family, Scores
 from costfs_core.measures.pairs import search
-from costfs_core.measures.pairs.bins import halves_and_thirds
+from costfs_core.measures.pairs.bins import binnings
 from costfs_core.measures.pairs.cells import Cells
 from costfs_core.measures.pairs.lines import Lines
 from costfs_core.measures.pairs.look import Look, Tested
@@ -77,7 +77,7 @@ class Pairs(Family):
         found = [
             (-strength, min(pair), max(pair))
             for each in self._admitted(progress)
-            for strength, pair in zip(each.statistic.tolist(), each.pairs.tolist(), strict=True)
+            for strength, pair in zip(each.strength.tolist(), each.pairs.tolist(), strict=True)
         ]
         return list(dict.fromkeys((first, second) for _, first, second in sorted(found)))
 
@@ -103,9 +103,9 @@ class Pairs(Family):
         return (
             "A column's score was its MDLs at its best split, on its known rows and times their share, plus its "
             "synergy (interaction information) with its best partner, on rows weighted by expected cost. Pairs were "
-            "tested without costs, in halves, in thirds and as a linear function of normal scores, against χ² bounds "
-            f"with a Bonferroni correction; this took {search.RISK:.0%} of the family-wise error rate, and the "
-            f"permutations the other {ALPHA - search.RISK:.0%}."
+            "tested without costs, in halves, thirds and outer thirds and as a linear function of normal scores, "
+            f"against χ² bounds with a Bonferroni correction; this took {search.RISK:.0%} of the family-wise error "
+            f"rate, and the permutations the other {ALPHA - search.RISK:.0%}."
         )
 
     def _admitted(self, progress: Progress | None) -> list[Tested]:
@@ -116,20 +116,16 @@ class Pairs(Family):
         return self.keep("admitted", admit)
 
     def _candidates(self, progress: Progress | None, looks: list[Look] | None = None) -> list[np.ndarray]:
-        blanks = self.dataset.has_blanks
-        return self.keep(
-            "candidates", lambda: search.candidates(looks or self._looks(), blanks, self._leading, progress)
-        )
+        return self.keep("candidates", lambda: search.candidates(looks or self._looks(), self._leading, progress))
 
     def _looks(self) -> list[Look]:
         dataset, scores = self.dataset, self._normal_scores
-        halves, thirds = halves_and_thirds(dataset, scores)
         ordered = dataset.varies.copy()
         low, high = (each[dataset.nominal, None] for each in dataset.extremes)
         categories = dataset.values[dataset.nominal]
         ordered[dataset.nominal] &= ~((low < categories) & (categories < high)).any(axis=1)  # two have an order
         y = np.searchsorted(self._class_starts, np.arange(len(dataset.y)), side="right") - 1
-        return [Cells(halves, y), Cells(thirds, y), Lines(scores, ordered, y)]
+        return [*(Cells(bins, y) for bins in binnings(dataset, scores)), Lines(scores, ordered, y)]
 
     @cached_property
     def _class_starts(self) -> np.ndarray:

@@ -51,13 +51,11 @@ class Lines(Look):
         super().__init__(y)
         self._scores = scores
         self.freedom = ordered.astype(int)
+        self.blanks = np.isnan(scores).any(axis=1)
 
-    def pair_freedom(self, first: int, second: int) -> int:
-        return self.classes - 1
-
-    def block(self, columns: np.ndarray, blanks: bool) -> _Block:
+    def block(self, columns: np.ndarray) -> _Block:
         scores = self._scores[columns]
-        if not blanks:
+        if not self.blanks[columns].any():
             return _Block(scores, np.ones_like(scores[:1]))
         known = ~np.isnan(scores)
         return _Block(np.where(known, scores, 0), known.astype(scores.dtype))
@@ -65,8 +63,8 @@ class Lines(Look):
     def screen(self, left: _Block, right: _Block) -> np.ndarray:
         return self._moments(left, right, np.inner).synergy
 
-    def test(self, pairs: np.ndarray) -> Tested:
-        left, right = (_Block(*(part.astype(float) for part in self.block(side, True))) for side in pairs.T)
+    def test(self, pairs: np.ndarray, risk: float) -> Tested:
+        left, right = (_Block(*(part.astype(float) for part in self.block(side))) for side in pairs.T)
         moments = self._moments(left, right, np.vecdot)
         counts, known, correlation = np.array(moments.counts).T, left.known * right.known, moments.correlation[:, None]
         sides = moments.first, moments.second
@@ -80,8 +78,9 @@ class Lines(Look):
         )
         either_way = np.minimum(*(self._likelihood_ratio(each, known, counts) for each in residuals))
         means = (np.array(side.class_means).T for side in sides)
-        summary = np.stack([counts, *_whitened(counts, *means, correlation)], axis=1)
-        return Tested(pairs, np.minimum(moments.synergy, either_way), summary, partial(_bits, rows=len(self.y)))
+        summary = np.stack(np.broadcast_arrays(counts, *_whitened(counts, *means, correlation)), axis=1)
+        strength = np.minimum(moments.synergy, either_way) / self.critical(pairs[0, 0], pairs[0, 1], risk)
+        return Tested(pairs, strength, summary, partial(_bits, rows=len(self.y)))
 
     def _moments(self, left: _Block, right: _Block, product: Callable[..., np.ndarray]) -> _Moments:
         """`product` sums over the rows: for each column with each, or for each with its own partner."""

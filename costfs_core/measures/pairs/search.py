@@ -1,8 +1,6 @@
 """Admit the pairs of columns whose synergy is beyond chance. Nothing here depends on costs."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import replace
-from functools import cache
 from itertools import combinations_with_replacement
 from math import comb
 from typing import Any, NamedTuple
@@ -27,13 +25,11 @@ class _Block(NamedTuple):
     prepared: Any
 
 
-def candidates(
-    looks: Sequence[Look], blanks: np.ndarray, leading: np.ndarray, progress: Progress | None
-) -> list[np.ndarray]:
+def candidates(looks: Sequence[Look], leading: np.ndarray, progress: Progress | None) -> list[np.ndarray]:
     """For each look, pairs (m, 2): every column with its likeliest partners. One of each pair is `leading`."""
     with one_blas_thread():
         return [
-            _screened(look, _risk(looks), blanks, leading, part_of(progress, index, len(looks)))
+            _screened(look, _risk(looks), leading, part_of(progress, index, len(looks)))
             for index, look in enumerate(looks)
         ]
 
@@ -41,16 +37,15 @@ def candidates(
 def admitted(
     looks: Sequence[Look], pairs: Sequence[np.ndarray], progress: Progress | None, share: float = 1.0
 ) -> list[Tested]:
-    """Those of each look's `pairs` that pass, with their statistics in multiples of the critical value.
+    """Those of each look's `pairs` that pass.
 
     Where the rows are only a `share` of a table, that share of the critical value is enough.
     """
 
     def test(job: tuple[Look, np.ndarray]) -> Tested:
         look, some = job
-        tested = look.test(some)
-        multiples = tested.statistic / (share * _critical(look.pair_freedom(*look.freedom[some[0]]), _risk(looks)))
-        return replace(tested, statistic=multiples).take(multiples > 1)
+        tested = look.test(some, _risk(looks))
+        return tested.take(tested.strength > share)
 
     jobs = [(look, some) for look, own in zip(looks, pairs, strict=True) for some in _alike(look, own)]
     return [tested for tested in in_parallel(test, jobs, progress, SEARCHING) if len(tested.pairs)]
@@ -60,22 +55,13 @@ def _risk(looks: Sequence[Look]) -> float:
     return RISK / (len(looks) * max(1, comb(len(looks[0].freedom), 2)))
 
 
-@cache
-def _critical(freedom: int, risk: float) -> float:
-    from scipy.special import chdtri  # slow to load
-
-    return float(chdtri(freedom, risk))
-
-
-def _screened(
-    look: Look, risk: float, blanks: np.ndarray, leading: np.ndarray, progress: Progress | None
-) -> np.ndarray:
+def _screened(look: Look, risk: float, leading: np.ndarray, progress: Progress | None) -> np.ndarray:
     def prepare(columns: np.ndarray) -> _Block:
-        return _Block(columns, look.block(columns, bool(blanks[columns[0]])))
+        return _Block(columns, look.block(columns))
 
     def screen(tile: tuple[_Block, _Block]) -> tuple[np.ndarray, np.ndarray]:
         left, right = tile
-        critical = _critical(look.pair_freedom(*look.freedom[[left.columns[0], right.columns[0]]]), risk)
+        critical = look.critical(left.columns[0], right.columns[0], risk)
         synergy = look.screen(left.prepared, right.prepared)
         first, second = np.divmod(np.flatnonzero(synergy > SINGLE_PRECISION * critical), len(right.columns))
         if left is right:
@@ -84,7 +70,7 @@ def _screened(
         return _strongest(pairs, synergy[first, second] / critical)
 
     size = min(BLOCK_COLUMNS, max(16, BLOCK_CELLS // len(look.y)))
-    groups = _groups(np.flatnonzero(look.freedom), (look.freedom * 2 + blanks) * 2 + leading)
+    groups = _groups(np.flatnonzero(look.freedom), (look.freedom * 2 + look.blanks) * 2 + leading)
     blocks = list(map(prepare, (group[start:stop] for group in groups for start, stop in spans(len(group), size))))
     tiles = [
         (left, right)

@@ -20,7 +20,7 @@ from benchmarks.timing import duration, labs_table
 from costfs_core.costs.presets import rarer_is_costlier, with_matrix
 from costfs_core.data.column_check import questions
 from costfs_core.data.survey import Survey
-from costfs_core.settings import DEFAULT_MEASURES, Columns, Outcome, Settings
+from costfs_core.settings import IN_COMBINATION, WITH_PARTNER, Columns, Outcome, Settings
 from tests.browser.conftest import User, launched, running
 
 Times = Iterator[tuple[str, float]]
@@ -72,7 +72,7 @@ class Case:
 
 def python(case: Case) -> Times:
     """In Python. `rank` and validation start afresh; the other steps have a study that has ranked"""
-    study, costs, (alone, combined) = case.study(), case.costs, DEFAULT_MEASURES
+    study, costs, (alone, combined) = case.study(), case.costs, (WITH_PARTNER, IN_COMBINATION)
     best = study.rank(costs=costs).feature.unique()[:20].tolist()
     results = cf.analyse(case.source, case.settings, study=study)
     steps: dict[str, Callable[[], object]] = {

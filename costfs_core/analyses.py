@@ -15,7 +15,7 @@ from costfs_core.data.survey import Survey
 from costfs_core.diagnostics.stability import Stability, stability
 from costfs_core.measures.registry import MEASURES
 from costfs_core.reading import Source
-from costfs_core.settings import CheckPlan, Settings, StabilityPlan, SweepPlan
+from costfs_core.settings import CheckPlan, Settings, StabilityPlan
 from costfs_core.study import Study
 from costfs_core.validation.result import Check
 from costfs_core.whatif.axis import CostAxis, cost_axis
@@ -33,18 +33,18 @@ class Analysis(NamedTuple):
 
 
 def swept_axis(study: Study, settings: Settings) -> CostAxis:
-    plan = settings.sweep or SweepPlan()
+    plan = settings.sweep_plan
     return cost_axis(settings.costs, study.dataset.classes, study.dataset.case, plan.true, plan.decided)
 
 
 def _sweep_arguments(study: Study, settings: Settings) -> dict[str, Any]:
     """An edit of the swept cost leaves the axis equal, and so only moves the mark."""
-    plan, axis = settings.sweep or SweepPlan(), swept_axis(study, settings)
+    plan, axis = settings.sweep_plan, swept_axis(study, settings)
     return dict(axis=axis, ratios=axis.ratios(plan.low, plan.high), measures=plan.measures, baseline=settings.baseline)
 
 
 def _scenario_arguments(_: Study, settings: Settings) -> dict[str, Any]:
-    named, plan = {each.name: each.costs for each in settings.scenarios}, settings.sweep or SweepPlan()
+    named, plan = {each.name: each.costs for each in settings.scenarios}, settings.sweep_plan
     return dict(scenarios=named, measures=plan.measures, costs=settings.costs, baseline=settings.baseline)
 
 

@@ -14,10 +14,12 @@ from costfs_core.settings import COST_SAVED, Baseline
 from costfs_core.study import Study
 
 NAMED = 3  # the most columns that a sentence names
+NAMED_PAIRS = 2
 SEPARATE_RISKS = (
     f"The {ALPHA:.0%} risk of marking an unrelated column holds for each measure and each cost matrix separately. "
     "Trying several, and keeping whatever passes once, runs a higher risk."
 )
+_RESERVED_RISKS = {name: measure.family.reserved_risk for name, measure in MEASURES.items()}
 _PASSING = {
     "matched": ("stand above noise", "stands above noise"),
     "paper": ("beat five random columns", "beats five random columns"),
@@ -50,7 +52,8 @@ def borderline(ranking: pd.DataFrame, shuffles: int) -> pd.Series:
     """Which verdicts another seed could change: p is within two standard errors of the line."""
     near = (ranking.p_value - ALPHA).abs() <= 2 * np.sqrt(ALPHA * (1 - ALPHA) / (shuffles + 1))
     # With few shuffles even the smallest p is near, though the score may be far beyond them all.
-    far_beyond = (ranking.p_value < 1.5 / (shuffles + 1)) & (ranking.score > ranking.r_max + ranking.r_max.abs() / 2)
+    smallest = ranking.measure.map(_RESERVED_RISKS).to_numpy(float) + 1.5 / (shuffles + 1)
+    far_beyond = (ranking.p_value < smallest) & (ranking.score > ranking.r_max + ranking.r_max.abs() / 2)
     return near & ~far_beyond
 
 
@@ -75,9 +78,35 @@ def finding(study: Study, ranking: pd.DataFrame, costs: CostsLike = None) -> str
     else:
         leaders = ranking.feature[ranking.above_noise & (ranking["rank"] <= NAMED)].tolist()
         body = f"{len(above):,} of {columns} {stand}, led by {listed(leaders, NAMED)}."
+    body = " ".join([body, *_pair_sentences(ranking)])
     if close.any():
         body += f" {listed_with(ranking.feature[close].tolist(), 'is', 'are', NAMED)} borderline."
     return f"{MEASURES[name].label}: {body}"
+
+
+def _pair_sentences(ranking: pd.DataFrame) -> list[str]:
+    """Of the columns above noise, the pair that gains most; and another, if a column of it would be missed alone."""
+    if "partner" not in ranking:
+        return []
+    paired = ranking[ranking.above_noise & ranking.partner.notna()]
+    paired = paired.iloc[np.argsort((paired.alone - paired.score).to_numpy(), kind="stable")]
+    pass_alone = set(ranking.feature[ranking.alone > ranking.r_max])
+    sentences: list[str] = []
+    named: set[str] = set()
+    for pair in zip(paired.feature, paired.partner, strict=True):
+        weaker, stronger = sorted(pair, key=pass_alone.__contains__)
+        if len(sentences) == NAMED_PAIRS or named & set(pair) or (named and weaker in pass_alone):
+            continue
+        named |= set(pair)
+        if weaker in pass_alone:
+            sentences.append(f"{listed(pair)} tell more together than apart.")
+        elif stronger in pass_alone:
+            sentences.append(f"“{weaker}” stands out only together with “{stronger}”.")
+        else:
+            sentences.append(f"{listed(pair)} stand out only together.")
+    if others := len(set(paired.feature) - named):
+        sentences.append(f"{counted(others, 'other column has', 'other columns have')} a partner too.")
+    return sentences
 
 
 def saves_nothing(ranking: pd.DataFrame) -> pd.Series:
@@ -112,8 +141,8 @@ def baseline_sentence(baseline: Baseline, shuffles: int) -> str:
         )
     return (
         f"R_max is what chance alone can score: in {shuffles:,} shuffles of these data, the best random column passed "
-        f"it only {ALPHA:.0%} of the time. A bar that falls short is not told apart from chance here, which does not "
-        "make it irrelevant. A borderline verdict could change with the seed."
+        f"it at most {ALPHA:.0%} of the time. A bar that falls short is not told apart from chance here, which does "
+        "not make it irrelevant. A borderline verdict could change with the seed."
     )
 
 

@@ -16,7 +16,7 @@ from costfs_core._base.labels import matched_positions
 from costfs_core._base.messages import InputError, listed
 from costfs_core.costs.model import CostsLike, as_costs
 from costfs_core.data.names import column_names
-from costfs_core.settings import ON_ITS_OWN, Parameters
+from costfs_core.settings import WITH_PARTNER, Parameters
 from costfs_core.study import Study
 from costfs_core.validation.panels import column_count
 
@@ -29,6 +29,9 @@ class FeatureSelector(SelectorMixin, BaseEstimator):
 
     `n_features` is a count, a fraction of the columns (rounded, and at least one), or "above_noise" for all that beat
     R_max. Only the last runs shuffles. The other parameters are those of `Study`; an array's columns go by position.
+
+    A column that owes most of its score to its partner is kept with it. Where only one place is left, it goes to the
+    best column that needs none.
 
     X may hold text and blanks, which pass through unchanged. As in a `Study`, a DataFrame's record numbers, free text
     and dates are kept only if `include` names them, and its patient column never. Every column of an array is ranked.
@@ -49,7 +52,7 @@ class FeatureSelector(SelectorMixin, BaseEstimator):
 
     def __init__(
         self,
-        measure: str = ON_ITS_OWN,
+        measure: str = WITH_PARTNER,
         costs: CostsLike = None,
         n_features: int | float | Literal["above_noise"] = 10,
         *,
@@ -87,9 +90,10 @@ class FeatureSelector(SelectorMixin, BaseEstimator):
         if self.n_features == "above_noise":
             ranking = study.rank([self.measure], self.costs).set_index("feature")
             self.r_max_, self.p_values_ = ranking[["r_max", "p_value"]].reindex(names).to_numpy().T
-            kept = ranking.index[ranking.above_noise]
+            marked = ranking[ranking.above_noise]
+            kept = [*marked.index, *marked.get("partner", ())]
         else:
-            kept = study.best_first(self.measure, self.costs)[: self._count()]
+            kept = study.best_first(self.measure, self.costs, count=self._count())
         self.support_ = names.isin(kept)
         self.notices_ = [notice.text for notice in study.notices]
         if recoded:

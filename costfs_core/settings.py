@@ -15,9 +15,10 @@ if TYPE_CHECKING:
 
 Baseline = Literal["matched", "paper"]
 Charges = tuple[tuple[tuple[str, ...], float], ...]  # (columns, a charge that is paid once if any of them is used)
-ON_ITS_OWN, IN_COMBINATION, COST_SAVED = "mdl_sampled", "relieff_balanced", "cost_saved"  # measures with a role
+WITH_PARTNER, ON_ITS_OWN = "mdl_paired", "mdl_sampled"  # measures with a role
+IN_COMBINATION, COST_SAVED = "relieff_balanced", "cost_saved"
 ADDED = "added"  # the default measure once columns are known, and for a numeric outcome
-DEFAULT_MEASURES = (ON_ITS_OWN, IN_COMBINATION)
+DEFAULT_MEASURES = (WITH_PARTNER,)
 FEWEST_SHUFFLES = 19  # with fewer, no p-value can reach 0.05
 MOST_SHUFFLES = 9_999
 
@@ -96,7 +97,7 @@ class Scenario:
 class SweepPlan:
     """Which cost to sweep, and between which ratios. None takes the default of `sweep`."""
 
-    measures: tuple[str, ...] = (ON_ITS_OWN, COST_SAVED)
+    measures: tuple[str, ...] = (WITH_PARTNER, COST_SAVED)
     true: str | None = None
     decided: str | None = None
     low: float | None = None
@@ -125,7 +126,7 @@ class PanelPlan:
 class StabilityPlan:
     """Whose ranks to try on subsamples, and how many places count as the top."""
 
-    measure: str = ON_ITS_OWN
+    measure: str = WITH_PARTNER
     top: int = 5
 
 
@@ -168,3 +169,9 @@ class Settings:
     panel: PanelPlan | None = None
     check: CheckPlan | None = None
     stability: StabilityPlan | None = None
+
+    @property
+    def sweep_plan(self) -> SweepPlan:
+        """The plan, which the scenarios follow too. Until there is one, it looks at pairs only if the ranking does."""
+        first = WITH_PARTNER if WITH_PARTNER in self.measures else ON_ITS_OWN
+        return self.sweep or SweepPlan(measures=(first, COST_SAVED))

@@ -16,7 +16,7 @@ from costfs_core.measures.added.known_model import known_covariates
 from costfs_core.measures.added.site_check import SiteCheck
 from costfs_core.measures.baseline import Chance
 from costfs_core.measures.family import Family, Scores
-from costfs_core.measures.order import by_score
+from costfs_core.measures.order import partners_together
 from costfs_core.measures.pairs.family import Pairs
 from costfs_core.measures.paper_baseline import best_random, with_random_attributes
 from costfs_core.measures.ranking import ranking_table
@@ -129,11 +129,16 @@ class Study:
         features = pd.Index(self.ranked.names.take(order), dtype="str", name="feature")
         return pd.DataFrame(scores.T, index=features, columns=[each.name for each in chosen], copy=False)
 
-    def best_first(self, measure: str, costs: CostsLike = None, *, progress: Progress | None = None) -> list[str]:
-        """All features by score alone. No shuffles are run."""
+    def best_first(
+        self, measure: str, costs: CostsLike = None, *, count: int | None = None, progress: Progress | None = None
+    ) -> list[str]:
+        """All features by score alone, or the first `count`. No shuffles are run.
+
+        A column that owes most of its score to its partner is followed by it, and `count` does not part the two.
+        """
         [entry] = measures_named([measure])
         scores = self._scores(entry, self._costs(costs), progress)
-        return [self.ranked.features[index] for index in by_score(scores)]
+        return [self.ranked.features[index] for index in partners_together(scores, count)]
 
     def rank(
         self,
@@ -180,6 +185,13 @@ class Study:
         adjusts = MEASURES[measure].family.adjusts
         sites = self._site_check(adjusts, None).sites if self.ranked.sites else []
         return [*(known_covariates(self.ranked) if adjusts else ()), *sites]
+
+    def sample(self, rows: np.ndarray, measure: str, *, progress: Progress | None = None) -> "Study":
+        """The study of these positions in `ranked`, to see how far one measure's scores stray from those here."""
+        [entry] = measures_named([measure])
+        sample = Study.from_dataset(self.ranked.take(rows), self.parameters)
+        sample._family(entry).follow(self._family(entry), progress)
+        return sample
 
     def _measures(self, names: Sequence[str] | None) -> list[Measure]:
         return measures_named(self.default_measures if names is None else names)

@@ -9,7 +9,7 @@ from costfs_core._base import InputError
 from costfs_core.analyses import Results, gather
 from costfs_core.report import figures, methods_text, report_html
 from costfs_core.saving import settings_json, xlsx_bytes
-from costfs_core.settings import CheckPlan, StabilityPlan, SweepPlan
+from costfs_core.settings import CheckPlan, StabilityPlan
 from pages.runtime import state
 from pages.widgets.charts import show_chart
 from pages.widgets.cost_panel import require_usable_costs
@@ -35,7 +35,7 @@ def choose_parts() -> None:
     st.markdown("**Besides the ranking, include**")
     if settings.measures:
         choose_part("How firm the order is", "stability", stability_plan(), StabilityPlan(measure=settings.measures[0]))
-    choose_part("The sweep of one cost", "sweep", settings.sweep, SweepPlan())
+    choose_part("The sweep of one cost", "sweep", settings.sweep, settings.sweep_plan)
     choose_part("The check on unseen patients", "check", settings.check, CheckPlan())
     st.caption("Scenarios that you save on the What if page are always included.")
 

@@ -28,7 +28,7 @@ RANGE_STOPS = (0.001, 0.01, 0.02, 0.05, 0.1, 0.2, 0.5, 1, 2, 5, 10, 20, 50, 100,
 
 
 def plan() -> SweepPlan:
-    return state.settings().sweep or SweepPlan()
+    return state.settings().sweep_plan
 
 
 def change_plan(**choices: Any) -> None:

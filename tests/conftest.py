@@ -35,7 +35,7 @@ def pytest_xdist_setupnodes():
         subprocess.run([sys.executable, "-c", COMPILE, *measures], cwd=ROOT)  # the tests will report any failure
 
     with ThreadPoolExecutor() as pool:
-        list(pool.map(compile_kernels, [["relieff_balanced", "relieff"], ["mdl_sampled", "pearson", "fssh"]]))
+        list(pool.map(compile_kernels, [["relieff_balanced", "relieff"], ["mdl_paired", "pearson", "fssh"]]))
 
 
 @pytest.fixture(scope="session")

@@ -8,7 +8,6 @@ from costfs_core.charts.diagnostics import agreement_chart, stability_chart
 from costfs_core.charts.explanation import distribution_chart, partner_chart, shuffles_chart
 from costfs_core.diagnostics import stability as subsampling
 from costfs_core.diagnostics.concordance import agreement_sentence
-from costfs_core.diagnostics.partner import likeliest_partner
 from costfs_core.saving.export import figure_bytes
 
 ROWS = 400
@@ -134,8 +133,8 @@ def test_gametes_pair_are_each_others_partner(shared_data, name):
     table = cf.read_table(shared_data / "tables" / name)
     one, other = (column for column in table if "P" in column)
     study = cf.Study(table, table.columns[-1])
-    assert likeliest_partner(study, one).feature == other
-    assert likeliest_partner(study, other).feature == one
+    assert cf.explain(study, one).partner.feature == other
+    assert cf.explain(study, other).partner.feature == one
 
 
 @pytest.mark.parametrize("feature", ["lab [SI]", "colour", "constant"])
@@ -157,7 +156,7 @@ def test_an_unknown_column_is_named(study):
 
 
 def test_agreement_counts_each_measures_verdict(study):
-    ranking = study.rank()
+    ranking = study.rank(["mdl_sampled", "relieff_balanced"])
     votes = cf.agreement(ranking).groupby("feature", sort=False).votes.first()
     assert (votes.index[0], votes["lab"], votes["gene.a"], votes["constant"]) == ("lab", 2, 1, 0)
     assert "“gene.a”" in agreement_sentence(ranking).partition("They differ on")[2]

@@ -99,10 +99,12 @@ def test_saving_nothing_names_the_blanket_decision(study):
 
 def test_verdicts_near_the_line_are_borderline():
     rows = pd.DataFrame({"p_value": [0.005, 0.04, 0.06, 0.2, np.nan], "score": [3, 1.1, 0.9, 0.5, 1], "r_max": 1.0})
+    rows["measure"] = "mdl_sampled"
     assert borderline(rows, 199).tolist() == [False, True, True, False, False]
     assert not borderline(rows, 9999).any()
     few = pd.DataFrame({"p_value": 0.05, "score": [3, 1.1], "r_max": 1.0})
-    assert borderline(few, 19).tolist() == [False, True]
+    assert borderline(few.assign(measure="mdl_sampled"), 19).tolist() == [False, True]
+    assert borderline(few.assign(measure="mdl_paired", p_value=0.02), 99).tolist() == [False, True]
 
 
 def test_a_chart_holds_only_its_own_ranking(study):

@@ -195,10 +195,12 @@ def test_a_cost_edit_keeps_the_study_and_renews_what_was_ranked(app):
 @pytest.mark.parametrize("name", ["screening", "heart"])
 def test_every_closer_look_opens(open_app, name):
     example = EXAMPLES[name]
-    settings = replace(example.settings, parameters=Parameters(shuffles=19))
+    settings = replace(
+        example.settings, measures=("mdl_paired", "relieff_balanced"), parameters=Parameters(shuffles=39)
+    )
     app = open_app("ranking", pd.read_csv(example.path), settings)
     for detail, sign in {
-        "why": "of its own 19 shuffles",
+        "why": "of its own 39 shuffles",
         "duplicates": "nearly the same",
         "agreement": "above noise",
     }.items():

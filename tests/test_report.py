@@ -107,7 +107,7 @@ def test_names_stay_text_in_the_report_and_each_ranking_figure(html):
     assert all(any(name in text for text in texts) for name in (OUTCOME, CASE, HEALTHY, SCENARIO, "<i>ward.csv"))
     for figure in re.findall('<figure aria-label="Ran.*?</figure>', html, re.S):
         assert set(NAMES) <= set(Document(figure).texts)
-    assert html.count('<figure aria-label="Ran') == 3
+    assert html.count('<figure aria-label="Ran') == 2
 
 
 def test_names_stay_text_and_scores_stay_numbers_in_every_table(results):

@@ -64,6 +64,19 @@ def test_version_1_still_opens():
     assert cf.read_settings(b"\xef\xbb\xbf" + VERSION_1.read_bytes()).settings == IN_VERSION_1
 
 
+def test_version_1_without_measures_means_those_of_its_day():
+    def read(version, **settings):
+        file = {"format": "costfs-settings", "version": version, "settings": settings}
+        return cf.read_settings(json.dumps(file).encode()).settings
+
+    old = read(1, sweep={}, stability={}, check={})
+    assert old.measures == ("mdl_sampled", "relieff_balanced")
+    assert old.sweep.measures == read(1).sweep_plan.measures == ("mdl_sampled", "cost_saved")  # as the scenarios do
+    assert old.stability.measure == old.check.measure == "mdl_sampled"
+    assert cf.read_settings(cf.settings_json(old)).settings == old
+    assert read(2).sweep_plan.measures == ("mdl_paired", "cost_saved")
+
+
 @pytest.mark.parametrize("settings", [Settings(), IN_VERSION_1, *(each.settings for each in EXAMPLES.values())])
 def test_settings_come_back_as_they_were(settings):
     assert cf.read_settings(cf.settings_json(settings)).settings == settings
@@ -78,7 +91,7 @@ def test_numbers_come_back_to_the_last_digit():
 @pytest.mark.parametrize(
     ("content", "cause"),
     [
-        (lambda file: file.update(version=2, settings="of another shape"), "version 2, from a newer CostFS"),
+        (lambda file: file.update(version=3, settings="of another shape"), "version 3, from a newer CostFS"),
         (lambda file: file.pop("version"), "no valid version"),
         (lambda file: file.pop("format"), "not a CostFS settings file"),
         (lambda file: file.pop("settings"), "missing required field"),
@@ -129,7 +142,9 @@ def test_the_command_line_gives_the_same_numbers(data_file, tmp_path, capsys):
     assert main(["rank", str(data_file), "--settings", str(saved), "--report", str(report)]) == 0
     out, err = capsys.readouterr()
     expected = cf.Study.from_settings(source.table, IN_VERSION_1).rank(IN_VERSION_1.measures, IN_VERSION_1.costs)
-    pd.testing.assert_frame_equal(pd.read_csv(io.StringIO(out)), expected, check_exact=True)
+    pd.testing.assert_frame_equal(
+        pd.read_csv(io.StringIO(out), dtype=expected.dtypes.to_dict()), expected, check_exact=True
+    )
     assert "may differ" not in err
     html = report.read_text(encoding="utf-8")
     assert all(f"<h2>{title}</h2>" in html for title in ("Cost sweep", "Scenarios", "Check on unseen patients"))

@@ -16,11 +16,10 @@ def test_the_default_ranking_puts_columns_above_noise_first_and_then_goes_by_sco
 
     ranking = cf.Study(table, "class").rank(costs=costs)
 
-    assert list(ranking) == COLUMNS
-    assert list(ranking.measure.unique()) == ["mdl_sampled", "relieff_balanced"]
-    for _, one in ranking.groupby("measure"):
-        assert one.equals(one.sort_values(["above_noise", "score"], ascending=False))
-        assert set(one.feature[:2]) == {"A-c1-90", "A-c2-90"}
+    assert list(ranking) == [*COLUMNS, "alone", "partner", "direction"]
+    assert list(ranking.measure.unique()) == ["mdl_paired"]
+    assert ranking.equals(ranking.sort_values(["above_noise", "score"], ascending=False))
+    assert set(ranking.feature[:2]) == {"A-c1-90", "A-c2-90"}
 
 
 @pytest.mark.parametrize("measure", ["mdl_sampled", "relieff_balanced"])

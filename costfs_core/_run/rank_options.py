@@ -34,7 +34,7 @@ def add_rank_options(parser: ArgumentParser) -> None:
     add("--benefits", action="store_true", help="the matrix holds gains, not costs")
     add("--prevalence", action="append", type=_class_share, metavar="CLASS=SHARE", help="in your practice: ill=2%%")
 
-    add = group("measures", f"`costfs measures` lists them. The defaults are {' and '.join(DEFAULT_MEASURES)}.")
+    add = group("measures", f"`costfs measures` lists them. The default is {' and '.join(DEFAULT_MEASURES)}.")
     add("--measure", dest="measures", action="append", metavar="NAME", help="repeat it for several")
     add("--baseline", choices=get_args(Baseline), help="R_max from shuffles (default), or from five random columns")
     for name, kind, meaning in (

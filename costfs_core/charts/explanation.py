@@ -6,7 +6,7 @@ import altair as alt
 import numpy as np
 import pandas as pd
 
-from costfs_core._base.digits import significant
+from costfs_core._base.digits import percent, significant
 from costfs_core.charts.style import ACCENT, DASH, FONT_SIZE, INK, NOISE, SERIES, SIGNAL, styled
 from costfs_core.diagnostics.explanation import Explanation
 
@@ -55,7 +55,7 @@ def shuffles_chart(explanation: Explanation) -> alt.LayerChart:
     """What the column scores when shuffled, beside R_max and its real score."""
     shuffled, marks = explanation.shuffled, [explanation.score, explanation.r_max]
     low, high = shuffled.min(), shuffled.max()
-    least = (np.ptp([low, high, *marks]) or 1) / 120  # thinner bars would vanish
+    least = (np.nanmax([high, *marks]) - np.nanmin([low, *marks]) or 1) / 120  # thinner bars would vanish
     bins = int(np.clip((high - low) / least, 1, BINS))
     counts, edges = np.histogram(shuffled, bins, (low, max(high, low + least)))
     x = alt.X("score:Q", title="Score", axis=alt.Axis(tickCount=5, format=",.6~g", grid=False))
@@ -64,11 +64,19 @@ def shuffles_chart(explanation: Explanation) -> alt.LayerChart:
         .mark_bar(color=NOISE)
         .encode(x=x, x2="up_to:Q", y=alt.Y("shuffles:Q", title="Shuffles").axis(tickCount=4), y2=alt.datum(0))
     ]
-    passes = explanation.score > explanation.r_max
+    passes, paired = explanation.score > explanation.r_max, explanation.alone != explanation.score
     for score, on_right, label, colour, dash in (
-        (explanation.score, passes, "Its score", SIGNAL, (1, 0)),
+        (
+            explanation.score,
+            passes,
+            "With its partner" if paired else "Its score",
+            SIGNAL,
+            (1, 0),
+        ),
         (explanation.r_max, not passes, "R_max", ACCENT, DASH),
     ):
+        if np.isnan(score):  # dependent rows have no R_max
+            continue
         line = alt.Chart(pd.DataFrame({"score": [score]})).encode(x=x)
         align: Any = "left" if on_right else "right"
         layers += [
@@ -85,17 +93,22 @@ def partner_chart(explanation: Explanation) -> alt.LayerChart:
     counts = partner.cells
     cells = counts.astype({"own": str, "partner": str}).assign(
         share=counts.cases / counts.rows,
+        risk=(counts.cases / counts.rows).map(percent),
         label=[f"{cases:,} of {rows:,}" for cases, rows in zip(counts.cases, counts.rows, strict=True)],
     )
-    plain: dict[str, Any] = {"ticks": False, "domain": False, "labelAngle": 0}
+    titles = {"own": explanation.feature, "partner": partner.feature}
+    across, down = sorted(titles, key=lambda field: len(counts[field].cat.categories))  # a long list goes down the page
+    plain: dict[str, Any] = {"ticks": False, "domain": False, "labelAngle": 0, "labelLimit": 110}
     grid = alt.Chart().encode(
-        x=alt.X("own:N", sort=list(counts.own.cat.categories), title=explanation.feature, axis=alt.Axis(**plain)),
-        y=alt.Y("partner:N", sort=list(counts.partner.cat.categories[::-1]), title=partner.feature).axis(**plain),
+        x=alt.X(f"{across}:N", sort=list(counts[across].cat.categories), title=titles[across]).axis(**plain),
+        y=alt.Y(f"{down}:N", sort=list(counts[down].cat.categories[::-1]), title=titles[down]).axis(**plain),
     )
     shades = alt.Scale(range=["#fdf1e7", "#f08a3e"], domainMin=0, interpolate="rgb")
-    legend = alt.Legend(title=f"Share that is “{explanation.case}”", format="%", titleLimit=400, tickCount=3)
+    ink = "#1d232b"  # the cells are light on either theme
     layers = (
-        grid.mark_rect(stroke=NOISE, strokeWidth=0.5).encode(color=alt.Color("share:Q", scale=shades, legend=legend)),
-        grid.mark_text(color="#1d232b").encode(text="label:N"),  # the cells are light on either theme
+        grid.mark_rect(stroke=NOISE, strokeWidth=0.5).encode(color=alt.Color("share:Q", scale=shades, legend=None)),
+        grid.mark_text(color=ink, fontWeight="bold", fontSize=FONT_SIZE + 2, dy=-8).encode(text="risk:N"),
+        grid.mark_text(color=ink, fontSize=FONT_SIZE - 2, dy=10).encode(text="label:N"),
     )
-    return styled(alt.LayerChart(layer=list(layers), data=cells, height=alt.Step(44)))
+    title = alt.Title(f"Share that is “{partner.label}”", fontSize=FONT_SIZE, frame="group")
+    return styled(alt.LayerChart(layer=list(layers), data=cells, height=alt.Step(52), title=title))

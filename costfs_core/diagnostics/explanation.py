@@ -6,14 +6,14 @@ import numpy as np
 import pandas as pd
 
 from costfs_core._base.digits import figure, percent, significant
-from costfs_core._base.messages import Progress, counted, listed
+from costfs_core._base.messages import Progress, counted
 from costfs_core.costs.model import CostsLike
-from costfs_core.data.dataset import Dataset
-from costfs_core.diagnostics.partner import Partner, likeliest_partner
-from costfs_core.diagnostics.ranges import Ranges, ranges
+from costfs_core.diagnostics.partner import Partner, risk_grid
+from costfs_core.diagnostics.ranges import class_counts, ranges
+from costfs_core.diagnostics.rule import Rule, cheapest_rule
 from costfs_core.measures.baseline import ROUNDING
 from costfs_core.measures.registry import MEASURES
-from costfs_core.settings import ON_ITS_OWN, Baseline
+from costfs_core.settings import COST_SAVED, ON_ITS_OWN, WITH_PARTNER, Baseline
 from costfs_core.study import Study
 
 RANGES = 8
@@ -25,44 +25,29 @@ _R_MAX_IS = {
 }
 
 
-@dataclass(frozen=True)
-class Rule:
-    """Calling a row a case by this column alone, counted on the rows where it is known."""
-
-    condition: str
-    caught: int
-    cases: int
-    false_alarms: int
-    others: int
-
-
 @dataclass(frozen=True, eq=False, kw_only=True)
 class Explanation:
     feature: str
     measure: str
     case: str
     score: float
+    alone: float  # the score without its partner
+    scored_cut: float  # NaN where the measure cuts nothing
     r_max: float
     baseline: Baseline
     shuffled: np.ndarray  # the column's score in each of its own shuffles
-    cut: float  # NaN where the column splits on its values
+    cut: float  # the rule's, or without one the measure's; NaN where the column splits on its values
     counts: pd.DataFrame  # a row for each range or category, then one for blanks if any; a column for each class
     above_cut: int | None  # the first of those rows that lies above the cut
     blanks: pd.Series  # by class
     rule: Rule | None
-    partner: Partner | None  # sought only for a column that stands above noise in combination, but not alone
+    partner: Partner | None
 
     @property
     def rule_sentence(self) -> str:
-        if not (rule := self.rule):
-            return f"No value of “{self.feature}” sets “{self.case}” apart."
-        return (
-            f"Deciding “{self.case}” when “{self.feature}” is {rule.condition} catches {rule.caught:,} of "
-            f"{counted(rule.cases, 'case')} ({percent(rule.caught / rule.cases)}), with "
-            f"{counted(rule.false_alarms, 'false alarm')} among {counted(rule.others, 'other')} "
-            f"({percent(rule.false_alarms / rule.others)}). The rule was chosen on these same rows, so expect a "
-            "little less of it on new ones."
-        )
+        if self.rule:
+            return self.rule.sentence(self.feature, self.case, len(self.counts.columns))
+        return f"At these costs, no rule on “{self.feature}” alone is cheaper than deciding the same for everyone."
 
     @property
     def blanks_sentence(self) -> str:
@@ -76,91 +61,89 @@ class Explanation:
 
     @property
     def shuffles_sentence(self) -> str:
-        reached = np.count_nonzero(self.shuffled >= self.score - ROUNDING * np.abs(self.shuffled).max())
-        return (
-            f"It scores {figure(self.score)}, which {f'{reached:,}' if reached else 'none'} of its own "
-            f"{len(self.shuffled):,} shuffles reached. To stand above noise it must pass R_max, {figure(self.r_max)}, "
-            f"{_R_MAX_IS[self.baseline]}."
-        )
+        reached = np.count_nonzero(self.shuffled >= self.alone - ROUNDING * np.abs(self.shuffled).max())
+        cut = "" if np.isnan(self.scored_cut) else f" at a cut of {significant(self.scored_cut, 6)}"
+        sentences = [
+            f"{'Alone it' if self.alone != self.score else 'It'} scores {figure(self.alone)}{cut}, which "
+            f"{f'{reached:,}' if reached else 'none'} of its own {len(self.shuffled):,} shuffles reached."
+        ]
+        if self.alone != self.score:
+            sentences.append(f"With its partner it scores {figure(self.score)}.")
+        if not np.isnan(self.r_max):
+            sentences.append(
+                f"To stand above noise it must pass R_max, {figure(self.r_max)}, {_R_MAX_IS[self.baseline]}."
+            )
+        return " ".join(sentences)
 
     @property
     def partner_sentence(self) -> str:
-        if not self.partner:
-            return ""
-        return (
-            f"“{self.feature}” does not stand above noise on its own. Its likeliest partner is "
-            f"“{self.partner.feature}”: no other column adds as much to it, beyond what each tells alone. "
-            "That is a lead, not a test."
-        )
+        return self.partner.sentence(self.feature) if self.partner else ""
 
 
 def explain(
     study: Study,
     feature: str,
-    measure: str = ON_ITS_OWN,
+    measure: str = WITH_PARTNER,
     costs: CostsLike = None,
     baseline: Baseline = "matched",
     *,
     progress: Progress | None = None,
 ) -> Explanation:
-    """One column's distribution in each class, its cut, its blanks, its own shuffles and any partner.
+    """Why one column stands where it does: its distribution, a rule, its own shuffles and any partner.
 
+    Parameters
+    ----------
+    study
+        The table and its outcome.
+    feature
+        The column to explain.
+    measure, costs, baseline
+        As in `Study.rank`.
+
+    Returns
+    -------
+    Explanation
+        `counts` has the rows of each class in each range or category. `rule` is the cheapest way to decide by this
+        column alone, at `cut`, or None if that is no cheaper than deciding the same for everyone. `partner` holds the
+        cases in each combination with the column's partner, if it has one. `rule_sentence`, `blanks_sentence`,
+        `shuffles_sentence` and `partner_sentence` say the same in words.
+
+    Examples
+    --------
     >>> import costfs_core as cf
     >>> table, costs = cf.make_problem("C2i")
     >>> cf.explain(cf.Study(table, "class"), "A-c2-90", costs=costs).rule.condition
     '“1”'
     """
     shuffled = study.shuffled_scores(measure, feature, costs, progress=progress)
-    dataset, position = study.ranked, study.ranked.position[feature]
+    dataset, position, model = study.ranked, study.ranked.position[feature], study.cost_model(costs)
 
     def row_of(name: str) -> pd.Series:
         return study.rank([name], costs, baseline, progress=progress).set_index("feature").loc[feature]
 
-    row = row_of(measure)
-    # The one-column measure gives the cut where this one has none, and says what is useful alone.
-    alone = row if MEASURES[measure].family.finds_cuts else row_of(ON_ITS_OWN)
-    parts = ranges(dataset, position, RANGES, MOST_CATEGORIES, alone.cut)
-    counts = _counts(dataset, parts)
+    row, cheapest_cut = row_of(measure), row_of(COST_SAVED).cut
+    rule = cheapest_rule(dataset, position, cheapest_cut, model)
+    cut = cheapest_cut if rule else row.cut if MEASURES[measure].family.finds_cuts else row_of(ON_ITS_OWN).cut
+    parts = ranges(dataset, position, RANGES, MOST_CATEGORIES, cut)
+    counts = pd.DataFrame(class_counts(dataset, parts), [*parts.labels, BLANK], list(dataset.classes))
     blanks = counts.iloc[-1]
-    in_combination = MEASURES[measure].sees_interactions and row.above_noise and not alone.above_noise
+    # A measure that sees combinations but names no partner borrows that of the measure that does.
+    borrows = "partner" not in row and MEASURES[measure].sees_interactions and row.above_noise
+    partner = (row_of(WITH_PARTNER) if borrows else row).get("partner")
     return Explanation(
         feature=feature,
         measure=measure,
         case=dataset.classes[dataset.case],
         score=row.score,
+        alone=row.alone if "partner" in row else row.score,
+        scored_cut=row.cut,
         r_max=row.r_max,
         baseline=baseline,
         shuffled=shuffled,
-        cut=alone.cut,
+        cut=cut,
         counts=counts if blanks.any() else counts.iloc[:-1],
         above_cut=parts.above_cut,
         blanks=blanks,
-        rule=_rule(dataset, position, alone.cut),
-        partner=likeliest_partner(study, feature, progress=progress) if in_combination else None,
+        rule=rule,
+        partner=risk_grid(dataset, feature, partner, model) if partner in dataset.position else None,
     )
-
-
-def _counts(dataset: Dataset, parts: Ranges) -> pd.DataFrame:
-    """Range × class, with the blanks last."""
-    labels, classes = [*parts.labels, BLANK], len(dataset.classes)
-    cells = np.bincount(parts.codes % len(labels) * classes + dataset.y, minlength=len(labels) * classes)
-    return pd.DataFrame(cells.reshape(-1, classes), index=labels, columns=list(dataset.classes))
-
-
-def _rule(dataset: Dataset, position: int, cut: float) -> Rule | None:
-    """Flag the side of the cut, or the values, where cases are commoner than among all known rows."""
-    values = dataset.values[position]
-    if np.isnan(cut):
-        parts = ranges(dataset, position, RANGES, most_categories=len(values))
-    else:
-        sides = f"{significant(cut, 6)} or less", f"above {significant(cut, 6)}"
-        parts = Ranges(np.where(np.isnan(values), -1, values > cut), sides)
-    counts = _counts(dataset, parts).to_numpy()[:-1]
-    cases = counts[:, dataset.case]
-    others = counts.sum(axis=1) - cases
-    flagged = cases * others.sum() > others * cases.sum()
-    if not flagged.any():
-        return None
-    labels = [parts.labels[index] for index in np.flatnonzero(flagged)]
-    condition = f"{'one of ' if len(labels) > 1 else ''}{listed(labels)}" if np.isnan(cut) else labels[0]
-    return Rule(condition, *(int(each) for kind in (cases, others) for each in (kind[flagged].sum(), kind.sum())))

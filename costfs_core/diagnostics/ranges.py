@@ -35,6 +35,12 @@ def ranges(dataset: Dataset, position: int, count: int, most_categories: int, cu
     return Ranges(codes, tuple(labels), None if np.isnan(cut) else int(group[distinct > cut][0]))
 
 
+def class_counts(dataset: Dataset, parts: Ranges) -> np.ndarray:
+    """Range × class, with the blanks last."""
+    rows, classes = len(parts.labels) + 1, len(dataset.classes)
+    return np.bincount(parts.codes % rows * classes + dataset.y, minlength=rows * classes).reshape(rows, classes)
+
+
 def _commonest(labels: list[str], sizes: np.ndarray, most: int) -> tuple[np.ndarray, list[str]]:
     if len(labels) <= most:
         return np.arange(len(labels)), labels

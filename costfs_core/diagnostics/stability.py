@@ -78,6 +78,7 @@ def stability(
     A half strays from the whole table about as far as the table does from its population; a larger part would
     make ranks look firmer than they are. Each rank interval holds at least the middle 90% of a column's ranks.
     Relief and FSSH get about 5,000 rows of a long table at a time, which errs towards looser ranks.
+    `mdl_paired` tries the whole table's pairs again on each half, which needs half the evidence to admit one.
 
     >>> import costfs_core as cf
     >>> table, costs = cf.make_problem("C2i")
@@ -95,7 +96,7 @@ def stability(
     best, worst = np.empty((2, draws, len(dataset.features)), dtype=np.int32)
     for draw in range(draws):
         report = standing_at(progress, draw / draws, f"Ranking random sample {draw + 1} of {draws}")
-        sample = Study.from_dataset(dataset.take(drawn_by_class(dataset.y, sizes, random)), study.parameters)
+        sample = study.sample(drawn_by_class(dataset.y, sizes, random), measure, progress=report)
         scores = sample.scores([measure], costs, progress=report)[measure].reindex(dataset.features).to_numpy()
         best[draw], worst[draw] = _rank_span(scores, sample.ranked.varies)
     sampled_rows = int(sizes.sum()) if (2 * sizes < dataset.class_counts).any() else None
@@ -105,7 +106,7 @@ def stability(
 def _sample_sizes(class_counts: np.ndarray, measure: Measure) -> np.ndarray:
     """Half of each class; or less of a long table, where the measure compares every row with every other."""
     halves = (class_counts + 1) // 2
-    if not measure.sees_interactions or halves.sum() <= MOST_COMPARED_ROWS:
+    if not measure.family.compares_rows or halves.sum() <= MOST_COMPARED_ROWS:
         return halves
     return np.minimum(halves, np.maximum(class_counts * MOST_COMPARED_ROWS // class_counts.sum(), FEWEST_OF_A_CLASS))
 

@@ -15,7 +15,7 @@ from costfs_core.measures.shapley.family import Shapley
 from costfs_core.measures.splits import criteria
 from costfs_core.measures.splits.family import Splits
 from costfs_core.measures.two_group import family as two_group
-from costfs_core.settings import DEFAULT_MEASURES
+from costfs_core.settings import COST_SAVED, DEFAULT_MEASURES, IN_COMBINATION
 
 
 class Paper(Enum):
@@ -402,7 +402,7 @@ _ENTRIES = (
 )
 
 MEASURES = {measure.name: measure for measure in _ENTRIES}
-FEATURED = (*DEFAULT_MEASURES, "cost_saved")  # offered first, in plain words
+FEATURED = (*DEFAULT_MEASURES, COST_SAVED, IN_COMBINATION)  # offered first, in plain words
 
 
 def measures_named(names: Sequence[str] | None) -> list[Measure]:

@@ -120,7 +120,7 @@ def _baseline_method(results: Results, cite: Cite) -> Iterator[str]:
         f"{results.settings.parameters.shuffles:,} random permutations {cite('maxima')}, set for a family-wise error "
         f"rate of {ALPHA:.0%} for each measure and cost matrix."
     )
-    if simulated := [each.paper_label for each in _measures_used(results) if each.sees_interactions]:
+    if simulated := [each.paper_label for each in _measures_used(results) if each.family.compares_rows]:
         yield (
             f"For {', '.join(simulated)}, scores were first standardised by each column's own permutations; "
             "that procedure is calibrated by simulation and is not an exact test."

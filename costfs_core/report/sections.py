@@ -95,6 +95,9 @@ def _ranking_cells(rows: pd.DataFrame, shuffles: int) -> pd.DataFrame:
         if field in rows and rows[field].notna().any():
             cells[heading] = rows[field].map(figure, na_action="ignore")
     cells["Above noise"] = verdicts.mask(findings.borderline(rows, shuffles), verdicts + ", borderline")
+    for field, heading in {"partner": "Partner", "direction": "Direction"}.items():
+        if field in rows and rows[field].notna().any():
+            cells[heading] = rows[field]
     if rows.cut.notna().any():
         cells["Cut"] = rows.cut.map("{:,.7g}".format, na_action="ignore")
     return cells.fillna("")

@@ -13,13 +13,13 @@ from costfs_core._base.messages import InputError, Notice, listed
 from costfs_core.costs.prices import as_charges
 from costfs_core.measures.registry import measures_named
 from costfs_core.saving.json_file import JsonFormat
-from costfs_core.settings import Settings
+from costfs_core.settings import COST_SAVED, IN_COMBINATION, ON_ITS_OWN, Settings
 from costfs_core.whatif.scenarios import checked_scenarios
 
 if TYPE_CHECKING:
     from costfs_core.reading import Source
 
-VERSION = 1  # raise it when a file could be misread by the CostFS before
+VERSION = 2  # raise it when a file could be misread by the CostFS before
 MOST_MEGABYTES = 10
 _SETTINGS = JsonFormat("settings", VERSION, MOST_MEGABYTES, origin="from the Report page")
 
@@ -58,6 +58,8 @@ def settings_json(settings: Settings, source: Source | None = None) -> bytes:
 def read_settings(file: str | PathLike[str] | bytes) -> SettingsFile:
     """Open a settings file, given as a path or as its contents. A field that it omits takes its default."""
     raw = _SETTINGS.content(file)
+    if raw["version"] == 1:
+        _name_version_1_measures(raw.get("settings"))
     try:
         saved = msgspec.convert(raw, SettingsFile)
         _check_choices(saved.settings)
@@ -67,6 +69,17 @@ def read_settings(file: str | PathLike[str] | bytes) -> SettingsFile:
     if unknown := list(_unknown_fields(raw, msgspec.to_builtins(saved))):
         raise _SETTINGS.damaged(f"there is no setting {listed(unknown)}")
     return saved
+
+
+def _name_version_1_measures(settings: Any) -> None:
+    """Where a version 1 file names no measure, it means the defaults of its day."""
+    if not isinstance(settings, dict):
+        return
+    settings.setdefault("measures", [ON_ITS_OWN, IN_COMBINATION])
+    alone = {"measure": ON_ITS_OWN}
+    for plan, defaults in {"sweep": {"measures": [ON_ITS_OWN, COST_SAVED]}, "stability": alone, "check": alone}.items():
+        if isinstance(settings.get(plan), dict):
+            settings[plan] = defaults | settings[plan]
 
 
 def _check_choices(settings: Settings) -> None:

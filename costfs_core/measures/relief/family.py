@@ -27,6 +27,7 @@ SELECTION_MARGIN = 0.25  # what to leave out is chosen from the same data, so th
 class Relief(Family):
     title = "Columns in combination (Relief)"
     sees_interactions = True
+    compares_rows = True
 
     def scores(self, formula: Formula, costs: CostModel, progress: Progress | None) -> Scores:
         variant = self._variant(formula, costs)

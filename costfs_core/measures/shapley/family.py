@@ -33,6 +33,7 @@ class Draws(NamedTuple):
 class Shapley(Family):
     title = "Shapley value"
     sees_interactions = True
+    compares_rows = True
 
     @cached_property
     def game(self) -> Game:

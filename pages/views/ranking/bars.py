@@ -35,7 +35,7 @@ def ranked_bars(top: int) -> dict[str, pd.DataFrame]:
         places[name].container(key=f"measure-title-{name}").markdown(title)
 
     rankings = {}
-    for name in sorted(names, key=lambda name: MEASURES[name].sees_interactions):
+    for name in sorted(names, key=lambda name: MEASURES[name].family.compares_rows):
         with places[name]:
             try:
                 ranking = rankings[name] = _rank(name)

@@ -119,11 +119,13 @@ def _agreement(rankings: Rankings, top: int) -> None:
 
 def _table(rankings: Rankings, top: int) -> None:
     ranking = pd.concat(rankings.values(), ignore_index=True)
-    numbers = {"score": "Score", "r_max": "R_max", "p_value": "Adjusted p", "standard_error": "Standard error"}
+    numbers = {"score": "Score", "r_max": "R_max", "p_value": "Family-wise p", "standard_error": "Standard error"}
+    numbers["alone"] = "Score alone"
     columns: dict[str, Any] = {
         name: st.column_config.NumberColumn(head, format="%.4g") for name, head in numbers.items()
     }
     columns |= {"measure": "Measure", "feature": "Column", "rank": "Rank", "above_noise": "Above noise", "cut": "Cut"}
+    columns |= {"partner": "Partner", "direction": "Direction"}
     shown = ranking.assign(measure=ranking.measure.map({name: MEASURES[name].label for name in rankings}))
     st.dataframe(shown, hide_index=True, column_config=columns, placeholder="", alt="Every column's score and verdict")
     table_downloads("ranking", ranking)

@@ -58,13 +58,13 @@ def known_model(dataset: Dataset, covariates: Sequence[Covariate]) -> Regression
         terms[:, rows] = np.vstack([np.empty((0, len(rows))), *parts])
         return regression(dataset, terms, rows)
 
-    parts, model = curves, fitted(curves)
+    parts, model, equal = curves, fitted(curves), np.ones(len(dataset.classes))
     pairs = list(combinations(range(len(covariates)), 2))
     # First the products of lines, then of each one's curve with the other's line.
     for factors in (lines, curves):
         if not pairs:
             break
-        test = ScoreTest(model, np.ones(len(dataset.classes)))
+        test = ScoreTest(model, equal)
         tried = {}
         for one, other in pairs:
             if len(factors[one]) * len(lines[other]) <= 2 * MOST_CATEGORIES:
@@ -77,6 +77,11 @@ def known_model(dataset: Dataset, covariates: Sequence[Covariate]) -> Regression
                 parts, used = [*parts, product], used + len(product)
                 pairs += [pair, pair[::-1]]
         model = fitted(parts) if pairs else model
+    # The outcome may follow a sum of several columns, but not along the curve that the regression assumes.
+    if len(covariates) > 1 and len(model.predictors) == 1 and model.parameters + knots <= room:
+        link = curve(model.predictors[0].round(9), knots)
+        if ScoreTest(model, equal).p_values(Candidates.of(link[None].copy()))[0] < ALPHA:
+            return fitted([*parts, link])
     return model
 
 

@@ -20,6 +20,8 @@ ROWS_FOR_A_CASE = 2  # a numeric outcome carries as many parameters as if half i
 class Regression(ABC):
     """Fitted to the dataset's `rows`. `terms` covers all the dataset's rows, so that fits to parts can share it."""
 
+    predictors: np.ndarray  # (d, rows): the linear ones
+
     def __init__(self, dataset: Dataset, terms: np.ndarray, rows: np.ndarray) -> None:
         self.terms, self.rows = terms, rows
         basis = self.basis
@@ -57,8 +59,14 @@ class Linear(Regression):
     def _fit(self, dataset: Dataset, basis: np.ndarray) -> None:
         rows = self.rows
         [scores] = normal_scores(np.asarray(dataset.response.values)[None, rows])
-        left = scores - (basis @ scores / len(rows)) @ basis
-        self._residuals = left / np.sqrt(max(left @ left / max(len(rows) - len(basis), 1), 1e-6))
+
+        def standardised_residuals(values: np.ndarray) -> np.ndarray:
+            left = values - (basis @ values / len(rows)) @ basis
+            return left / np.sqrt(max(left @ left / max(len(rows) - len(basis), 1), 1e-6))
+
+        self.predictors = (basis @ scores / len(rows))[None] @ basis
+        # Bounded like ranks, so that an outcome with heavy tails loses no power.
+        self._residuals = standardised_residuals(np.tanh(0.8 * standardised_residuals(scores)))
         leverage = (basis * basis).sum(axis=0) / len(rows)
         self._errors = (self._residuals / np.sqrt(np.maximum(1 - leverage, 1e-6))).astype(np.float32)
 
@@ -85,6 +93,7 @@ class Logistic(Regression):
         fit, self._membership, self._exposure = fit_classes(
             basis, response.membership.T[self._classes], penalty, response.follow_up
         )
+        self.predictors = fit.coefficients @ basis
         self._risks = fit.probabilities.clip(1e-9, 1 - 1e-9)
         self._observed = 1.0 if self._exposure is None else share_observed(self._risks, self._exposure)
         # An overfitted model's draws vary less than its real residuals do.

@@ -47,8 +47,8 @@ _DRESSED = (
 _FLAG_WORD = r"(?i:(?:(?:crit(?:ical(?:ly)?)?|panic|very) )?(?:high|low)|hi|lo|normal|abn(?:ormal)?|crit(?:ical)?)"
 _FLAG = rf"(?:{_FLAG_WORD}|C?[HL]|HH|LL|[AN]|[*!↑↓]+)[*!]*"
 _FLAGS = (
-    rf"^(?:HH?|LL?) |^[*↑↓]+ ?| ?[(\[](?:{_FLAG}|[\d.,]+ ?[-–] ?[\d.,]+)[)\]]$| {_FLAG_WORD}$| ?(?:[HL]?!+|[HL]\*+)$"
-    rf"|(?P<unit>[\pL%]) {_FLAG}$"
+    rf"^(?:HH?|LL?) |^[*↑↓]+ ?| ?[(\[](?:{_FLAG}|[\d.,]+ ?[-–] ?[\d.,]+)[)\]]$| (?:{_FLAG_WORD}|A)$"
+    rf"| ?(?:[HL]?!+|[HL]\*+)$|(?P<unit>[\pL%]) {_FLAG}$"
 )
 
 

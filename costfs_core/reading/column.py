@@ -92,20 +92,17 @@ def as_numbers(column: Column, unit_names: list[str], remarks: Remarks) -> np.nd
     if column.has(FLAG).any() and np.isin(values[numbers], range(MANY_VALUES)).all():  # "1 (low)", "2 (high)"
         numbers &= ~column.has(FLAG)
     with_unit = numbers & column.has(UNIT)
+    if with_unit.any():
+        with_unit &= ~_lettered_flags(column, unit_names, numbers, with_unit)
     bare = numbers & ~with_unit
     if with_unit.any():
         unit = np.bincount(column.units[with_unit], column.counts[with_unit]).argmax()
         same = with_unit & (column.units == unit)
-        units = {unit_names[each] for each in set(column.units[with_unit].tolist())}
-        if units <= _FLAGS and (bare.any() or (len(units) > 1 and numbers.sum() >= MANY_VALUES)):
-            if units == {"l"} and (usual := np.median(values[bare])) >= 100:
-                numbers = bare | (with_unit & (values > usual / 10))  # not 2 L among millilitres
-        else:
-            # A rare "180 lb" among bare numbers is in another unit than they are.
-            accepted = 2 * column.count(same) > column.count(numbers) or not re.search(r"\w", unit_names[unit])
-            numbers = bare | (same & accepted)
-            if (with_unit & ~same).any() and numbers.sum() < MANY_VALUES:  # "1 mild", "2 severe"
-                return None
+        # A rare "180 lb" among bare numbers is in another unit than they are.
+        accepted = 2 * column.count(same) > column.count(numbers) or not re.search(r"\w", unit_names[unit])
+        numbers = bare | (same & accepted)
+        if (with_unit & ~same).any() and numbers.sum() < MANY_VALUES:  # "1 mild", "2 severe"
+            return None
         if unit_names[unit] == "%" and bare.any() and np.abs(values[bare]).max() <= 1 < np.abs(values[same]).max():
             values[same] /= 100  # a spreadsheet stores 45% as 0.45
     words = column.filled & ~numbers
@@ -122,6 +119,18 @@ def as_numbers(column: Column, unit_names: list[str], remarks: Remarks) -> np.nd
     column.remark(remarks, Remark.LIMITS, numbers & column.has(LIMIT))
     column.remark(remarks, Remark.UNITS, numbers & column.has(UNIT | FLAG))
     return np.select([numbers, lowest, highest], [values, -np.inf, np.inf], np.nan)
+
+
+def _lettered_flags(column: Column, unit_names: list[str], numbers: np.ndarray, with_unit: np.ndarray) -> np.ndarray:
+    """The cells whose H or L is a flag, not hours or litres."""
+    units = [unit for unit in np.unique(column.units[with_unit]).tolist() if unit_names[unit] in _FLAGS]
+    flagged, bare = with_unit & np.isin(column.units, units), numbers & ~with_unit
+    is_a_lab = bare.any() or (len(units) > 1 and numbers.sum() >= MANY_VALUES)
+    if not is_a_lab or column.count(with_unit & ~flagged) > _FEW_WORDS * column.count(numbers):
+        return np.zeros_like(flagged)
+    if [unit_names[unit] for unit in units] == ["l"] and (usual := np.median(column.values[bare])) >= 100:
+        return flagged & (column.values > usual / 10)  # not 2 L among millilitres
+    return flagged
 
 
 def _beyond_the_scale(column: Column, numbers: np.ndarray, words: np.ndarray) -> tuple[np.ndarray, np.ndarray]:

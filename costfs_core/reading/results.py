@@ -9,7 +9,7 @@ import numpy as np
 import pandas as pd
 import pyarrow as pa
 
-from costfs_core.reading.cells import DATE, NUMBER, WORD
+from costfs_core.reading.cells import DATE, LIMIT, NUMBER, WORD
 from costfs_core.reading.column import MANY_VALUES, Column
 from costfs_core.reading.dates import parse_dates
 from costfs_core.reading.grid import TEXT
@@ -29,7 +29,7 @@ def as_durations(column: Column, remarks: Remarks) -> np.ndarray | None:
         return None
     zero = column.values == 0  # any other bare number could be hours or minutes
     texts, others = column.texts.filter(timed).to_pylist(), column.filled & ~timed & ~zero
-    are_titres = len(texts) < MANY_VALUES and all(re.fullmatch(r"1:\d+", text) for text in texts)
+    are_titres = all(re.fullmatch("1:(10|16|20|25|32|40|50)", text) for text in texts)
     if are_titres or (len(texts) <= others.sum() and column.count(timed) <= column.count(others)):
         return None
     hours = np.where(zero, 0, np.nan)
@@ -72,17 +72,22 @@ def with_bands_restored(column: Column, remarks: Remarks) -> Column | None:
     """A spreadsheet turns 3-5 into 3 May or 5 March, and 10-14 into October 2014. Real dates would overlap as bands."""
     dated, short = column.has(DATE), column.shapes == Shape.DAY_AND_MONTH
     changed = dated | short
-    if not changed.any() or column.filled.sum() > _MOST_BANDS:
+    if (
+        not changed.any()
+        or column.filled.sum() > _MOST_BANDS
+        or 20 * column.count(changed) < column.count(column.filled)
+    ):
         return None
     intact = column.matching(column.traits == WORD, _BAND)
     bands = [tuple(map(int, re.findall(_BAND, text)[0])) for text in _texts(column, intact)]
-    width = float(np.median([high - low for low, high in bands])) if bands else 0
     days = pd.DatetimeIndex(parse_dates(column.texts.filter(dated))[0] if dated.any() else [])
     if (days != days.normalize()).any():
         return None
-    restored = [*(_band_of_a_date(day, width) for day in days), *map(_band_of_a_text, _texts(column, short))]
+    restored = [*(_band_of_a_date(day, bands) for day in days), *map(_band_of_a_text, _texts(column, short))]
     gaps = [later[0] - earlier[1] for earlier, later in pairwise(sorted({*bands, *restored}))]
-    adjoin = len(gaps) >= 2 - (column.has(NUMBER) & ~changed).any() and max(gaps) <= 1
+    adjoin = (
+        len(gaps) + (column.has(NUMBER) & ~changed).any() + column.has(LIMIT).any() >= 2 and max(gaps, default=0) <= 1
+    )
     if min(gaps, default=0) < 0 or any(low == high for low, high in restored) or not (bands or adjoin):
         return None
     column.remark(remarks, Remark.BANDS, changed)
@@ -91,16 +96,22 @@ def with_bands_restored(column: Column, remarks: Remarks) -> Column | None:
     return replace(column, texts=pa.array(texts, TEXT))
 
 
-def _band_of_a_date(day: pd.Timestamp, width: float) -> tuple[int, ...]:
+def _band_of_a_date(day: pd.Timestamp, intact: list[tuple[int, ...]]) -> tuple[int, ...]:
+    """1 October 2014 was 1-10 or 10-14: the one that fits between the other bands, and is nearer their width."""
     readings = [tuple(sorted([day.day, day.month]))]
     if day.day == 1 and day.year % 100 > day.month:
         readings.append((day.month, day.year % 100))
-    return min(readings, key=lambda band: abs(band[1] - band[0] - width))
+    width = np.median([high - low for low, high in intact] or [0])
+
+    def misfit(band: tuple[int, ...]) -> tuple[bool, float]:
+        return any(band[0] < high and low < band[1] for low, high in intact), abs(band[1] - band[0] - width)
+
+    return min(readings, key=misfit)
 
 
 def _band_of_a_text(text: str) -> tuple[int, ...]:
     return tuple(
-        sorted(int(part) if part.isdigit() else MONTHS.index(part) + 1 for part in re.split(r"\W+", text.lower()))
+        sorted(int(part) if part.isdigit() else MONTHS.index(part) + 1 for part in re.split(r"\W+", text.casefold()))
     )
 
 

@@ -27,8 +27,8 @@ _PATTERNS = {
     Shape.ERROR: SPREADSHEET_ERROR,
     # Not ND, which is as often “not done”.
     Shape.UNDETECTED: (
-        r"(?i:((target )?(not|none?)[- ]?|un)(detect(ed|able|s)?|reactive)|n[eé]g(ati(ve?|f|vo))?|-ve|nil|no growth"
-        rf"|nicht nachweisbar|[ui]ndetectable|tnd|bl(o?[dq])|b[dq]l|oor ?<|(<|below|under|less than) ?{_LIMIT})"
+        r"(?i:((target )?(not|none?)[- ]?)(det(ect(ed|able|s)?)?|reactive)|n[eé]g(ati(ve?|f|vo))?|-ve|nil|no growth"
+        rf"|nicht nachweisbar|[ui]ndetect(able|ed)|tnd|bl(o?[dq])|b[dq]l|oor ?<|(<|below|under|less than) ?{_LIMIT})"
         + _REMARK
     ),
     Shape.OVER_RANGE: rf"(?i:tntc|too numerous to count|alq|oor ?>|(>|above|over|greater than) ?{_LIMIT}){_REMARK}",

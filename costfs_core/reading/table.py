@@ -97,7 +97,7 @@ def _remark_on_errors(cells: Cells, layout: Layout, remarks: Remarks) -> None:
         return
     for name, entries in zip(layout.names, layout.entries, strict=True):
         if len(errors := entries[is_error[entries]]):
-            kind = Remark.ERRORS if cells.traits[entries].any() else Remark.BROKEN
+            kind = Remark.ERRORS if len(errors) <= 9 * np.count_nonzero(cells.traits[entries]) else Remark.BROKEN
             remarks.add(kind, name, len(errors), cells.grid.spell(errors[:1]))
 
 

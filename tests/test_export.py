@@ -1,6 +1,8 @@
 import csv
 import io
 import tempfile
+from unittest.mock import Mock
+from xml.etree import ElementTree
 
 import altair as alt
 import numpy as np
@@ -8,6 +10,7 @@ import openpyxl
 import pandas as pd
 import pytest
 
+from costfs_core.charts.style import styled
 from costfs_core.saving import export
 from costfs_core.saving.export import csv_bytes, csv_text, figure_bytes, file_name, xlsx_bytes
 
@@ -66,3 +69,37 @@ def test_a_figure_keeps_its_data_from_whoever_else_is_drawing():
 
 def test_file_names_follow_their_content():
     assert file_name("ranking", "csv", "a") == file_name("ranking", "csv", b"a") != file_name("ranking", "csv", b"b")
+
+
+AWKWARD = ["dose\\units", "crp\x02\uffff", "a\u2028b\nc", "Pain " + "\U0001f600\U0001f622" * 30]
+
+
+def test_no_character_breaks_a_chart_or_ends_the_process():
+    def chart(name):
+        y = alt.Y("feature:N", sort=AWKWARD, title=name)
+        colour, tip = alt.Color("cut:Q", title=name).legend(orient="top"), alt.Tooltip("feature:N", title=name)
+        return alt.Chart(scores_of(AWKWARD).assign(cut=1), title=name).mark_bar().encode(y, colour, tooltip=[tip])
+
+    whole = styled(alt.vconcat(*map(chart, AWKWARD)).resolve_scale(color="independent"))
+    drawn = [node.text for node in ElementTree.fromstring(figure_bytes(whole, "svg")).findall(".//{*}text")]
+    assert drawn.count("dose\\units") == len(AWKWARD) + 3  # a label in each, and the three titles of its own
+    assert {"crp\ufffd\ufffd", "a b c", AWKWARD[-1]} <= set(drawn)
+    unstyled = alt.Chart(scores_of(AWKWARD)).mark_text().encode(y="feature:N")
+    assert figure_bytes(unstyled, "png").startswith(b"\x89PNG") and figure_bytes(unstyled, "pdf").startswith(b"%PDF")
+
+
+def test_a_chart_of_more_rows_than_altair_takes():
+    assert "name 5000" in styled(alt.Chart(scores_of([f"name {n}" for n in range(5001)])).mark_bar()).to_json(
+        validate=False
+    )
+
+
+def test_a_write_that_fails_leaves_the_old_file_and_nothing_else(tmp_path, monkeypatch):
+    (path := tmp_path / "report.html").write_bytes(b"first")
+    path.chmod(0o600)
+    mode = path.stat().st_mode
+    export.write_whole(path, b"second")
+    monkeypatch.setattr(export, "fsync", Mock(side_effect=OSError(28, "No space left on device")))
+    with pytest.raises(OSError, match="No space"):
+        export.write_whole(path, b"third")
+    assert (path.read_bytes(), path.stat().st_mode, list(tmp_path.iterdir())) == (b"second", mode, [path])

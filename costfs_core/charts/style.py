@@ -7,6 +7,9 @@ goes in long form under fixed field names, because Vega reads a dot or bracket i
 from typing import TypeVar
 
 import altair as alt
+import pandas as pd
+
+from costfs_core.charts.text import drawable, with_each_text
 
 Chart = TypeVar("Chart", bound=alt.TopLevelMixin)
 
@@ -21,6 +24,7 @@ FONT_SIZE = 13
 LABEL_WIDTH = 190  # pixels, after which a column's name is cut short
 ROW_HEIGHT = 22  # pixels for each horizontal bar
 
+_ALTAIRS_MOST_ROWS = 5_000  # in a DataFrame; it takes plain values of any length
 _TEXT = {"labelColor": INK, "titleColor": INK, "labelFontSize": FONT_SIZE, "titleFontSize": FONT_SIZE}
 _LINES = {"gridColor": NOISE, "gridOpacity": 0.2, "domainColor": NOISE, "tickColor": NOISE}
 _CONFIG = {
@@ -36,7 +40,9 @@ _CONFIG = {
 
 
 def styled(chart: Chart) -> Chart:
-    """The finished, outermost chart in the shared style."""
-    chart = chart.copy(deep=False)
+    """The finished, outermost chart in the shared style, with users' text made safe to draw."""
+    chart = with_each_text(chart, drawable)
+    if isinstance(chart.data, pd.DataFrame) and len(chart.data) > _ALTAIRS_MOST_ROWS:
+        chart.data = alt.to_values(chart.data)
     chart.config = _CONFIG
     return chart

@@ -4,7 +4,6 @@ import re
 from datetime import date
 from itertools import count
 from os import PathLike
-from pathlib import Path
 
 from jinja2 import Environment, PackageLoader, StrictUndefined
 from markupsafe import Markup
@@ -13,7 +12,7 @@ from costfs_core._base.messages import InputError
 from costfs_core.analyses import Results
 from costfs_core.report.blocks import Figure
 from costfs_core.report.sections import sections
-from costfs_core.saving.export import figure_bytes
+from costfs_core.saving.export import figure_bytes, write_whole
 
 _CLIP_NAME = re.compile(r'(<clipPath id="| clip-path="url\(#)')
 
@@ -21,7 +20,7 @@ _CLIP_NAME = re.compile(r'(<clipPath id="| clip-path="url\(#)')
 def write_report(results: Results, path: str | PathLike[str]) -> None:
     html = report_html(results)
     try:
-        Path(path).write_text(html, encoding="utf-8")
+        write_whole(path, html.encode(errors="replace"))  # a file's name can hold bytes that are no text
     except OSError as error:
         raise InputError(f"The report cannot be written to “{path}”: {error.strerror}.") from None
 

@@ -2,11 +2,17 @@
 
 from __future__ import annotations
 
+import json
 import re
 from collections.abc import Mapping
+from contextlib import suppress
 from hashlib import sha256
 from io import BytesIO
+from os import PathLike, fsync
+from pathlib import Path
+from shutil import copymode
 from typing import TYPE_CHECKING, Any, Literal
+from uuid import uuid4
 
 import numpy as np
 import pandas as pd
@@ -25,6 +31,8 @@ MEDIA_TYPES = {
     "json": "application/json",
 }
 PRINT_PPI = 300
+_MOST_PIXELS = 50_000_000  # thousands of bars would take gigabytes at that resolution
+_PRIVATE_USE = range(0xE000, 0xF900)
 SHEET_ROWS = 2**20 - 1  # below the headings; XlsxWriter drops any more without a word
 # A signed number is harmless, and so is a label of signs alone, such as ++ or +/-.
 _READ_AS_FORMULA = re.compile(r"\s*(?![+-]\d+(\.\d+)?$|[+\-/]+$)[=+\-@＝＋－＠]")
@@ -65,12 +73,11 @@ def figure_bytes(chart: Chart, format: FigureFormat) -> bytes:
     """The chart as a PNG for print, or as an SVG or PDF. Nothing is fetched."""
     import vl_convert
 
-    spec = chart_spec(chart)
+    svg = _svg(chart_spec(chart))
     if format == "png":
-        return vl_convert.vegalite_to_png(spec, ppi=PRINT_PPI, allowed_base_urls=[])
-    if format == "pdf":
-        return vl_convert.vegalite_to_pdf(spec, allowed_base_urls=[])
-    return vl_convert.vegalite_to_svg(spec, allowed_base_urls=[]).encode()
+        width, height = (float(size) for size in re.findall(r' (?:width|height)="([\d.]+)"', svg)[:2])
+        return vl_convert.svg_to_png(svg, ppi=min(PRINT_PPI, 72 * (_MOST_PIXELS / (width * height)) ** 0.5))
+    return vl_convert.svg_to_pdf(svg) if format == "pdf" else svg.encode()
 
 
 def chart_spec(chart: Chart) -> dict[str, Any]:
@@ -89,6 +96,42 @@ def file_name(stem: str, extension: str, content: bytes | str) -> str:
     """
     digest = sha256(content.encode() if isinstance(content, str) else content).hexdigest()
     return f"costfs-{stem}-{digest[:10]}.{extension}"
+
+
+def write_whole(path: str | PathLike[str], content: bytes) -> None:
+    """Write a file in full or not at all, so that a full disk cannot destroy the one that it replaces."""
+    target = Path(path).resolve()
+    if target.exists() and not target.is_file():  # a pipe or a device must not be replaced
+        target.write_bytes(content)
+        return
+    draft = target.with_name(f".costfs-{uuid4().hex}.tmp")
+    try:
+        with draft.open("xb") as file:
+            if target.exists():
+                target.open("ab").close()  # a write-protected file stays protected
+                with suppress(OSError):  # some network drives keep no modes
+                    copymode(target, draft)
+            file.write(content)
+            file.flush()
+            fsync(file.fileno())
+        draft.replace(target)
+    finally:
+        draft.unlink(missing_ok=True)
+
+
+def _svg(spec: dict[str, Any]) -> str:
+    """Vega shortens a label in UTF-16 units, and half an emoji fails the drawing. So each has a one-unit stand-in."""
+    import vl_convert
+
+    from costfs_core.charts.text import drawable, with_each_text
+
+    letters = set(json.dumps(spec, ensure_ascii=False))
+    padding, *spare = (letter for letter in map(chr, _PRIVATE_USE) if letter not in letters)
+    stand_ins = dict(zip((letter for letter in letters if letter > "\uffff"), spare, strict=False))
+    hidden = {ord(letter): stand_in + padding for letter, stand_in in stand_ins.items()}  # as wide as an emoji
+    spec = with_each_text(spec, lambda text: drawable(text).translate(hidden))
+    svg = vl_convert.vegalite_to_svg(spec, allowed_base_urls=[]).replace(padding, "")
+    return svg.translate({ord(stand_in): letter for letter, stand_in in stand_ins.items()})
 
 
 def _with_plain_data(chart: Any) -> Any:

@@ -3,7 +3,7 @@
 import numpy as np
 import pandas as pd
 
-from costfs_core._base.digits import figure, percent
+from costfs_core._base.digits import figure, percent, significant
 from costfs_core._base.messages import counted, listed, listed_with
 from costfs_core.costs.model import CostsLike, as_costs, typed_costs
 from costfs_core.costs.presets import miss_ratio
@@ -19,6 +19,10 @@ SEPARATE_RISKS = (
     f"The {ALPHA:.0%} risk of marking an unrelated column holds for each measure and each cost matrix separately. "
     "Trying several, and keeping whatever passes once, runs a higher risk."
 )
+NUMBERS_HAVE_NO_COSTS = (
+    "The outcome is a number, and is ranked as it is. Costs, the other measures and panels need classes, which "
+    "“Split at” makes."
+)
 _RESERVED_RISKS = {name: measure.family.reserved_risk for name, measure in MEASURES.items()}
 _PASSING = {
     "matched": ("stand above noise", "stands above noise"),
@@ -27,6 +31,9 @@ _PASSING = {
 
 
 def outcome_sentence(dataset: Dataset) -> str:
+    if (values := dataset.response.values) is not None:
+        low, middle, high = (significant(each, 4) for each in np.quantile(values, [0, 0.5, 1]))
+        return f"{dataset.response.column} runs from {low} to {high} in {counted(len(values), 'row')} (median {middle})"
     cases, rows = int(dataset.class_counts[dataset.case]), len(dataset.y)
     return (
         f"{dataset.response.column} is “{dataset.classes[dataset.case]}” in {cases:,} of {counted(rows, 'row')} "
@@ -36,6 +43,8 @@ def outcome_sentence(dataset: Dataset) -> str:
 
 def cost_sentence(study: Study, costs: CostsLike = None) -> str:
     """The costs read back, so that a matrix typed the wrong way round is noticed."""
+    if study.dataset.response.is_numeric:
+        return NUMBERS_HAVE_NO_COSTS
     model, classes = study.cost_model(costs), study.dataset.classes
     if len(classes) == 2:
         sentence = _two_class_costs(miss_ratio(model, study.dataset.case))
@@ -54,7 +63,7 @@ def borderline(ranking: pd.DataFrame, shuffles: int) -> pd.Series:
     # With few shuffles even the smallest p is near, though the score may be far beyond them all.
     smallest = ranking.measure.map(_RESERVED_RISKS).to_numpy(float) + 1.5 / (shuffles + 1)
     far_beyond = (ranking.p_value < smallest) & (ranking.score > ranking.r_max + ranking.r_max.abs() / 2)
-    return near & ~far_beyond
+    return near & ~far_beyond & ~_explained(ranking)
 
 
 def finding(study: Study, ranking: pd.DataFrame, costs: CostsLike = None) -> str:
@@ -65,8 +74,13 @@ def finding(study: Study, ranking: pd.DataFrame, costs: CostsLike = None) -> str
     matched = ranking.p_value.notna().any()
     stand, stands = _PASSING["matched" if matched else "paper"]
     columns = counted(len(ranking), "column")
-    if name == COST_SAVED and saves_nothing(ranking).all():
+    known, adjusts = study.dataset.known, MEASURES[name].family.adjusts
+    if adjusts and known:
+        body = _beyond_known(study, ranking)
+    elif name == COST_SAVED and saves_nothing(ranking).all():
         body = f"no column would change the decision on its own at these costs. {blanket_sentence(study, costs)}"
+    elif not above and _explained(ranking).any():
+        body = f"no column {stands} in its own right."
     elif not above:
         body = "no column is told apart from chance in these data." if matched else f"no column {stands}."
         if not MEASURES[name].sees_interactions and len(ranking) > 1:
@@ -78,10 +92,60 @@ def finding(study: Study, ranking: pd.DataFrame, costs: CostsLike = None) -> str
     else:
         leaders = ranking.feature[ranking.above_noise & (ranking["rank"] <= NAMED)].tolist()
         body = f"{len(above):,} of {columns} {stand}, led by {listed(leaders, NAMED)}."
-    body = " ".join([body, *_pair_sentences(ranking)])
+    body = " ".join([body, *_pair_sentences(ranking), *_site_sentences(ranking)])
     if close.any():
         body += f" {listed_with(ranking.feature[close].tolist(), 'is', 'are', NAMED)} borderline."
-    return f"{MEASURES[name].label}: {body}"
+    if adjusts:
+        return body[0].upper() + body[1:]
+    return f"{MEASURES[name].label}{', not adjusted' if known else ''}: {body}"
+
+
+def _beyond_known(study: Study, ranking: pd.DataFrame) -> str:
+    known, above = listed(study.dataset.known), ranking.feature[ranking.above_noise].tolist()
+    only_alone = ranking[~ranking.above_noise & ~_explained(ranking) & (ranking.alone > ranking.r_max)]
+    proxies = only_alone.sort_values("alone", ascending=False, kind="stable").feature.tolist()
+    goes = (
+        f"{listed_with(proxies, 'goes', 'go', NAMED)} with {_outcome_name(study)}, but add{'s' * (len(proxies) == 1)}"
+    )
+    if not above:
+        if not proxies:
+            return f"No column adds anything clear to {known}."
+        return f"{goes} nothing clear beyond {known}.{' Nor does any other column.' * (len(proxies) < len(ranking))}"
+    adds = f"{listed_with(above, 'adds', 'add', NAMED)} to {known}."
+    return (
+        f"{adds} {goes} nothing clear beyond {'it' if len(study.dataset.known) == 1 else 'them'}." if proxies else adds
+    )
+
+
+def _outcome_name(study: Study) -> str:
+    return f"“{study.dataset.response.column}”"
+
+
+def _explained(ranking: pd.DataFrame) -> pd.Series:
+    return ranking.reindex(columns=["explained_by"]).explained_by.notna()
+
+
+def _site_sentences(ranking: pd.DataFrame) -> list[str]:
+    by_site = ranking.groupby("explained_by").feature if "explained_by" in ranking else ()
+    return [f"{listed_with(names.tolist(), 'is', 'are', NAMED)} explained by “{site}”." for site, names in by_site]
+
+
+def bar_sentence(study: Study, row: pd.Series) -> str:
+    """The verdict on one row of `Study.rank`, for a measure that adjusts or a column that a site explains."""
+    name, known = f"“{row.feature}”", listed(study.dataset.known)
+    if pd.notna(site := row.get("explained_by")):
+        return (
+            f"{name} is explained by “{site}”: both it and {_outcome_name(study)} vary with that, and beyond that it "
+            "is not told apart from chance."
+        )
+    scores = f"It scores {figure(row.score)}{f', and {figure(row.alone)} alone' if known else ''}"
+    if np.isnan(row.r_max):
+        return f"{scores}."
+    if known:
+        verdict = f"adds to {known}" if row.above_noise else f"adds nothing clear to {known}"
+    else:
+        verdict = "stands above noise" if row.above_noise else "is not told apart from chance"
+    return f"{name} {verdict}. {scores}; R_max is {figure(row.r_max)}."
 
 
 def _pair_sentences(ranking: pd.DataFrame) -> list[str]:
@@ -124,7 +188,12 @@ def blanket_sentence(study: Study, costs: CostsLike = None) -> str:
 
 def measure_notes(study: Study, ranking: pd.DataFrame, costs: CostsLike = None) -> list[str]:
     """What must be said beside one measure's bars."""
-    notes = [MEASURES[ranking.measure.iloc[0]].caution(len(study.dataset.classes))]
+    measure, known = MEASURES[ranking.measure.iloc[0]], listed(study.dataset.known)
+    notes = [measure.caution(len(study.dataset.classes))]
+    if known and measure.family.adjusts:
+        notes.append("Each shuffle here redraws the outcome from a model of the known columns.")
+    elif known:
+        notes.append(f"These bars are not adjusted for {known}, so a column may only repeat what is known.")
     if saves_nothing(ranking).any():
         notes.append(
             "A column at 0 would not change the decision on its own at these costs. " + blanket_sentence(study, costs)

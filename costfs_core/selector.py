@@ -16,7 +16,7 @@ from costfs_core._base.labels import matched_positions
 from costfs_core._base.messages import InputError, listed
 from costfs_core.costs.model import CostsLike, as_costs
 from costfs_core.data.names import column_names
-from costfs_core.settings import WITH_PARTNER, Parameters
+from costfs_core.settings import Parameters
 from costfs_core.study import Study
 from costfs_core.validation.panels import column_count
 
@@ -29,6 +29,9 @@ class FeatureSelector(SelectorMixin, BaseEstimator):
 
     `n_features` is a count, a fraction of the columns (rounded, and at least one), or "above_noise" for all that beat
     R_max. Only the last runs shuffles. The other parameters are those of `Study`; an array's columns go by position.
+
+    `known` columns are always kept, besides those chosen. With any, or with a numeric y, the default measure is
+    `added`, and otherwise `mdl_paired`.
 
     A column that owes most of its score to its partner is kept with it. Where only one place is left, it goes to the
     best column that needs none.
@@ -52,10 +55,11 @@ class FeatureSelector(SelectorMixin, BaseEstimator):
 
     def __init__(
         self,
-        measure: str = WITH_PARTNER,
+        measure: str | None = None,
         costs: CostsLike = None,
         n_features: int | float | Literal["above_noise"] = 10,
         *,
+        known: Sequence[Any] = (),
         nominal: Sequence[Any] = (),
         exclude: Sequence[Any] = (),
         include: Sequence[Any] = (),
@@ -70,6 +74,7 @@ class FeatureSelector(SelectorMixin, BaseEstimator):
         self.measure = measure
         self.costs = costs
         self.n_features = n_features
+        self.known = known
         self.nominal = nominal
         self.exclude = exclude
         self.include = include
@@ -82,19 +87,20 @@ class FeatureSelector(SelectorMixin, BaseEstimator):
         self.fssh_neighbors = fssh_neighbors
 
     def fit(self, X: Any, y: Any) -> "FeatureSelector":
-        """Score the columns of X (rows, columns) against the classes y (rows,), matched by position."""
+        """Score the columns of X (rows, columns) against the classes or numbers y (rows,), matched by position."""
         recoded = self._recoded_classes(y)
         study, names = self._study(X, np.take(recoded, y) if recoded else y)
-        self.scores_ = study.scores([self.measure], self.costs)[self.measure].reindex(names).to_numpy()
+        measure = self.measure or study.default_measures[0]
+        self.scores_ = study.scores([measure], self.costs)[measure].reindex(names).to_numpy()
         self.r_max_ = self.p_values_ = None
         if self.n_features == "above_noise":
-            ranking = study.rank([self.measure], self.costs).set_index("feature")
+            ranking = study.rank([measure], self.costs).set_index("feature")
             self.r_max_, self.p_values_ = ranking[["r_max", "p_value"]].reindex(names).to_numpy().T
             marked = ranking[ranking.above_noise]
             kept = [*marked.index, *marked.get("partner", ())]
         else:
-            kept = study.best_first(self.measure, self.costs, count=self._count())
-        self.support_ = names.isin(kept)
+            kept = study.best_first(measure, self.costs, count=self._count())
+        self.support_ = names.isin([*kept, *study.dataset.known])
         self.notices_ = [notice.text for notice in study.notices]
         if recoded:
             self.notices_.append(f"The classes came numbered from 0, and are taken to be {listed(recoded, 20)}.")

@@ -180,6 +180,10 @@ class Study:
         names = self.ranked.features
         return [(names[first], names[second]) for first, second in self._kept_family(Pairs).pairs(progress)]
 
+    def ranks(self, measure: str) -> np.ndarray:
+        """Whether the measure ranks each feature. One that adjusts for the known columns leaves them out."""
+        return ~(self.ranked.is_known & MEASURES[measure].family.adjusts)
+
     def covariates(self, measure: str) -> list[Covariate]:
         """What a measure's verdicts allow for: any sites that go with the outcome, and for `added` what is known."""
         adjusts = MEASURES[measure].family.adjusts
@@ -223,7 +227,7 @@ class Study:
         if self.ranked.sites:
             check = self._site_check(measure.family.adjusts, progress)
             chance, explained_by = check.verdicts(scores, chance, measure.family.compares_rows)
-        table = ranking_table(measure.name, self.ranked.features, scores, chance, self._shown(measure))
+        table = ranking_table(measure.name, self.ranked.features, scores, chance, self.ranks(measure.name))
         table = self._detailed(table, measure, costs, scores)
         return table.assign(explained_by=pd.array(explained_by[table.index], "str")) if self.ranked.sites else table
 
@@ -233,16 +237,13 @@ class Study:
             self._site_checks[beyond_known] = SiteCheck(self.ranked, known, self.parameters, progress)
         return self._site_checks[beyond_known]
 
-    def _shown(self, measure: Measure) -> np.ndarray:
-        return ~(self.ranked.is_known & measure.family.adjusts)
-
     def _rank_as_paper(self, measure: Measure, costs: CostModel, progress: Progress | None) -> pd.DataFrame:
         if self._widened is None:
             dataset, random = with_random_attributes(self.ranked, self.parameters.seed)
             self._widened = Study.from_dataset(dataset, self.parameters), random
         widened, random = self._widened
         scores = widened._scores(measure, costs, progress)
-        own = np.array([name in self.ranked.position for name in widened.ranked.features]) & widened._shown(measure)
+        own = np.array([name in self.ranked.position for name in widened.ranked.features]) & widened.ranks(measure.name)
         table = ranking_table(measure.name, widened.ranked.features, scores, best_random(scores, random), shown=own)
         return widened._detailed(table, measure, costs, scores)
 

@@ -103,7 +103,7 @@ def show_details(check: Check) -> None:
 def show_measures() -> None:
     compared = plan().compared
     if compared is None:
-        compared = state.settings().measures
+        compared = state.measures()
     st.multiselect(
         "Measures to compare",
         MEASURE_NAMES,
@@ -127,7 +127,7 @@ def show_measures() -> None:
         table_downloads("measures", table)
 
 
-if not page_heading("Does it help on patients it has not seen?"):
+if not page_heading("Does it help on patients it has not seen?", needs_classes_for="a panel"):
     st.stop()
 choices, results = choices_and_results()
 with choices:

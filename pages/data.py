@@ -4,6 +4,7 @@ import streamlit as st
 
 from costfs_core._base import InputError, counted
 from costfs_core.examples import COST_NOTE
+from costfs_core.findings import NUMBERS_HAVE_NO_COSTS, outcome_sentence
 from costfs_core.settings import Columns
 from pages.runtime import state
 from pages.views.data.classes import regroup_classes
@@ -47,9 +48,12 @@ else:
     if onward.button("See the ranking", type="primary", icon=":material/arrow_forward:", icon_position="right"):
         st.switch_page(page_file("ranking"))
     with st.container(gap="xxsmall"):
-        sizes = zip(dataset.classes, dataset.class_counts.tolist(), strict=True)
-        st.markdown(safe(", ".join(f"{counted(size, 'row')} of “{label}”" for label, size in sizes) + "."))
-        if state.settings().outcome.case is None:
+        if dataset.response.is_numeric:
+            st.markdown(safe(f"{outcome_sentence(dataset)}. {NUMBERS_HAVE_NO_COSTS}"))
+        else:
+            sizes = zip(dataset.classes, dataset.class_counts.tolist(), strict=True)
+            st.markdown(safe(", ".join(f"{counted(size, 'row')} of “{label}”" for label, size in sizes) + "."))
+        if state.settings().outcome.case is None and not dataset.response.is_numeric:
             st.markdown(
                 f"**“{safe(dataset.classes[dataset.case])}” is the class to catch**, only because it is the rarest. "
                 "If it is not the one that you must not miss, choose another above."

@@ -93,7 +93,7 @@ def _rank(given: Namespace) -> None:
     settings = settings_from(given, saved.settings if saved else Settings())
     if settings.outcome.column is None:
         raise InputError("Name the column to explain with --target, or give --settings that name it.")
-    measures = measures_named(settings.measures)
+    measures_named(settings.measures)  # a misspelt one is refused before a large file is read
     source = read_source(sys.stdin.buffer if given.file == "-" else given.file, settings.reading)
     _tell(source.notices)
     if saved:
@@ -106,7 +106,9 @@ def _rank(given: Namespace) -> None:
     _tell(
         Notice(each.text, caution=True) for each in questions(survey, study.dataset, settings.declined) if each.urgent
     )
-    classes = len(study.dataset.classes)
+    classes, measures = len(study.dataset.classes), measures_named(ranking.measure.unique())
+    if study.dataset.known and (plain := [each.name for each in measures if not each.family.adjusts]):
+        _tell([Notice(f"Not adjusted for the known columns: {', '.join(plain)}.", caution=True)])
     _tell(Notice(f"{each.name}: {each.caution(classes)}", caution=True) for each in measures if each.caution(classes))
     if settings.costs.labels and (deaf := [each.name for each in measures if not each.responds_to_costs(classes)]):
         _tell([Notice(f"With {classes} classes, costs do not change {', '.join(deaf)}.")])

@@ -6,7 +6,7 @@ from dataclasses import fields, replace
 from pathlib import Path
 from typing import Any, get_args
 
-from costfs_core.settings import DEFAULT_MEASURES, Baseline, Costs, Parameters, Settings
+from costfs_core.settings import ADDED, DEFAULT_MEASURES, Baseline, Costs, Parameters, Settings
 
 _DELIMITER_NAMES = {"tab": "\t", r"\t": "\t", "space": " "}
 
@@ -25,7 +25,7 @@ def add_rank_options(parser: ArgumentParser) -> None:
     add = group("outcome")
     add("--target", dest="column", metavar="COL", help="the column to explain (required without --settings)")
     add("--case", metavar="CLASS", help="the class to catch (default: the rarest)")
-    add("--split-at", type=_number, metavar="X", help="make two classes of a continuous outcome")
+    add("--split-at", type=_number, metavar="X", help="make two classes of a numeric outcome")
     add("--merge", dest="merges", action="append", type=_pair, metavar="LABEL=CLASS", help="join a label to a class")
     add("--drop", dest="dropped", action="append", metavar="CLASS", help="leave out the rows of a class")
 
@@ -34,7 +34,8 @@ def add_rank_options(parser: ArgumentParser) -> None:
     add("--benefits", action="store_true", help="the matrix holds gains, not costs")
     add("--prevalence", action="append", type=_class_share, metavar="CLASS=SHARE", help="in your practice: ill=2%%")
 
-    add = group("measures", f"`costfs measures` lists them. The default is {' and '.join(DEFAULT_MEASURES)}.")
+    default = f"{' and '.join(DEFAULT_MEASURES)}, or {ADDED} with --known or a numeric outcome"
+    add = group("measures", f"`costfs measures` lists them. The default is {default}.")
     add("--measure", dest="measures", action="append", metavar="NAME", help="repeat it for several")
     add("--baseline", choices=get_args(Baseline), help="R_max from shuffles (default), or from five random columns")
     for name, kind, meaning in (

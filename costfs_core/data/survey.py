@@ -99,6 +99,7 @@ def with_role(columns: Columns, names: list[str], role: str, patient: str | None
         columns,
         include=_toggled(columns.include, names, role == RANKED),
         exclude=_toggled(columns.exclude, names, role == LEFT_OUT),
+        known=columns.known if role == RANKED else _toggled(columns.known, names, False),
         patient=names[0] if role == PATIENT else False if patient in names else columns.patient,
     )
 

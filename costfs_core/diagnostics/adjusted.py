@@ -50,7 +50,9 @@ class AdjustedEffect:
     def sentence(self) -> str:
         first = self.contrasts.iloc[0]
         what = f"the difference in “{self.outcome}”" if self.label is None else f"the odds ratio for “{self.label}”"
-        size = "cannot be estimated from so few rows" if np.isnan(first.estimate) else f"is {interval_text(first)}"
+        size = f"is {figure(first.estimate)} (95% interval {figure(first.low)} to {figure(first.high)})"
+        if np.isnan(first.estimate):
+            size = "cannot be estimated from these rows"
         start = f"Adjusted for {listed(self.beyond)}, {what}" if self.beyond else what[0].upper() + what[1:]
         return f"{start} {size}, with “{self.feature}” at {first.compared}."
 
@@ -63,8 +65,12 @@ class AdjustedEffect:
         )
 
 
-def interval_text(contrast: pd.Series) -> str:
-    return f"{figure(contrast.estimate)} (95% interval {figure(contrast.low)} to {figure(contrast.high)})"
+def effect_cells(contrasts: pd.DataFrame, study: Study) -> pd.DataFrame:
+    """Rows of `contrasts` as text, under headings."""
+    size = "Difference" if study.dataset.response.is_numeric else "Odds ratio"
+    texts = contrasts[["estimate", "low", "high"]].map(figure, na_action="ignore").astype("str")
+    cells = {size: texts.estimate, "95% interval": texts.low + " to " + texts.high}
+    return pd.DataFrame({"Column": contrasts.feature, "Compared": contrasts.compared} | cells).fillna("–")
 
 
 def adjusted_effect(study: Study, feature: str, label: object = None, measure: str = ADDED) -> AdjustedEffect:

@@ -6,13 +6,13 @@ import numpy as np
 import pandas as pd
 
 from costfs_core._base.digits import figure, percent, significant
-from costfs_core._base.messages import Progress, counted
+from costfs_core._base.messages import InputError, Progress, counted
 from costfs_core.costs.model import CostsLike
 from costfs_core.diagnostics.partner import Partner, risk_grid
 from costfs_core.diagnostics.ranges import class_counts, ranges
 from costfs_core.diagnostics.rule import Rule, cheapest_rule
 from costfs_core.measures.baseline import ROUNDING
-from costfs_core.measures.registry import MEASURES
+from costfs_core.measures.registry import MEASURES, measures_named
 from costfs_core.settings import COST_SAVED, ON_ITS_OWN, WITH_PARTNER, Baseline
 from costfs_core.study import Study
 
@@ -83,7 +83,7 @@ class Explanation:
 def explain(
     study: Study,
     feature: str,
-    measure: str = WITH_PARTNER,
+    measure: str | None = None,
     costs: CostsLike = None,
     baseline: Baseline = "matched",
     *,
@@ -115,6 +115,10 @@ def explain(
     >>> cf.explain(cf.Study(table, "class"), "A-c2-90", costs=costs).rule.condition
     '“1”'
     """
+    study.dataset.response.require_classes("a rule, though not for adjusted_effect")
+    measure = measure or study.default_measures[0]
+    if feature in study.dataset.known and measures_named([measure])[0].family.adjusts:
+        raise InputError(f"“{feature}” is known, so it is not asked what it adds. Name another column or measure.")
     shuffled = study.shuffled_scores(measure, feature, costs, progress=progress)
     dataset, position, model = study.ranked, study.ranked.position[feature], study.cost_model(costs)
 

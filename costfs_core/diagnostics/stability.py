@@ -1,6 +1,7 @@
 """How much each column's rank depends on which patients happened to be in the table."""
 
 from dataclasses import dataclass, replace
+from itertools import compress
 
 import numpy as np
 import pandas as pd
@@ -91,16 +92,19 @@ def stability(
     dataset, random = study.ranked, stream(study.parameters.seed, "stability")
     sizes = _sample_sizes(dataset.class_counts, entry)
     # Costs weigh the classes as in the whole table, whatever share of each is drawn.
-    shares = study.cost_model(costs).prevalence.tolist()
-    costs = replace(as_costs(costs), prevalence=tuple(zip(dataset.classes, shares, strict=True)))
-    best, worst = np.empty((2, draws, len(dataset.features)), dtype=np.int32)
+    if not dataset.response.is_numeric:
+        shares = study.cost_model(costs).prevalence.tolist()
+        costs = replace(as_costs(costs), prevalence=tuple(zip(dataset.classes, shares, strict=True)))
+    shown = study.ranks(measure)
+    features = tuple(compress(dataset.features, shown))
+    best, worst = np.empty((2, draws, len(features)), dtype=np.int32)
     for draw in range(draws):
         report = standing_at(progress, draw / draws, f"Ranking random sample {draw + 1} of {draws}")
         sample = study.sample(drawn_by_class(dataset.y, sizes, random), measure, progress=report)
-        scores = sample.scores([measure], costs, progress=report)[measure].reindex(dataset.features).to_numpy()
-        best[draw], worst[draw] = _rank_span(scores, sample.ranked.varies)
+        scores = sample.scores([measure], costs, progress=report)[measure].reindex(features).to_numpy()
+        best[draw], worst[draw] = _rank_span(scores, sample.ranked.varies[shown])
     sampled_rows = int(sizes.sum()) if (2 * sizes < dataset.class_counts).any() else None
-    return Stability(measure, top, dataset.features, sampled_rows, best, worst)
+    return Stability(measure, top, features, sampled_rows, best, worst)
 
 
 def _sample_sizes(class_counts: np.ndarray, measure: Measure) -> np.ndarray:

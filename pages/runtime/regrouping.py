@@ -10,6 +10,7 @@ from costfs_core.data import Response
 from costfs_core.settings import Costs, Scenario, Settings
 
 NO_COSTS: dict[str, Any] = {"costs": Costs(), "scenarios": (), "sweep": None}
+NEED_CLASSES = ("measures", "stability", "check", "panel")
 
 
 def classes_key(response: Response) -> tuple[str, frozenset[str]]:
@@ -21,7 +22,8 @@ def followed(settings: Settings, before: Response, after: Response, earlier: Set
     if before.column == after.column and not (before.is_numeric or after.is_numeric):
         with suppress(InputError):  # costs that could not be used cannot be carried
             return _carried(settings, before, after, earlier)
-    return replace(settings, **{name: getattr(earlier or Settings(), name) for name in NO_COSTS}), ""
+    names = [*NO_COSTS, *(NEED_CLASSES if before.is_numeric or after.is_numeric else ())]
+    return replace(settings, **{name: getattr(earlier or Settings(), name) for name in names}), ""
 
 
 def _carried(settings: Settings, before: Response, after: Response, earlier: Settings | None) -> tuple[Settings, str]:

@@ -200,6 +200,12 @@ def study() -> Study:
     return kept_study().subject
 
 
+def measures() -> tuple[str, ...]:
+    """Those that the user has ticked, or until then the study's default."""
+    chosen = settings().measures
+    return study().default_measures if chosen is None else chosen
+
+
 def result(name: str, progress: Progress | None, **choices: Any) -> Any:
     """One of `ANALYSES` under the present settings, with any `choices` in place of theirs."""
     return result_of(name, kept_study(), replace(settings(), **choices), progress)

@@ -31,13 +31,14 @@ def choose_outcome() -> None:
         width=WIDTH,
         **state.bound("outcome", outcome.column, take_column),
     )
-    if outcome.split_at is not None:
-        st.text_input("Split at", width=WIDTH // 2, **state.bound("split", label_text(outcome.split_at), _take_split))
     try:
         response = state.of_table("response", build_response, outcome, columns)
     except InputError:
-        pass
-    else:
+        response = None
+    if outcome.split_at is not None or (response and response.is_numeric):
+        at = "" if outcome.split_at is None else label_text(outcome.split_at)
+        st.text_input("Split at", placeholder="Not split", width=WIDTH // 2, **state.bound("split", at, _take_split))
+    if response and not response.is_numeric:
         st.selectbox(
             "Class to catch",
             response.classes,
@@ -55,15 +56,22 @@ def show_outcome_error(error: InputError) -> None:
         return
     show_error(error)
     if isinstance(error, ContinuousOutcomeError):
-        middle = label_text(error.middle)
-        st.button(safe(f"Split it at {middle}"), type="primary", on_click=_split, args=[error.middle])
+        offer_split(error.middle)
+
+
+def offer_split(middle: float) -> None:
+    st.button(safe(f"Split at {label_text(middle)}"), icon=":material/call_split:", on_click=_split, args=[middle])
 
 
 def take_column(column: str | None) -> None:
     analysis = state.current()
     if before := analysis.settings.outcome.column:
         analysis.other_outcomes[before] = analysis.settings.outcome
-    state.change(outcome=analysis.other_outcomes.get(column or "", Outcome(column=column)))
+    columns = analysis.settings.columns
+    state.change(
+        outcome=analysis.other_outcomes.get(column or "", Outcome(column=column)),
+        columns=replace(columns, known=tuple(name for name in columns.known if name != column)),
+    )
 
 
 def _take_case(case: str) -> None:

@@ -18,6 +18,7 @@ class Added(Family):
     takes_numeric_outcome = True
     adjusts = True
     _latest: tuple[bytes, np.ndarray] | None = None
+    _least_room = 0
 
     def scores(self, formula: None, costs: CostModel, progress: Progress | None) -> Scores:
         return Scores(self._observed(costs, progress)[0], self._gains(progress).tested)
@@ -30,6 +31,10 @@ class Added(Family):
 
     def details(self, formula: None, costs: CostModel, scores: Scores) -> dict[str, np.ndarray]:
         return {"alone": self._observed(costs, None)[1]} if self.dataset.known else {}
+
+    def follow(self, whole: "Added", progress: Progress | None) -> None:
+        """A sample gives no verdicts, so it is not refused the known columns that its table can carry."""
+        self._least_room = whole._gains(progress).model.parameters
 
     @property
     def notices(self) -> tuple[Notice, ...]:
@@ -63,7 +68,9 @@ class Added(Family):
     def _gains(self, progress: Progress | None) -> Gains:
         if self.dataset.is_known.all():
             raise InputError("Every column is known, so none is left to add anything. Choose fewer known columns.")
-        return self.keep("gains", lambda: Gains(self.dataset, known_covariates(self.dataset), progress))
+        return self.keep(
+            "gains", lambda: Gains(self.dataset, known_covariates(self.dataset), progress, self._least_room)
+        )
 
     def _observed(self, costs: CostModel, progress: Progress | None) -> np.ndarray:
         weights = costs.cost_weights

@@ -35,9 +35,11 @@ class _Group(NamedTuple):
 class Gains:
     """In bits a row. A column that is not `tested` gains 0."""
 
-    def __init__(self, dataset: Dataset, covariates: Sequence[Covariate], progress: Progress | None) -> None:
+    def __init__(
+        self, dataset: Dataset, covariates: Sequence[Covariate], progress: Progress | None, least_room: int = 0
+    ) -> None:
         self.dataset = dataset
-        self.model = known_model(dataset, covariates)
+        self.model = known_model(dataset, covariates, least_room)
         self.tested = dataset.varies.copy()
         self.tested[[dataset.position[each.name] for each in covariates if each.name in dataset.position]] = False
         self.too_blank: list[int] = []

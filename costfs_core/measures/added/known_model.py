@@ -41,10 +41,10 @@ def parameters_of(covariate: Covariate, rows: np.ndarray, knots: int = min(KNOTS
     return (distinct if covariate.nominal else min(distinct, knots)) - 1
 
 
-def known_model(dataset: Dataset, covariates: Sequence[Covariate]) -> Regression:
+def known_model(dataset: Dataset, covariates: Sequence[Covariate], least_room: int = 0) -> Regression:
     """Splines and indicators, and those products of two columns that their own score tests call for."""
     rows = complete_rows(dataset, covariates)
-    cases, room = cases_in(dataset, rows), room_for(dataset, rows)
+    cases, room = cases_in(dataset, rows), max(room_for(dataset, rows), least_room)
     sizes = {knots: sum(parameters_of(each, rows, knots) for each in covariates) for knots in KNOTS_FROM_CASES}
     if min(sizes.values()) > room or (covariates and not cases):
         raise InputError(_too_many(dataset, covariates, rows))

@@ -26,11 +26,11 @@ MOST_LABELS = 500  # more are no classes, and nobody would merge them by hand
 def regroup_classes(survey: Survey) -> None:
     outcome, columns = state.settings().outcome, state.settings().columns
     try:
-        found = state.of_table("labels", outcome_labels, outcome, columns).labels
+        *_, found, values = state.of_table("labels", outcome_labels, outcome, columns)
         classes = classes_of(outcome, found)
     except InputError:
         return  # the page has said why
-    if not 2 <= len(found) <= MOST_LABELS:
+    if values is not None or not 2 <= len(found) <= MOST_LABELS:
         return
     with st.expander("Merge, drop or order the classes", **state.viewed("classes", False)):
         _merge(outcome, found, classes)

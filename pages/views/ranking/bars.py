@@ -23,7 +23,7 @@ ACROSS = 2
 def ranked_bars(top: int) -> dict[str, pd.DataFrame]:
     """Rank by each chosen measure and draw it, the quick ones first. Returns the rankings in the order chosen."""
     study, settings = state.study(), state.settings()
-    names = settings.measures
+    names = state.measures()
     # Containers keep the last chart until its data are swapped, where st.empty would blink on every edit.
     sentence = st.container(key="finding")
     with st.container(key="bars"):
@@ -31,7 +31,7 @@ def ranked_bars(top: int) -> dict[str, pd.DataFrame]:
     places = {}
     for name, column in zip(names, (column for row in rows for column in row), strict=False):
         places[name] = column.container(gap="xxsmall")
-        title = two_line_label(MEASURES[name], len(study.dataset.classes))
+        title = two_line_label(MEASURES[name], study.dataset)
         places[name].container(key=f"measure-title-{name}").markdown(title)
 
     rankings = {}

@@ -6,7 +6,7 @@ from typing import Any
 import pandas as pd
 import streamlit as st
 
-from costfs_core._base import listed
+from costfs_core._base import InputError, listed
 from costfs_core.charts import (
     agreement_chart,
     distribution_chart,
@@ -20,26 +20,32 @@ from costfs_core.findings import SEPARATE_RISKS
 from costfs_core.measures import MEASURES
 from costfs_core.settings import StabilityPlan
 from pages.runtime import state
+from pages.views.ranking.adjusted import show_adjusted
 from pages.widgets.charts import show_chart
 from pages.widgets.downloads import table_downloads
 from pages.widgets.layout import LONGEST_MENU
 from pages.widgets.progress import progress
-from pages.widgets.text import safe
+from pages.widgets.text import safe, show_error
 
 Rankings = Mapping[str, pd.DataFrame]
 
 
 def choose_detail() -> None:
-    st.pills("Look closer", list(_DETAILS), format_func=lambda name: _DETAILS[name][0], **state.viewed("detail", None))
+    offered = [name for name in _DETAILS if name != "agreement" or not state.dataset().response.is_numeric]
+    if state.current().view.get("detail") not in offered:
+        state.current().view.pop("detail", None)
+    st.pills("Look closer", offered, format_func=lambda name: _DETAILS[name][0], **state.viewed("detail", None))
 
 
 def show_detail(rankings: Rankings, top: int) -> None:
     if name := state.current().view.get("detail"):
         with st.container(border=True, key=f"detail-{name}"):
             _DETAILS[name][1](rankings, top)
-    if clicked := state.current().view.pop("clicked", None):
+    if (clicked := state.current().view.pop("clicked", None)) and clicked[0] in rankings:
         measure, feature = clicked
-        st.dialog(safe(f"{feature} · {MEASURES[measure].label}"), width="large")(_explanation)(measure, feature)
+        st.dialog(safe(f"{feature} · {MEASURES[measure].label}"), width="large")(_explanation)(
+            rankings, measure, feature
+        )
 
 
 def _why(rankings: Rankings, top: int) -> None:
@@ -47,10 +53,23 @@ def _why(rankings: Rankings, top: int) -> None:
         measure = _choose_measure(rankings)
         features = rankings[measure].feature
         feature = _choose("Column", "feature", features.head(LONGEST_MENU).tolist(), more=len(features) > LONGEST_MENU)
-    _explanation(measure, feature)
+    _explanation(rankings, measure, feature)
 
 
-def _explanation(measure: str, feature: str) -> None:
+def _explanation(rankings: Rankings, measure: str, feature: str) -> None:
+    rows = rankings[measure][rankings[measure].feature == feature]
+    try:
+        if rows.empty:
+            raise InputError(f"“{feature}” is not among the ranked columns.")
+        if MEASURES[measure].family.adjusts or pd.notna(rows.iloc[0].get("explained_by")):
+            show_adjusted(rows.iloc[0])
+        else:
+            _show_why(measure, feature)
+    except InputError as error:
+        show_error(error)
+
+
+def _show_why(measure: str, feature: str) -> None:
     kept, settings = state.kept_study(), state.settings()
     with progress() as report:
         why = kept("explanation", explain, feature, measure, settings.costs, settings.baseline, progress=report)
@@ -125,7 +144,7 @@ def _table(rankings: Rankings, top: int) -> None:
         name: st.column_config.NumberColumn(head, format="%.4g") for name, head in numbers.items()
     }
     columns |= {"measure": "Measure", "feature": "Column", "rank": "Rank", "above_noise": "Above noise", "cut": "Cut"}
-    columns |= {"partner": "Partner", "direction": "Direction"}
+    columns |= {"partner": "Partner", "direction": "Direction", "explained_by": "Explained by"}
     shown = ranking.assign(measure=ranking.measure.map({name: MEASURES[name].label for name in rankings}))
     st.dataframe(shown, hide_index=True, column_config=columns, placeholder="", alt="Every column's score and verdict")
     table_downloads("ranking", ranking)

@@ -6,8 +6,9 @@ from typing import Any
 
 import streamlit as st
 
+from costfs_core.data import Dataset
 from costfs_core.measures import FEATURED, MEASURES, Measure
-from costfs_core.settings import FEWEST_SHUFFLES, MOST_SHUFFLES, Parameters
+from costfs_core.settings import ADDED, FEWEST_SHUFFLES, MOST_SHUFFLES, Parameters
 from pages.runtime import state
 from pages.widgets.text import safe
 
@@ -21,9 +22,14 @@ WHOLE_NUMBERS = {  # parameter → label, lowest, highest, help
 }
 
 
-def measure_picker(classes: int) -> None:
-    others = [measure for measure in MEASURES.values() if measure.name not in FEATURED]
-    chosen = sum(measure.name in state.settings().measures for measure in others)
+def measure_picker(dataset: Dataset) -> None:
+    if dataset.response.is_numeric:  # only one measure takes it
+        with st.popover("Advanced", type="tertiary"):
+            _advanced()
+        return
+    featured = (ADDED, *FEATURED[:-1]) if dataset.known else FEATURED
+    others = [measure for measure in MEASURES.values() if measure.name not in featured]
+    chosen = sum(measure.name in state.measures() for measure in others)
     with st.container(gap="xsmall"):
         with st.container(horizontal=True, vertical_alignment="center"):
             st.markdown("**Measures**", width="stretch")
@@ -32,33 +38,38 @@ def measure_picker(classes: int) -> None:
                     st.markdown(f"**{family.title}**")
                     for measure in others:
                         if measure.family is family:
-                            _checkbox(measure, classes)
+                            _checkbox(measure, dataset)
             with st.popover("Advanced", type="tertiary"):
                 _advanced()
-        for name in FEATURED:
-            _checkbox(MEASURES[name], classes)
+        for name in featured:
+            _checkbox(MEASURES[name], dataset)
         if chosen:
             st.caption(f"And {chosen} under More.")
 
 
-def two_line_label(measure: Measure, classes: int) -> str:
+def two_line_label(measure: Measure, dataset: Dataset) -> str:
     """Its plain name; then, in italics that style.css turns into small print, its technical name and use of costs."""
-    if measure.responds_to_costs(classes):
+    classes = len(dataset.classes)
+    if dataset.response.is_numeric:
+        response = "without costs" if dataset.known else "nothing is known yet, so each column counts alone"
+    elif measure.responds_to_costs(classes):
         response = "follows your costs"
     else:
         response = "ignores costs" if measure.costs_matter_from is None else f"ignores costs with {classes} classes"
+    if dataset.known and not measure.family.adjusts:
+        response += " · not adjusted"
     return f"{safe(measure.label)}  \n*{safe(measure.paper_label)} · {response}*"
 
 
-def _checkbox(measure: Measure, classes: int) -> None:
+def _checkbox(measure: Measure, dataset: Dataset) -> None:
     def commit(ticked: bool) -> None:
-        others = tuple(name for name in state.settings().measures if name != measure.name)
+        others = tuple(name for name in state.measures() if name != measure.name)
         state.change(measures=(*others, measure.name) if ticked else others)
 
     st.checkbox(
-        two_line_label(measure, classes),
-        help=safe(f"{measure.help} {measure.caution(classes)}"),
-        **state.bound(f"measure-{measure.name}", measure.name in state.settings().measures, commit),
+        two_line_label(measure, dataset),
+        help=safe(f"{measure.help} {measure.caution(len(dataset.classes))}"),
+        **state.bound(f"measure-{measure.name}", measure.name in state.measures(), commit),
     )
 
 

@@ -1,0 +1,31 @@
+"""One column's adjusted risk and odds ratio."""
+
+import pandas as pd
+import streamlit as st
+
+from costfs_core.charts import adjusted_chart
+from costfs_core.diagnostics import adjusted_effect, effect_cells
+from costfs_core.findings import bar_sentence
+from pages.runtime import state
+from pages.widgets.charts import show_chart
+from pages.widgets.text import safe
+
+
+def show_adjusted(row: pd.Series) -> None:
+    """`row` is the column's, in one measure's ranking."""
+    study = state.study()
+    classes, label = study.dataset.classes, None
+    st.markdown(safe(bar_sentence(study, row)))
+    if len(classes) > 2:
+        label = st.selectbox("Risk of", classes, study.dataset.case, width=300, key=state.key(f"risk-of-{classes}"))
+    effect = state.kept_study()("adjusted effect", adjusted_effect, row.feature, label, row.measure)
+    curve, words = st.columns([3, 2], gap="medium")
+    with curve:
+        show_chart(adjusted_chart(effect), effect.sentence)
+    with words:
+        st.markdown(safe(effect.sentence))
+        if len(effect.contrasts) > 1:
+            st.dataframe(
+                effect_cells(effect.contrasts, study).drop(columns="Column"), hide_index=True, alt=effect.title
+            )
+        st.caption(safe(effect.caption))

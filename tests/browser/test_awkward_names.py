@@ -2,6 +2,7 @@
 
 import html
 import re
+from dataclasses import replace
 
 from playwright.sync_api import expect
 
@@ -61,3 +62,14 @@ def test_names_stay_text_on_every_page(new_user, tmp_path):
     user.go("Data").upload(data).choose("Outcome", "dx").go("Ranking")
     shows(user, "markup", said=[f"led by “{MARKUP}”"])
     assert [url for url in requests if url.endswith("/y")] == []
+
+
+def test_a_backslash_is_drawn_and_a_character_from_a_pdf_ends_nothing(user, tmp_path):
+    data, settings = tmp_path / "doses.csv", tmp_path / "settings.json"
+    names_table().rename(columns={NAMES[0]: "dose\\units"}).to_csv(data, index=False)
+    settings.write_bytes(cf.settings_json(replace(SETTINGS, scenarios=(Scenario("screen\x02ing", COSTS),))))
+    user.open("data").upload(data).click("Saved settings").upload(settings, uploader=1)
+    user.page.keyboard.press("Escape")
+    user.wait().go("Ranking").click("Why this bar?").look("backslash")
+    expect(user.page.locator(".role-axis-title text").filter(has_text="dose\\units").first).to_be_attached()
+    assert ">screen\ufffding</text>" in user.go("Report").download("Download the report").read_text("utf-8")

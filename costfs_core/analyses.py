@@ -9,7 +9,7 @@ import pandas as pd
 from costfs_core import validation
 from costfs_core._base.kept import Kept
 from costfs_core._base.messages import Progress
-from costfs_core.costs.model import cost_table
+from costfs_core.costs.model import cost_table, prevalence_table
 from costfs_core.data.column_check import Question, questions
 from costfs_core.data.survey import Survey
 from costfs_core.diagnostics.stability import Stability, stability
@@ -19,7 +19,7 @@ from costfs_core.settings import CheckPlan, Settings, StabilityPlan
 from costfs_core.study import Study
 from costfs_core.validation.result import Check
 from costfs_core.whatif.axis import CostAxis, cost_axis
-from costfs_core.whatif.scenarios import compare_scenarios
+from costfs_core.whatif.scenarios import compare_scenarios, scenario_table
 from costfs_core.whatif.sweeps import Sweep, sweep_along
 
 
@@ -44,7 +44,7 @@ def _sweep_arguments(study: Study, settings: Settings) -> dict[str, Any]:
 
 
 def _scenario_arguments(_: Study, settings: Settings) -> dict[str, Any]:
-    named, plan = {each.name: each.costs for each in settings.scenarios}, settings.sweep_plan
+    named, plan = settings.named_costs, settings.sweep_plan
     return dict(scenarios=named, measures=plan.measures, costs=settings.costs, baseline=settings.baseline)
 
 
@@ -66,7 +66,7 @@ ANALYSES = {  # by their fields in `Results`; validation loads scikit-learn, so 
         lambda _, settings: dict(measures=settings.measures, costs=settings.costs, baseline=settings.baseline),
     ),
     "sweep": Analysis(
-        lambda settings: settings.sweep,
+        lambda settings: settings.sweep and settings.sweep.reported,
         sweep_along,
         _sweep_arguments,
         lambda result, study, settings: replace(result, axis=swept_axis(study, settings)),
@@ -117,8 +117,14 @@ class Results:
         tables = {
             "ranking": self.ranking,
             "benefits" if costs.benefits else "costs": cost_table(costs, self.study.dataset.classes),
+            "prevalence": prevalence_table(self.study.cost_model(costs), self.study.dataset.classes)
+            if costs.prevalence
+            else None,
             "sweep": None if self.sweep is None else self.sweep.table,
             "scenarios": self.scenarios,
+            "scenario costs": None
+            if self.scenarios is None
+            else scenario_table(self.study, self.settings.named_costs, costs),
             "stability": None if self.stability is None else self.stability.table,
             "check": None if self.check is None else self.check.table,
             "validation": self.validation,

@@ -102,6 +102,7 @@ class SweepPlan:
     decided: str | None = None
     low: float | None = None
     high: float | None = None
+    reported: bool = True  # False leaves the sweep out of the results, while the scenarios keep its measures
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -169,6 +170,10 @@ class Settings:
     panel: PanelPlan | None = None
     check: CheckPlan | None = None
     stability: StabilityPlan | None = None
+
+    @property
+    def named_costs(self) -> dict[str, Costs]:
+        return {each.name: each.costs for each in self.scenarios}
 
     @property
     def sweep_plan(self) -> SweepPlan:

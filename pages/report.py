@@ -1,5 +1,6 @@
 """Report: how do I show and repeat this?"""
 
+from dataclasses import replace
 from functools import partial
 
 import streamlit as st
@@ -35,9 +36,15 @@ def choose_parts() -> None:
     st.markdown("**Besides the ranking, include**")
     if settings.measures:
         choose_part("How firm the order is", "stability", stability_plan(), StabilityPlan(measure=settings.measures[0]))
-    choose_part("The sweep of one cost", "sweep", settings.sweep, settings.sweep_plan)
+    swept = bool(settings.sweep and settings.sweep.reported)
+    st.checkbox("The sweep of one cost", **state.bound("include-sweep", swept, include_sweep))
     choose_part("The check on unseen patients", "check", settings.check, CheckPlan())
     st.caption("Scenarios that you save on the What if page are always included.")
+
+
+def include_sweep(ticked: bool) -> None:
+    """Its plan stays either way, since the scenarios use the same measures."""
+    state.change(sweep=replace(state.settings().sweep_plan, reported=ticked))
 
 
 def choose_part(label: str, field: str, plan: object, usual: object) -> None:

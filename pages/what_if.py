@@ -1,6 +1,7 @@
 """What if: would other costs change the ranking?"""
 
 from dataclasses import replace
+from functools import partial
 from itertools import permutations
 from typing import Any, Literal
 
@@ -18,6 +19,7 @@ from pages.runtime import state
 from pages.views.what_if.scenarios import manage_scenarios
 from pages.widgets.charts import show_chart
 from pages.widgets.cost_panel import UNUSABLE, cost_panel
+from pages.widgets.downloads import spec_downloads
 from pages.widgets.heading import page_heading
 from pages.widgets.layout import choices_and_results, show_open_tab
 from pages.widgets.prevalence import ask_prevalence
@@ -61,7 +63,7 @@ def choose_sweep() -> Literal["score", "rank"]:
             "Cost to sweep",
             [*rows, *permutations(axis.classes, 2)],
             format_func=lambda cell: wording.swept_name(axis, *cell),
-            width=340 if rows else 180,
+            width=340 if rows else 150,
             **state.bound("swept", (axis.true, axis.decided), lambda cell: change_plan(true=cell[0], decided=cell[1])),
         )
         choose_end("From", "low", low, [stop for stop in RANGE_STOPS if stop < high], high=high)
@@ -74,7 +76,7 @@ def choose_end(label: str, end: str, ratio: float, stops: list[float], **other_e
     """Choosing one end also fixes the other, which would otherwise follow the costs and might pass it."""
     ratios = {wording.ratio_text(stop, 3): float(stop) for stop in (*stops, ratio)}
     shown = state.bound(end, wording.ratio_text(ratio, 3), lambda text: change_plan(**{end: ratios[text]}, **other_end))
-    st.selectbox(label, sorted(ratios, key=ratios.__getitem__), width=110, **shown)
+    st.selectbox(label, sorted(ratios, key=ratios.__getitem__), width=100, **shown)
 
 
 def draw(sweep: Sweep, measure: str, show: Literal["score", "rank"]) -> tuple[dict[str, Any] | None, str]:
@@ -87,14 +89,19 @@ def show_sweep() -> None:
     with progress() as report:
         sweep = state.result("sweep", report)
     change_plan()  # from now on it belongs to the report and the settings file
-    st.markdown(safe(" ".join([wording.range_sentence(sweep), *wording.blanket_findings(sweep)])))
     basis = ANALYSES["sweep"].arguments(state.study(), state.settings())
     drawn = state.kept_study()("lines", lambda *_: [draw(sweep, name, show) for name in sweep.measures], basis, show)
-    for spec, findings in drawn:
-        if spec:
-            datasets = spec["datasets"] | present_mark(sweep)
-            st.vega_lite_chart(spec | {"datasets": datasets}, width="stretch", alt=findings)
-        (st.markdown if spec else st.info)(safe(findings))
+    for name, (spec, findings) in zip(sweep.measures, drawn, strict=True):
+        if not spec:
+            st.info(safe(findings))
+            continue
+        marked = spec | {"datasets": spec["datasets"] | present_mark(sweep)}
+        st.vega_lite_chart(marked, width="stretch", alt=findings)
+        with st.container(horizontal=True):
+            st.markdown(safe(findings), width="stretch")
+            with st.popover("Download", type="tertiary", key=f"download-sweep-{name}"):
+                spec_downloads(f"sweep-{name}-{show}", marked, partial(sweep_chart, sweep, name, show))
+    st.markdown(safe(" ".join([wording.range_sentence(sweep), *wording.blanket_findings(sweep)])))
 
 
 def show_scenarios() -> None:
@@ -117,7 +124,7 @@ with choices:
     usable = cost_panel()
     ask_prevalence()
     choose_measures()
-with results:
+with results, st.container(key="what_if", gap="xsmall"):
     if usable:
         show_open_tab("whatif-tab", {"Sweep one cost": show_sweep, "Compare scenarios": show_scenarios})
         st.caption(safe(f"{wording.CLOSE_LINES} {SEPARATE_RISKS}"))

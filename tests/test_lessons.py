@@ -73,6 +73,16 @@ def test_chance_counts_what_its_charts_show():
     assert enough == {True, False}
 
 
+def test_what_chance_says_to_try_works_whatever_the_seed():
+    for seed in range(10):
+        start, wide, large = (
+            answered("Chance", seed, **more)[1] for more in ({}, {"noise": 500}, {"noise": 500, "rows": 1000})
+        )
+        assert wide[0].r_max.max() == pytest.approx(start[0].r_max.max())
+        assert wide[1].r_max.max() > start[1].r_max.max()
+        assert beating(wide[1], wide[1].informative) < beating(large[1], large[1].informative) == 4
+
+
 def test_imbalance_splits_the_noise_score_between_the_classes():
     for seed, rare in enumerate((2, 10, 50)):
         text, (_, relieff, balanced) = answered("Imbalance", seed, rare=rare)

@@ -113,7 +113,17 @@ def test_names_stay_text_in_the_report_and_each_ranking_figure(html):
 def test_names_stay_text_and_scores_stay_numbers_in_every_table(results):
     tables = results.tables()
     book = openpyxl.load_workbook(io.BytesIO(xlsx_bytes(tables)))
-    assert book.sheetnames == ["ranking", "costs", "sweep", "scenarios", "stability", "check", "validation"]
+    assert book.sheetnames == [
+        "ranking",
+        "costs",
+        "prevalence",
+        "sweep",
+        "scenarios",
+        "scenario costs",
+        "stability",
+        "check",
+        "validation",
+    ]
     assert "f" not in {cell.data_type for sheet in book for row in sheet.iter_rows() for cell in row}
     assert set(NAMES) <= {cell.value for cell in book["ranking"]["B"]}
     assert results.ranking.score.min() < 0
@@ -147,7 +157,7 @@ def test_methods_name_each_measure_and_number_their_references(results, measure)
     ("costs", "said"),
     [
         (Costs(), "taken to cost the same"),
-        (COSTS, "costs were given as a matrix"),
+        (COSTS, ", and 1 for deciding"),
         (replace(COSTS, cells=((1, 0), (0, 8)), benefits=True), "matrix of benefits"),
     ],
 )

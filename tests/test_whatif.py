@@ -30,15 +30,32 @@ def test_crossing_and_blanket_ranges_match_the_worked_example(study):
     assert sweep.blanket == ((0.05, near(9 / 50), "well"), (near(270), 1000, "ill"))
     assert sweep.always_above_noise("cost_saved") == []
     assert "“rule-out” overtakes “rule-in” and takes the lead." in wording.sweep_findings(sweep, "cost_saved")[1]
-    cheap, dear = wording.blanket_findings(sweep)
-    assert cheap.startswith("Up to about 1:5.") and "deciding “well” for everyone wins" in cheap
-    assert dear.startswith("From about 270:1, deciding “ill”")
+    cheap, dear, _ = wording.blanket_findings(sweep)
+    assert cheap.startswith("Up to about 1:5.") and "no single column clearly beats deciding “well”" in cheap
+    assert dear.startswith(("From about 270:1, no single", "From about 280:1, no single"))
+
+
+@pytest.mark.parametrize(
+    ("ratio", "up", "down"),
+    [(1.3401, "1.35:1", "1.34:1"), (7.31, "7.4:1", "7.3:1"), (5, "5:1", "5:1"), (0.18, "1:5.5", "1:5.6")],
+)
+def test_a_bound_is_rounded_to_the_side_on_which_it_holds(ratio, up, down):
+    assert (wording.bound_text(ratio, upward=True), wording.bound_text(ratio, upward=False)) == (up, down)
+
+
+def test_a_scenario_without_a_prevalence_follows_the_present_one(study):
+    rare, common = (("ill", 0.01),), (("ill", 0.4),)
+    named = {"Follows": miss_costs(20), "Own": miss_costs(20, prevalence=common)}
+    compared = cf.compare_scenarios(study, named, ["cost_saved"], miss_costs(3, prevalence=rare))
+    leaders = compared.groupby("scenario", sort=False).first()
+    assert leaders.feature[list(named)].tolist() == ["rule-in", "rule-out"]  # at 1%, they cross only at 80:1
+    assert leaders.prevalence.tolist() == [0.01, 0.01, 0.4, 0.01]
 
 
 def test_default_sweep(study):
     sweep = cf.sweep(study)
-    assert (sweep.measures, sweep.ratios[0], sweep.ratios[-1]) == (("mdl_sampled", "cost_saved"), 1, 100)
-    assert set(sweep.always_above_noise("mdl_sampled")) == {"rule-in", "rule-out"}
+    assert (sweep.measures, sweep.ratios[0], sweep.ratios[-1]) == (("mdl_paired", "cost_saved"), 1, 100)
+    assert set(sweep.always_above_noise("mdl_paired")) == {"rule-in", "rule-out"}
     assert sweep.blanket == ()
 
 
@@ -80,7 +97,7 @@ def test_every_point_is_a_ranking_and_every_crossing_is_true(seed):
     pd.testing.assert_frame_equal(at_four, study.rank(measures, sweep.axis.costs_at(4)))
     for measure, ratio, rises, falls, _ in sweep.crossings:
         before, after = (
-            study.scores([measure], sweep.axis.costs_at(ratio * step))[measure] for step in (1 / PRECISION, PRECISION)
+            study.scores([measure], sweep.axis.costs_at(ratio * step))[measure] for step in (1 / PRECISION, 1)
         )
         assert before[rises] <= before[falls] + 1e-9 and after[rises] > after[falls]
     assert all(wording.sweep_findings(sweep, measure) for measure in measures)
@@ -128,11 +145,13 @@ def test_bad_sweeps_are_named(study, options, cause):
 
 def test_scenarios_stand_between_equal_and_present_costs(study):
     present = miss_costs(3, prevalence=(("ill", 0.2),))
-    table = cf.compare_scenarios(study, {"Screening": miss_costs(30)}, ["cost_saved"], present)
+    table = cf.compare_scenarios(
+        study, {"Screening": miss_costs(30, prevalence=(("ill", 0.1),))}, ["cost_saved"], present
+    )
     leaders = table[table["rank"] == 1].set_index("scenario").score
     assert leaders.index.tolist() == ["All mistakes equal", "Screening", "Present costs"]
     assert leaders.tolist() == pytest.approx([20 * 0.5 - 80 * 0.01, 90 - 42, 60 - 30 - 0.8])
-    assert wording.scenario_findings(table)[1].startswith("Screening: “rule-out” leads")
+    assert wording.scenario_findings(table)[1].startswith("Screening, at a prevalence of 10%: “rule-out” leads")
     again = cf.compare_scenarios(study, {"Screening": miss_costs(30)}, ["gini"], miss_costs(30))
     assert again.scenario.unique().tolist() == ["All mistakes equal", "Screening"]
     assert "same scores in every scenario" in wording.scenario_findings(again)[0]

@@ -31,7 +31,7 @@ def upload(app, content):
 
 def test_editing_the_swept_cost_moves_the_mark_and_computes_nothing(clinic, monkeypatch):
     app = clinic("what_if")
-    assert app.settings.sweep == SweepPlan()
+    assert app.settings.sweep == SweepPlan(measures=("mdl_sampled", "cost_saved"))
     monkeypatch.delattr(cf.Study, "rank")
     app.select_slider(app.key("miss_ratio")).set_value("5").run()
     assert "present costs are at 5:1" in said(app.markdown)
@@ -40,7 +40,7 @@ def test_editing_the_swept_cost_moves_the_mark_and_computes_nothing(clinic, monk
 def test_choosing_the_range_and_a_measure_that_ignores_costs(clinic):
     app = clinic("what_if")
     app.selectbox(app.key("high")).set_value("1,000:1").run()
-    assert "From about 270:1, deciding “ill” for everyone wins" in said(app.markdown)
+    assert re.search("From about 2[78]0:1, no single column clearly beats deciding “ill”", said(app.markdown))
     app.multiselect(app.key("whatif-measures")).set_value(["relieff_balanced"]).run()
     assert "does not respond to costs with two classes" in said(app.info)
     assert not app.get("vega_lite_chart")
@@ -95,7 +95,7 @@ def test_the_sweep_crosses_where_the_counts_say_and_follows_the_prevalence(clini
     app = clinic("what_if")
     assert re.search(r"From about 7\.[234]:1, “rule-out” overtakes “rule-in”", said(app.markdown))  # 351 / 48
     app.text_input(app.key("prevalence-0")).set_value("5").run()
-    assert re.search(r"From about 1[56]:1, “rule-out” overtakes “rule-in”", said(app.markdown))  # times 19 / 9
+    assert re.search(r"From about 15\.[456]:1, “rule-out” overtakes “rule-in”", said(app.markdown))  # times 19 / 9
 
 
 def test_classes_that_differ_only_in_case_have_their_own_prevalence(open_app):

@@ -14,8 +14,12 @@ Template = dict[str, Any]
 
 CLASS_COLOURS = dict(zip(("c1", "c2", "c3", "c4", "c5"), SERIES[2:], strict=False))
 _ROWS = alt.Step(ROW_HEIGHT)
+# Left unsorted, a chart keeps the order of the first rows that it was given.
 _NAMES = alt.Y(
-    "name:N", sort=None, title=None, axis=alt.Axis(ticks=False, domain=False, labelOverlap=False, labelFlush=False)
+    "name:N",
+    sort=alt.EncodingSortField("order", op="min"),
+    title=None,
+    axis=alt.Axis(ticks=False, domain=False, labelOverlap=False, labelFlush=False),
 )
 _COLOUR = alt.Color("colour:N", scale=None)
 

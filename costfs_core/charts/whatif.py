@@ -6,6 +6,7 @@ import altair as alt
 import pandas as pd
 
 from costfs_core._base.messages import InputError, listed
+from costfs_core.charts.fitting import ROOM, wrapped
 from costfs_core.charts.ranking import score_tooltips, verdicts
 from costfs_core.charts.style import ACCENT, DASH, INK, LABEL_WIDTH, NOISE, SERIES, SIGNAL, styled
 from costfs_core.measures.registry import MEASURES
@@ -15,6 +16,9 @@ from costfs_core.whatif.wording import axis_title, ratio_text, sweep_findings
 MOST_LINES = 8
 MOST_SLOPES = 10
 LOWEST_RANK = 10  # drawn in a sweep
+LEGEND_COLUMN = 170  # pixels
+_LEGEND_COLUMNS = alt.ExprRef(f"max(2, floor(width / {LEGEND_COLUMN}))")
+_NAME_ROOM = alt.ExprRef(f"min({LABEL_WIDTH}, {ROOM} / 5)")
 _SHAPES = ("circle", "square", "triangle-up", "diamond", "cross", "triangle-down", "triangle-right", "triangle-left")
 _TOOLTIPS = (*score_tooltips(), alt.Tooltip("rank:Q", title="Rank"))
 _RATIO_LABEL = "datum.value >= 1 ? format(datum.value, ',~r') + ':1' : '1:' + format(1 / datum.value, ',.3~r')"
@@ -32,7 +36,7 @@ def sweep_chart(sweep: Sweep, measure: str, show: Literal["score", "rank"] = "sc
     # Below noise, the order of columns is chance.
     rows = rows.assign(value=rows.score if show == "score" else rows["rank"].where(rows.above_noise))
     x = _ratio_channel(sweep)
-    legend = alt.Legend(title=None, orient="right", labelLimit=LABEL_WIDTH, symbolOpacity=1)
+    legend = alt.Legend(title=None, labelLimit=LEGEND_COLUMN - 30, columns=_LEGEND_COLUMNS, symbolOpacity=1)
     base = alt.Chart(rows[["feature", "ratio", "value", "score", "rank", "r_max", "verdict", "above_noise"]]).encode(
         x=x,
         y=_score_channel() if show == "score" else _rank_channel(int(rows.value.fillna(1).max())),
@@ -49,11 +53,11 @@ def sweep_chart(sweep: Sweep, measure: str, show: Literal["score", "rank"] = "sc
     if show == "score" and (rows.groupby("ratio").r_max.nunique() == 1).all():
         level = alt.Chart(rows.drop_duplicates("ratio")[["ratio", "r_max"]])
         layers.append(level.mark_line(color=INK, strokeDash=DASH, strokeWidth=1.5).encode(x=x, y="r_max:Q"))
-        key.append("Dashed: R_max.")
+        key[0] += " Dashed: R_max."
     if sweep.blanket:
-        key.append("Grey: a blanket decision wins.")
-    title = alt.Title(MEASURES[measure].label, subtitle=" ".join(key))
-    return styled(alt.LayerChart(layer=layers, title=title, width=500, height=340, datasets=present_mark(sweep)))
+        key.append("Grey: no single column clearly saves costs.")
+    title = alt.Title(MEASURES[measure].label, subtitle=key, frame="bounds")
+    return styled(alt.LayerChart(layer=layers, title=title, width=600, height=380, datasets=present_mark(sweep)))
 
 
 def present_mark(sweep: Sweep) -> dict[str, list[dict[str, object]]]:
@@ -75,9 +79,9 @@ def scenario_chart(comparison: pd.DataFrame) -> alt.LayerChart:
     ends = rows.groupby("feature")["rank"]
     rows = rows.assign(trend=(ends.transform("first") - ends.transform("last")).clip(-1, 1))
     shown = ["scenario", "feature", "place", "rank", "score", "r_max", "verdict", "above_noise", "trend"]
-    heading = alt.Axis(
-        orient="top", title=None, labelAngle=0, ticks=False, domain=False, labelPadding=8, labelLimit=130
-    )
+    # Below the chart, a long name has room to run over several lines.
+    heading = alt.Axis(title=None, labelAngle=0, ticks=False, domain=False, labelPadding=8, labelOverlap=False)
+    heading.labelExpr = wrapped("datum.label", f"min({LABEL_WIDTH}, width * 0.9 / {max(len(scenarios) - 1, 1)})")
     base = alt.Chart(rows[shown]).encode(
         x=alt.X("scenario:N", scale=alt.Scale(type="point", domain=scenarios, padding=0.05), axis=heading),
         y=alt.Y("place:O", axis=None),
@@ -94,9 +98,9 @@ def scenario_chart(comparison: pd.DataFrame) -> alt.LayerChart:
         ),
     ]
     first, last = (base.properties(data=rows.loc[rows.scenario == scenarios[end], shown]) for end in (0, -1))
-    layers.append(first.mark_text(align="right", dx=-18, limit=LABEL_WIDTH).encode(text="feature:N"))
-    layers.append(last.mark_text(align="left", dx=18, limit=LABEL_WIDTH).encode(text="feature:N"))
-    key = "Numbers are ranks; hollow is not above noise. Blue ends higher, orange lower."
+    layers.append(first.mark_text(align="right", dx=-18, limit=_NAME_ROOM).encode(text="feature:N"))
+    layers.append(last.mark_text(align="left", dx=18, limit=_NAME_ROOM).encode(text="feature:N"))
+    key = ["Numbers are ranks; hollow is not above noise.", "Blue ends higher, orange lower."]
     title = alt.Title(MEASURES[comparison.measure.iloc[0]].label, subtitle=key, frame="bounds")
     return styled(alt.LayerChart(layer=layers, title=title, width=max(300, 120 * len(scenarios)), height=alt.Step(32)))
 

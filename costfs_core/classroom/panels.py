@@ -21,6 +21,9 @@ class Panel:
     template: Template
     data: pd.DataFrame
 
+    def __post_init__(self) -> None:
+        self.data["order"] = range(len(self.data))  # the templates draw their rows by it
+
 
 def truth_of(attribute: str) -> tuple[str, str]:
     """What is known about an attribute, in words and as a colour."""

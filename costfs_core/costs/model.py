@@ -93,6 +93,11 @@ def cost_table(costs: CostsLike, classes: Sequence[str]) -> pd.DataFrame:
     return cost_frame(costs, classes).reset_index(names="really", allow_duplicates=True)
 
 
+def prevalence_table(model: CostModel, classes: Sequence[str]) -> pd.DataFrame:
+    """Each class's share of the table, and the share that results were weighted to."""
+    return pd.DataFrame({"class": classes, "in_table": model.shares, "used": model.prevalence})
+
+
 def typed_costs(costs: CostsLike, classes: Sequence[str]) -> np.ndarray:
     """The matrix as the user gave it, in the order of `classes`."""
     costs = as_costs(costs)

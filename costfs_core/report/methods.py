@@ -14,9 +14,9 @@ from costfs_core.findings import SEPARATE_RISKS
 from costfs_core.measures.baseline import ALPHA
 from costfs_core.measures.registry import Measure, Paper, measures_named
 from costfs_core.report.blocks import Block, Heading, Points, Table
-from costfs_core.settings import Costs
 from costfs_core.validation import wording as check_wording
-from costfs_core.whatif.wording import ratio_text
+from costfs_core.whatif.scenarios import scenario_costs
+from costfs_core.whatif.wording import costs_in_full, ratio_text
 
 _SOURCES = {
     "costs": "Robnik-Šikonja M. Experiments with cost-sensitive feature evaluation. "
@@ -86,7 +86,7 @@ def _ranking_method(results: Results, cite: Cite) -> Iterator[str]:
         f"({len(dataset.classes)} classes; {counted(len(dataset.y), 'row')}{visits}), using CostFS "
         f"{__version__} with seed {parameters.seed}."
     )
-    yield from _cost_method(settings.costs, cite)
+    yield from _cost_method(results, cite)
     measures = _measures_used(results)
     yield f"The measures were: {'; '.join(_introduced(each, cite) for each in measures)}."
     model = results.study.cost_model(settings.costs)
@@ -100,15 +100,15 @@ def _introduced(measure: Measure, cite: Cite) -> str:
     return f"{measure.paper_label} {cite(origin.value) if isinstance(origin, Paper) else f'({origin})'}"
 
 
-def _cost_method(costs: Costs, cite: Cite) -> Iterator[str]:
-    if not costs.labels:
+def _cost_method(results: Results, cite: Cite) -> Iterator[str]:
+    costs = results.settings.costs
+    if not (costs.labels or costs.prevalence):
         yield "All misclassifications were taken to cost the same."
-    elif costs.benefits:
-        yield f"The cost of each misclassification {cite('costs')} was the benefit lost, from a matrix of benefits."
-    else:
-        yield f"Misclassification costs were given as a matrix {cite('costs')}."
+        return
+    derived = ", each the benefit lost in a matrix of benefits," if costs.benefits else ""
+    yield f"Misclassification costs {cite('costs')}{derived} were {costs_in_full(results.study, costs)}."
     if costs.prevalence:
-        yield "Expected costs were based on the class shares stated for practice, not on those of the sample."
+        yield "Expected costs were based on those class shares, stated for practice, and not on the sample's."
 
 
 def _baseline_method(results: Results, cite: Cite) -> Iterator[str]:
@@ -136,7 +136,9 @@ def _further_methods(results: Results, cite: Cite) -> Iterator[str]:
             f"{ratio_text(sweep.ratios[0], 3)} to {ratio_text(sweep.ratios[-1], 3)}."
         )
     if results.scenarios is not None:
-        yield f"Rankings were compared under {results.scenarios.scenario.nunique()} cost scenarios."
+        compared = scenario_costs(results.study, results.settings.named_costs, results.settings.costs)
+        each = "; ".join(f"“{name}” with {costs_in_full(results.study, costs)}" for name, costs in compared.items())
+        yield f"Rankings were compared under {len(compared)} cost scenarios: {each}."
     if check := results.check:
         yield check_wording.method(check)
         if check.decision_curve is not None:

@@ -20,6 +20,7 @@ from costfs_core.report.methods import limits_section, methods_section
 from costfs_core.settings import Costs
 from costfs_core.validation import wording as check_wording
 from costfs_core.whatif import wording as whatif_wording
+from costfs_core.whatif.scenarios import in_force
 from costfs_core.whatif.sweeps import scores_move
 
 MOST_ROWS = 100  # of a ranking; the exported tables have them all
@@ -90,7 +91,7 @@ def _rankings(results: Results) -> Iterator[Block]:
 def _ranking_cells(rows: pd.DataFrame, shuffles: int) -> pd.DataFrame:
     verdicts = rows.above_noise.map({True: "yes", False: "no"})
     cells = pd.DataFrame({"Column": rows.feature, "Rank": rows["rank"]})
-    numbers = {"score": "Score", "standard_error": "Standard error", "r_max": "R_max", "p_value": "Adjusted p"}
+    numbers = {"score": "Score", "standard_error": "Standard error", "r_max": "R_max", "p_value": "Family-wise p"}
     for field, heading in numbers.items():
         if field in rows and rows[field].notna().any():
             cells[heading] = rows[field].map(figure, na_action="ignore")
@@ -126,7 +127,7 @@ def _scenarios(results: Results) -> Iterator[Block]:
     if results.scenarios is None:
         return
     for scenario in results.settings.scenarios:
-        brief = whatif_wording.costs_in_brief(results.study, scenario.costs)
+        brief = whatif_wording.costs_in_brief(results.study, in_force(scenario.costs, results.settings.costs))
         yield _matrix(results, scenario.costs, f"{scenario.name}: {brief}.")
     for name, rows in _by_measure(results.scenarios):
         if scores_move(rows):

@@ -1,6 +1,7 @@
 """Rankings under named cost matrices, side by side."""
 
 from collections.abc import Mapping, Sequence
+from dataclasses import replace
 
 import numpy as np
 import pandas as pd
@@ -26,10 +27,10 @@ def compare_scenarios(
     baseline: Baseline = "matched",
     progress: Progress | None = None,
 ) -> pd.DataFrame:
-    """`rank`'s table under each named matrix, with a column `scenario` in front.
+    """`rank`'s table under each named matrix, with a column `scenario` in front and `prevalence` at the end.
 
-    "All mistakes equal" always comes first, at the prevalence in `costs`. Those present costs come last, unless a
-    scenario already has them.
+    "All mistakes equal" always comes first. The present `costs` come last, unless a scenario already has them. A
+    scenario without a prevalence of its own follows theirs. The column gives that of the class to catch.
 
     >>> from costfs_core import make_problem
     >>> table, costs = make_problem("C2i")
@@ -38,7 +39,9 @@ def compare_scenarios(
     {'All mistakes equal': 'A-c1-90', 'Screening': 'A-c2-90'}
     """
     tables = [
-        study.rank(measures, each, baseline, progress=progress).assign(scenario=name)
+        study.rank(measures, each, baseline, progress=progress).assign(
+            scenario=name, prevalence=study.cost_model(each).prevalence[study.ranked.case]
+        )
         for name, each in scenario_costs(study, scenarios, costs).items()
     ]
     table = pd.concat(tables, ignore_index=True)
@@ -50,11 +53,26 @@ def scenario_costs(study: Study, scenarios: Mapping[str, CostsLike], costs: Cost
     present = as_costs(costs)
     now = study.cost_model(present)
     named = checked_scenarios([Scenario(name, as_costs(each)) for name, each in scenarios.items()])
-    compared = {EQUAL: Costs(prevalence=present.prevalence)} | {each.name: each.costs for each in named}
+    compared = {each.name: in_force(each.costs, present) for each in (Scenario(EQUAL, Costs()), *named)}
     models = [_model(study, name, each) for name, each in compared.items()]
     if not any(np.array_equal(now.matrix, m.matrix) and np.array_equal(now.prevalence, m.prevalence) for m in models):
         compared[PRESENT] = present
     return compared
+
+
+def in_force(saved: Costs, present: Costs) -> Costs:
+    """A scenario's costs, at the present prevalence unless it has its own."""
+    return replace(saved, prevalence=saved.prevalence or present.prevalence)
+
+
+def scenario_table(study: Study, scenarios: Mapping[str, CostsLike], costs: CostsLike = None) -> pd.DataFrame:
+    """All that `compare_scenarios` rests on: a row for each scenario and cell, with the true class's prevalence."""
+    classes, rows = study.dataset.classes, []
+    for name, each in scenario_costs(study, scenarios, costs).items():
+        model = study.cost_model(each)
+        for (true, decided), cost in np.ndenumerate(model.matrix):
+            rows.append((name, classes[true], classes[decided], cost, model.prevalence[true]))
+    return pd.DataFrame(rows, columns=["scenario", "really", "decided", "cost", "prevalence"])
 
 
 def checked_scenarios(scenarios: Sequence[Scenario]) -> tuple[Scenario, ...]:

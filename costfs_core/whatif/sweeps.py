@@ -20,7 +20,7 @@ from costfs_core.whatif.axis import CostAxis, cost_axis
 LEADING_PLACES = 3  # overtaking further down is not named
 MOST_LEADS = 5  # changes of leader named for a measure; the last ones, if there are more
 ENOUGH_CROSSINGS = 3  # lesser ones are named only to make up this number
-PRECISION = 1.01  # a turning point lies within this factor of the ratio given for it
+PRECISION = 1.01  # a turning point lies within this factor of the ratio given for it, at which the finding holds
 
 
 class Crossing(NamedTuple):
@@ -47,6 +47,7 @@ class Sweep:
     table: pd.DataFrame  # `rank`'s table for each ratio, without the measures that ignore these costs
     crossings: tuple[Crossing, ...]
     blanket: tuple[BlanketRange, ...]
+    has_baseline: bool = True  # without an R_max, nothing was tested against chance
 
     def rows(self, measure: str) -> pd.DataFrame:
         return self.table[self.table.measure == measure]
@@ -100,13 +101,15 @@ def sweep_along(
     walk = _Walk(study, axis, ratios, baseline, progress)
     table = pd.concat(walk.tables([*moving, COST_SAVED]), ignore_index=True)
     by_measure = {name: table[table.measure == name] for name in (*moving, COST_SAVED)}
+    has_baseline = bool(by_measure[COST_SAVED].r_max.notna().any())
     return Sweep(
         axis=axis,
         ratios=ratios,
         measures=tuple(entry.name for entry in entries),
         table=table[table.measure.isin(moving)].reset_index(drop=True),
         crossings=tuple(crossing for name in moving for crossing in walk.crossings(name, by_measure[name])),
-        blanket=tuple(walk.blanket_ranges(by_measure[COST_SAVED])),
+        blanket=tuple(walk.blanket_ranges(by_measure[COST_SAVED])) if has_baseline else (),
+        has_baseline=has_baseline,
     )
 
 
@@ -163,7 +166,7 @@ class _Walk:
                 score = self._scores(measure, ratio)
                 return bool(score[found.rises] - score[found.falls] > margin)
 
-            ratio = self._turning_point(has_passed, found.after)
+            _, ratio = self._turning_point(has_passed, found.after)
             return Crossing(measure, ratio, found.rises, found.falls, found.place == 1)
 
         passes = sorted(_passes(rows, margin))
@@ -178,22 +181,26 @@ class _Walk:
         def winner_at(ratio: float) -> str | None:
             return None if self._rank([COST_SAVED], ratio).above_noise.any() else self._blanket_decision(ratio)
 
-        def start(index: int) -> float:
-            return self._turning_point(lambda ratio: winner_at(ratio) == winners[index], index)
+        def span(decision: str, first: int, last: int) -> BlanketRange:
+            low, high = self.ratios[first], self.ratios[last]
+            if first > 0:
+                _, low = self._turning_point(lambda ratio: winner_at(ratio) == decision, first)
+            if last < len(winners) - 1:
+                high, _ = self._turning_point(lambda ratio: winner_at(ratio) != decision, last + 1)
+            return BlanketRange(low, high, decision)
 
-        starts = [next(run) for _, run in groupby(range(len(winners)), winners.__getitem__)]
-        edges = [self.ratios[0], *map(start, starts[1:]), self.ratios[-1]]
-        for index, (low, high) in zip(starts, pairwise(edges), strict=True):
-            if (decision := winners[index]) is not None:
-                yield BlanketRange(low, high, decision)
+        for decision, run in groupby(range(len(winners)), winners.__getitem__):
+            if decision is not None:
+                places = list(run)
+                yield span(decision, places[0], places[-1])
 
-    def _turning_point(self, has_turned: Callable[[float], bool], after: int) -> float:
-        """Bisect between the ratio at position `after`, where it has turned, and the one before, where it has not."""
+    def _turning_point(self, has_turned: Callable[[float], bool], after: int) -> tuple[float, float]:
+        """Two close ratios, before and after the turn, between that at position `after` and the one before it."""
         low, high = self.ratios[after - 1 : after + 1]
-        while high / low > PRECISION**2:
+        while high / low > PRECISION:
             middle = sqrt(low * high)
             low, high = (low, middle) if has_turned(middle) else (middle, high)
-        return sqrt(low * high)
+        return low, high
 
     def _blanket_decision(self, ratio: float) -> str:
         return self.axis.classes[self.study.cost_model(self.axis.costs_at(ratio)).blanket_costs.argmin()]

@@ -1,10 +1,12 @@
 """Sweeps and scenarios in plain sentences."""
 
 from collections.abc import Iterator
+from decimal import ROUND_CEILING, ROUND_FLOOR, Context, Decimal
 
 import numpy as np
 import pandas as pd
 
+from costfs_core._base.digits import percent
 from costfs_core._base.messages import counted, listed_with
 from costfs_core.measures.registry import MEASURES
 from costfs_core.settings import Costs
@@ -24,6 +26,14 @@ def ratio_text(ratio: float, digits: int = 2) -> str:
     larger = max(ratio, 1 / ratio)
     rounded = float(f"{larger:.{3 if larger < 1.05 else digits}g}")
     return f"{rounded:,.7g}:1" if ratio >= 1 else f"1:{rounded:,.7g}"
+
+
+def bound_text(ratio: float, *, upward: bool) -> str:
+    """A ratio rounded in one direction, so that what holds from it, or up to it, holds at the number shown."""
+    larger = Decimal(f"{max(ratio, 1 / ratio):.9g}")
+    digits = 3 if larger.as_tuple().digits[0] == 1 else 2
+    rounded = float(Context(digits, ROUND_CEILING if upward == (ratio >= 1) else ROUND_FLOOR).plus(larger))
+    return ratio_text(rounded if ratio >= 1 else 1 / rounded, 3)
 
 
 def axis_title(axis: CostAxis) -> str:
@@ -50,6 +60,22 @@ def costs_in_brief(study: Study, costs: Costs) -> str:
         brief = f"mistakes cost from {mistakes.min():,g} to {mistakes.max():,g}"
     share = f"; {100 * model.prevalence[dataset.case]:.3g}% are “{dataset.classes[dataset.case]}”"
     return brief + (share if costs.prevalence else "")
+
+
+def costs_in_full(study: Study, costs: Costs) -> str:
+    """Every number that a result under these costs rests on, for a methods paragraph."""
+    model, classes = study.cost_model(costs), study.ranked.classes
+    mistakes = model.matrix[~np.eye(len(classes), dtype=bool)]
+    if np.ptp(mistakes) == 0:
+        said = f"{mistakes[0]:,.10g} for every mistake"
+    elif len(classes) == 2:
+        said = ", and ".join(f"{mistakes[at]:,.10g} for {_mistake(classes[at], classes[1 - at])}" for at in (0, 1))
+    else:
+        rows = (" / ".join(f"{cost:,.10g}" for cost in row) for row in model.matrix)
+        by_truth = ", ".join(f"{row} when it is really “{label}”" for label, row in zip(classes, rows, strict=True))
+        said = f"{by_truth}, for deciding {' / '.join(f'“{label}”' for label in classes)}"
+    shares = ", ".join(f"{100 * share:.4g}% “{label}”" for label, share in zip(classes, model.prevalence, strict=True))
+    return said + (f", at a prevalence of {shares}" if costs.prevalence else "")
 
 
 def range_sentence(sweep: Sweep) -> str:
@@ -83,12 +109,16 @@ def sweep_findings(sweep: Sweep, measure: str) -> list[str]:
 
 
 def blanket_findings(sweep: Sweep) -> list[str]:
-    """Where one decision for everyone is as good as acting on any single column."""
-    return [
-        f"{_span(sweep, each)}, deciding “{each.decision}” for everyone wins: "
-        "no single column saves more than chance would."
+    """Where no single column does better than one decision for everyone. Columns together were not tried."""
+    if not sweep.has_baseline:
+        return []
+    if not sweep.blanket:
+        return ["At every ratio tried, some single column clearly beats deciding the same for everyone."]
+    spans = [
+        f"{_span(sweep, each)}, no single column clearly beats deciding “{each.decision}” for everyone."
         for each in sweep.blanket
-    ] or ["A blanket decision never wins here: at every ratio, some column saves more than chance would."]
+    ]
+    return [*spans, "A panel of several columns still may: that is not tried here."]
 
 
 def scenario_findings(comparison: pd.DataFrame) -> list[str]:
@@ -97,11 +127,12 @@ def scenario_findings(comparison: pd.DataFrame) -> list[str]:
     first, *others = tables
     if others and not scores_move(comparison):
         return [f"“{MEASURES[comparison.measure.iloc[0]].label}” gives the same scores in every scenario."]
-    sentences = []
+    sentences, shares_differ = [], "prevalence" in comparison and np.ptp(comparison.prevalence) > 0
     for name, table in tables.items():
+        at = f", at a prevalence of {percent(table.prevalence.iloc[0])}" if shares_differ else ""
         leaders = _leaders(table.reset_index())
         parts = [_lead_clause(leaders) if leaders else "no column is told apart from chance"]
-        sentences.append(f"{name}: {'; '.join([*parts, *_changes(tables[first], table)])}.")
+        sentences.append(f"{name}{at}: {'; '.join([*parts, *_changes(tables[first], table)])}.")
     return sentences
 
 
@@ -140,7 +171,7 @@ def _order(rows: pd.DataFrame, crossings: list[Crossing]) -> Iterator[str]:
     ahead = throughout or leaders[first]
     for each in crossings:
         lead = " and takes the lead" if each.takes_lead else ""
-        yield f"From about {ratio_text(each.ratio)}, “{each.rises}” overtakes “{each.falls}”{lead}."
+        yield f"From about {bound_text(each.ratio, upward=True)}, “{each.rises}” overtakes “{each.falls}”{lead}."
         ahead = [each.rises] if each.takes_lead else ahead
     if not set(ahead) <= set(leaders[last]):  # the lead changed without a crossing, as when a column sinks into noise
         yield f"At {ratio_text(last, 3)}, {_lead_clause(leaders[last])}."
@@ -156,7 +187,7 @@ def _steadiness(sweep: Sweep, measure: str) -> str:
 
 
 def _span(sweep: Sweep, blanket: BlanketRange) -> str:
-    low, high = ratio_text(blanket.low), ratio_text(blanket.high)
+    low, high = bound_text(blanket.low, upward=True), bound_text(blanket.high, upward=False)
     from_start, to_end = blanket.low == sweep.ratios[0], blanket.high == sweep.ratios[-1]
     if from_start:
         return "Across the whole range" if to_end else f"Up to about {high}"

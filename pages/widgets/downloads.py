@@ -34,7 +34,16 @@ def table_downloads(stem: str, table: pd.DataFrame) -> None:
 
 
 def figure_downloads(stem: str, chart: Any) -> None:
-    spec = repr(chart_spec(chart)).encode()
+    spec_downloads(stem, chart_spec(chart), lambda: chart)
+
+
+def spec_downloads(stem: str, spec: dict[str, Any], draw: Callable[[], Any]) -> None:
+    """For a chart whose `spec` is at hand. It is slow to `draw`, so that waits until a file is asked for."""
+
+    def made(extension: FigureFormat) -> bytes:
+        return figure_bytes(draw(), extension)
+
+    content = repr(spec).encode()
     with st.container(horizontal=True, width="content"):
         for extension in get_args(FigureFormat):
-            download(extension.upper(), stem, extension, spec, partial(figure_bytes, chart, extension))
+            download(extension.upper(), stem, extension, content, partial(made, extension))

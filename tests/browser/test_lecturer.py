@@ -15,6 +15,7 @@ from costfs_core._run.serving import CLASSROOM
 from costfs_core.classroom.lessons import LESSONS
 from costfs_core.reading import read_costs
 from tests.browser.test_keeping import GONE, reloaded
+from tests.browser.test_misbehaving import names_drawn
 
 # The real command, which also logs when an opened table and an uploaded file are really gone.
 WATCHED_SERVER = """
@@ -47,9 +48,7 @@ def assert_shows(user, name, seed, **choices):
     for index, panel in enumerate(answer.panels):
         if "score" in panel.data:
             expect(charts.nth(index).locator(".mark-rect.role-mark path")).to_have_count(len(panel.data))
-            expect(charts.nth(index).locator(".role-axis-label").last.locator("text")).to_have_text(
-                list(panel.data.name)
-            )
+            assert names_drawn(user, index) == list(panel.data.name)
 
 
 def follow_a_link_through_the_lessons(user):

@@ -17,10 +17,11 @@ ONLY_PROGRESS_IN_SIGHT = """() => {
 }"""
 
 
-def names_drawn(user):
-    """The first chart's columns, from the top."""
-    labels = user.charts.first.locator(".role-axis-label").last.locator("text").all()
-    return [label.text_content() for label in sorted(labels, key=lambda label: label.bounding_box()["y"])]
+def names_drawn(user, chart=0):
+    """A chart's columns, from the top."""
+    labels = user.charts.nth(chart).locator(".role-axis-label").last.locator("text")
+    placed = labels.evaluate_all("labels => labels.map(label => [label.getBoundingClientRect().y, label.textContent])")
+    return [name for _, name in sorted(placed)]
 
 
 def tab_to(user, control):

@@ -21,6 +21,8 @@ def run(seed: int, suspect: str, problem: str) -> Answer:
         verdict = f"{suspect} breaks on this sample of {problem}"
     elif negative:
         verdict = f"{suspect} finds no fewer 90% attributes than its rival on this sample of {problem}, but falters"
+    elif doubted.missed(strong):
+        verdict = f"{suspect} misses strong attributes on this sample of {problem}, but its rival does no better"
     else:
         verdict = f"{suspect} holds up on this sample of {problem}"
     if negative:

@@ -49,10 +49,11 @@ LESSON = Lesson(
     why="R_max is the score that luck alone reaches. A noise column beats the best of five others one time in six, so "
     "a wide table nearly always holds some that do. Shuffling the classes asks what the luckiest of all the columns "
     "scores, so that line rises with the width of the table. It is the one that the Ranking page uses.",
-    try_this="Widen the table and watch each line. What does the safer line cost you, and how many rows win it back?",
+    try_this="Widen the table to 500 noise columns: which line rises? The safer line also hides the weaker informative "
+    "attributes. How many rows does it take to win all four back?",
     controls=(
         Control("noise", "Noise columns added", (5, 10, 20, 50, 100, 200, 500), 100),
-        Control("rows", "Rows", (50, 100, 200, 500, 1000), 200),
+        Control("rows", "Rows", (50, 100, 200, 500, 1000), 100),
     ),
     run=run,
 )

@@ -3,7 +3,7 @@
 import streamlit as st
 
 from costfs_core.settings import Scenario
-from costfs_core.whatif import LONGEST_NAME, checked_scenarios, costs_in_brief
+from costfs_core.whatif import LONGEST_NAME, checked_scenarios, costs_in_brief, in_force
 from pages.runtime import state
 from pages.widgets.refusals import refusable, show_refusal
 from pages.widgets.text import safe
@@ -23,15 +23,18 @@ def manage_scenarios() -> None:
     for scenario in saved:
         rest = tuple(each for each in saved if each is not scenario)
         with st.container(horizontal=True, vertical_alignment="center"):
-            brief = costs_in_brief(state.study(), scenario.costs)
+            costs = in_force(scenario.costs, state.settings().costs)
+            brief = costs_in_brief(state.study(), costs)
+            if costs.prevalence:
+                brief += " (its own prevalence)" if scenario.costs.prevalence else " (your present prevalence)"
             st.markdown(f"**{safe(scenario.name)}** · {safe(brief)}", width="stretch")
             st.button(
                 "Use these costs",
                 key=f"use-{scenario.name}",
                 type="tertiary",
-                disabled=scenario.costs == state.settings().costs,
-                on_click=state.change,
-                kwargs={"costs": scenario.costs},
+                disabled=costs == state.settings().costs,
+                on_click=_use,
+                args=[scenario],
             )
             st.button(
                 "Remove",
@@ -40,6 +43,10 @@ def manage_scenarios() -> None:
                 on_click=state.change,
                 kwargs={"scenarios": rest},
             )
+
+
+def _use(scenario: Scenario) -> None:
+    state.change(costs=in_force(scenario.costs, state.settings().costs))
 
 
 @refusable("scenario")

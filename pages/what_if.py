@@ -58,7 +58,7 @@ def choose_sweep() -> Literal["score", "rank"]:
     axis = swept_axis(state.study(), state.settings())
     rows = [(label, None) for label in axis.classes] if len(axis.classes) > 2 else []
     low, *_, high = axis.ratios(plan().low, plan().high)
-    with st.container(horizontal=True):
+    with st.container(horizontal=True, gap="xsmall"):
         st.selectbox(
             "Cost to sweep",
             [*rows, *permutations(axis.classes, 2)],

@@ -12,7 +12,7 @@ from costfs_core.diagnostics.stability import COVERAGE, Stability
 from costfs_core.measures.registry import MEASURES
 from costfs_core.settings import Parameters
 
-_IS_NARROW = "width < 400"
+_IS_NARROW = "width < 300"
 
 
 def stability_chart(
@@ -48,7 +48,7 @@ def stability_chart(
             align="right", x="width", text=_fitted(f"Top {stability.top}", f"In top {stability.top}"), **bold
         ),
     )
-    scores = alt.layer(*bar_layers(has_one_line(bars), "width * 0.52 - 75"))
+    scores = alt.layer(*bar_layers(has_one_line(bars), f"width * 0.52 - ({_IS_NARROW} ? 25 : 75)"))
     return styled(alt.layer(scores, intervals, data=bars, height=alt.Step(ROW_HEIGHT)).resolve_scale(x="independent"))
 
 

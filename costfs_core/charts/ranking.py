@@ -154,8 +154,7 @@ def _margin(bars: pd.DataFrame) -> int:
 def verdict_colours(kinds: Sequence[str] = (ABOVE, BELOW)) -> dict[str, Any]:
     """Filled or hollow, so that the verdict does not rest on colour."""
     legend = alt.Legend(title=None, symbolType="square", labelFontSize=FONT_SIZE - 1, offset=6, symbolStrokeWidth=1.2)
-    if len(kinds) > 2:
-        legend.columns = alt.ExprRef(f"width < {_NARROW} ? 1 : {len(kinds)}")
+    legend.columns = alt.ExprRef(f"width < {_NARROW} ? 1 : {len(kinds)}")
     fill, stroke = (alt.Scale(domain=list(kinds), range=[_KINDS[kind][part] for kind in kinds]) for part in (0, 1))
     return {
         "fill": alt.Fill("verdict:N", scale=fill, legend=legend),
@@ -193,7 +192,7 @@ def bar_layers(one_line: bool, right_edge: str, kinds: Sequence[str] | None = No
             height=ROW_HEIGHT - 8, fill=PARTNER, stroke=PARTNER, strokeWidth=1.2, cursor="pointer", aria=False
         )
         gained.append(part.transform_filter("isValid(datum.gained_from)").encode(x=at("gained_from"), x2="score:Q"))
-    text: dict[str, Any] = {"text": alt.ExprRef("datum.note")}
+    text: dict[str, Any] = {"text": alt.ExprRef(f"width < {_NARROW} ? '' : datum.note")}
     if kinds:
         note = f"(width < {_NARROW} ? replace(datum.note, /^[-\\d.,]+( · )?/, '') : datum.note)"
         text = {

@@ -16,7 +16,7 @@ from costfs_core.whatif.wording import axis_title, ratio_text, sweep_findings
 MOST_LINES = 8
 MOST_SLOPES = 10
 LOWEST_RANK = 10  # drawn in a sweep
-LEGEND_COLUMN = 170  # pixels
+LEGEND_COLUMN = 145  # pixels
 _LEGEND_COLUMNS = alt.ExprRef(f"max(2, floor(width / {LEGEND_COLUMN}))")
 _NAME_ROOM = alt.ExprRef(f"min({LABEL_WIDTH}, {ROOM} / 5)")
 _SHAPES = ("circle", "square", "triangle-up", "diamond", "cross", "triangle-down", "triangle-right", "triangle-left")
@@ -36,7 +36,9 @@ def sweep_chart(sweep: Sweep, measure: str, show: Literal["score", "rank"] = "sc
     # Below noise, the order of columns is chance.
     rows = rows.assign(value=rows.score if show == "score" else rows["rank"].where(rows.above_noise))
     x = _ratio_channel(sweep)
-    legend = alt.Legend(title=None, labelLimit=LEGEND_COLUMN - 30, columns=_LEGEND_COLUMNS, symbolOpacity=1)
+    legend = alt.Legend(
+        title=None, labelLimit=LEGEND_COLUMN - 15, columns=_LEGEND_COLUMNS, rowPadding=2, offset=6, symbolOpacity=1
+    )
     base = alt.Chart(rows[["feature", "ratio", "value", "score", "rank", "r_max", "verdict", "above_noise"]]).encode(
         x=x,
         y=_score_channel() if show == "score" else _rank_channel(int(rows.value.fillna(1).max())),
@@ -57,7 +59,7 @@ def sweep_chart(sweep: Sweep, measure: str, show: Literal["score", "rank"] = "sc
     if sweep.blanket:
         key.append("Grey: no single column clearly saves costs.")
     title = alt.Title(MEASURES[measure].label, subtitle=key, frame="bounds")
-    return styled(alt.LayerChart(layer=layers, title=title, width=600, height=380, datasets=present_mark(sweep)))
+    return styled(alt.LayerChart(layer=layers, title=title, width=600, height=450, datasets=present_mark(sweep)))
 
 
 def present_mark(sweep: Sweep) -> dict[str, list[dict[str, object]]]:
@@ -79,11 +81,8 @@ def scenario_chart(comparison: pd.DataFrame) -> alt.LayerChart:
     ends = rows.groupby("feature")["rank"]
     rows = rows.assign(trend=(ends.transform("first") - ends.transform("last")).clip(-1, 1))
     shown = ["scenario", "feature", "place", "rank", "score", "r_max", "verdict", "above_noise", "trend"]
-    # Below the chart, a long name has room to run over several lines.
-    heading = alt.Axis(title=None, labelAngle=0, ticks=False, domain=False, labelPadding=8, labelOverlap=False)
-    heading.labelExpr = wrapped("datum.label", f"min({LABEL_WIDTH}, width * 0.9 / {max(len(scenarios) - 1, 1)})")
     base = alt.Chart(rows[shown]).encode(
-        x=alt.X("scenario:N", scale=alt.Scale(type="point", domain=scenarios, padding=0.05), axis=heading),
+        x=alt.X("scenario:N", scale=alt.Scale(type="point", domain=scenarios, padding=0.05), axis=None),
         y=alt.Y("place:O", axis=None),
         tooltip=[alt.Tooltip("scenario:N", title="Scenario"), *_TOOLTIPS],
     )
@@ -100,6 +99,11 @@ def scenario_chart(comparison: pd.DataFrame) -> alt.LayerChart:
     first, last = (base.properties(data=rows.loc[rows.scenario == scenarios[end], shown]) for end in (0, -1))
     layers.append(first.mark_text(align="right", dx=-18, limit=_NAME_ROOM).encode(text="feature:N"))
     layers.append(last.mark_text(align="left", dx=18, limit=_NAME_ROOM).encode(text="feature:N"))
+    lines = wrapped("datum.scenario", f"min({LABEL_WIDTH}, width * 0.9 / {max(len(scenarios) - 1, 1)})")
+    heading = base.transform_filter("datum.place == 0").mark_text(
+        text=alt.ExprRef(lines), dy=alt.ExprRef(f"-15 * length({lines})"), lineHeight=15, baseline="top"
+    )
+    layers.append(heading.encode(y=alt.value(-2), tooltip="scenario:N"))
     key = ["Numbers are ranks; hollow is not above noise.", "Blue ends higher, orange lower."]
     title = alt.Title(MEASURES[comparison.measure.iloc[0]].label, subtitle=key, frame="bounds")
     return styled(alt.LayerChart(layer=layers, title=title, width=max(300, 120 * len(scenarios)), height=alt.Step(32)))

@@ -8,7 +8,7 @@ import costfs_core as cf
 from benchmarks.calibration import PAPER, cells, failing, trial
 from benchmarks.scenarios import scenarios
 
-DEFAULTS = ["mdl_sampled", "relieff_balanced"]
+DEFAULTS = ["mdl_paired", "relieff_balanced"]
 
 
 def run(name, measures, tables):

@@ -166,3 +166,38 @@ def test_agreement_counts_each_measures_verdict(study):
 def test_stability_is_drawn_beside_the_bars(study):
     chart = stability_chart(study.rank(["gini"]), cf.stability(study, "gini", top=1, draws=3))
     assert all(text in figure_bytes(chart, "svg").decode() for text in ("R_max", "In top 1", "100%"))
+
+
+def graded(miss):
+    """Four grades of 100 rows, with 2, 15, 40 and 80 ill."""
+    risks = {"none": 2, "mild": 15, "moderate": 40, "severe": 80}
+    rows = [(grade, risk, "ill" if row < risk else "well") for grade, risk in risks.items() for row in range(100)]
+    study = cf.Study(pd.DataFrame(rows, columns=["grade", "level", "y"]), "y", include=["grade", "level"], shuffles=39)
+    return study, pd.DataFrame([[0, 1], [miss, 0]], index=["well", "ill"], columns=["well", "ill"])
+
+
+@pytest.mark.parametrize("feature", ["grade", "level"])
+@pytest.mark.parametrize(
+    ("miss", "caught", "cost", "blanket"), [(1, 80, 77, 137), (2, 120, 114, 263), (10, 135, 185, 263)]
+)
+def test_the_rule_follows_the_costs_and_stands_beside_the_blanket_decision(feature, miss, caught, cost, blanket):
+    study, costs = graded(miss)
+    why = cf.explain(study, feature, "info_gain", costs)
+    assert (why.rule.caught, why.rule.cost, why.rule.blanket_cost) == pytest.approx((caught, cost / 4, blanket / 4))
+    assert f"{caught} of 137" in why.rule_sentence and f"against {blanket / 4:.3g} for deciding" in why.rule_sentence
+
+
+@pytest.mark.parametrize("feature", ["grade", "level"])
+def test_a_rule_that_loses_is_not_offered(feature):
+    study, costs = graded(100)
+    why = cf.explain(study, feature, costs=costs)
+    assert why.rule is None and "no rule" in why.rule_sentence
+
+
+def test_the_rule_saves_what_cost_saved_says_with_many_classes_and_a_prevalence():
+    table, matrix = cf.make_problem("C3u")
+    study, costs = cf.Study(table, "class", shuffles=39), cf.Costs.of(matrix, prevalence={"c3": 0.03, "c2": 0.17})
+    savings = study.scores(["cost_saved"], costs).cost_saved
+    rules = [cf.explain(study, feature, "cost_saved", costs).rule for feature in savings.index]
+    assert [rule.blanket_cost - rule.cost if rule else 0 for rule in rules] == pytest.approx(savings.tolist())
+    assert any(rules) and not all(rules)

@@ -1,0 +1,25 @@
+"""Two columns that matter only together: the bar names the partner, and a click shows the grid of risks."""
+
+import pytest
+from playwright.sync_api import expect
+
+from costfs_core.examples.tables import EXAMPLES
+
+
+@pytest.mark.parametrize("width", [1366, 390])
+def test_a_pair_is_named_on_its_bar_and_shown_as_a_grid(new_user, width):
+    user = new_user(width=width, height=900)
+    user.open("data").upload(EXAMPLES["screening"].path).choose(
+        "Outcome", EXAMPLES["screening"].settings.outcome.column
+    )
+    user.click("See the ranking")
+    assert "stand out only together" in user.text
+    expect(user.charts).to_have_count(1)
+    user.charts.first.scroll_into_view_if_needed()
+    for drawn in ("with “Gene", "more often", "Gained with its partner"):
+        expect(user.charts.first).to_contain_text(drawn)
+    user.look(f"partners-{width}").charts.first.get_by_text("with “Gene").first.click(force=True)
+
+    dialog = user.wait().look(f"partners-why-{width}").page.get_by_role("dialog")
+    expect(dialog).to_contain_text("tell more together than apart")
+    expect(dialog.get_by_test_id("stVegaLiteChart").first).to_contain_text("82 of 120")

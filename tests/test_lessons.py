@@ -119,12 +119,25 @@ def test_xor_admits_a_lucky_gain_and_a_failing_relieff():
     said = set()
     for seed, (size, clutter) in enumerate([(1000, 0)] * 3 + [(100, 0), (100, 200)] * 5):
         text, charts = answered("XOR", seed, size=size, clutter=clutter)
-        alone, together = (beating(bars, bars.informative & bars.name.str.endswith("90")) for bars in charts)
-        assert counts_in(text) == [alone, together]
+        alone, together, paired = (beating(bars, bars.informative & bars.name.str.endswith("90")) for bars in charts)
+        assert counts_in(text) == [alone, together, paired]
         assert ("is luck" in text, "fell short" in text) == (alone > 0, together < 4)
+        assert ("needs more rows" in text) == (paired < 4)
         assert together == 4 or size < 1000
         said |= set(re.findall("is luck|fell short", text))
     assert len(said) == 2
+
+
+def test_xor_can_be_tried_as_it_says_on_any_seed():
+    def found(seed, **choices):
+        _, (_, *charts) = answered("XOR", seed, **choices)
+        return [beating(bars, bars.informative & bars.name.str.endswith("90")) == 4 for bars in charts]
+
+    rows = next(control.default for control in LESSONS["XOR"].controls if control.name == "size")
+    for seed in range(100, 110):
+        assert found(seed, size=rows, clutter=0) == [True, True]
+        assert found(seed, size=rows, clutter=200) == [False, True]
+        assert found(seed, size=4000, clutter=200) == [True, True]
 
 
 @pytest.mark.parametrize(

@@ -3,21 +3,20 @@
 import webbrowser
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
-from threading import Event, Thread
+from threading import Thread
 
 import streamlit as st
 
+from costfs_core import _run
 from costfs_core._base import Progress
-from costfs_core.settings import DEFAULT_MEASURES
 from pages.runtime.server import freeing_closed_tabs
 
-_warm: dict[str, Event] = {}
+_warming = Thread(target=lambda: _run.warm_up(), daemon=True)  # the name is loaded on first use, in that thread
 
 
 @asynccontextmanager
 async def lifespan(app: st.App) -> AsyncIterator[None]:
-    _warm.update({measure: Event() for measure in DEFAULT_MEASURES})
-    Thread(target=_warm_up, daemon=True).start()
+    _warming.start()
     address = f"http://{st.get_option('browser.serverAddress')}:{st.get_option('server.port')}"
     print(f"CostFS is at {address}. Ctrl+C stops it.", flush=True)
     if not st.get_option("server.headless"):  # Streamlit does this itself only for a plain script
@@ -26,17 +25,7 @@ async def lifespan(app: st.App) -> AsyncIterator[None]:
         yield
 
 
-def wait_until_warm(measure: str, progress: Progress) -> None:
-    while measure in _warm and not _warm[measure].wait(0.05):
+def wait_until_warm(progress: Progress) -> None:
+    while _warming.is_alive():
         progress(0, "Starting")
-
-
-def _warm_up() -> None:
-    try:
-        from costfs_core._run import warmed
-
-        for measure in warmed(DEFAULT_MEASURES):
-            _warm[measure].set()
-    finally:
-        for warm in _warm.values():
-            warm.set()
+        _warming.join(0.05)

@@ -8,7 +8,6 @@ import streamlit as st
 from numba.core import event
 
 from costfs_core._base import Progress, counted
-from costfs_core._run import compiling_elsewhere
 from pages.widgets.text import safe
 
 QUIET_SECONDS = 0.4  # quicker work shows nothing
@@ -61,7 +60,7 @@ def progress() -> Iterator[Progress]:
         nonlocal next_redraw, drawn, started
         if monotonic() < next_redraw:
             return
-        if _compiler.at_work or compiling_elsewhere.is_set():  # which says nothing of how long the work itself takes
+        if _compiler.at_work:  # which says nothing of how long the work itself takes
             step, started = COMPILING, monotonic()
         done = min(max(done, 0.0), 1.0)
         slot.progress(done, safe(step + time_left(monotonic() - started, done)))

@@ -53,7 +53,7 @@ def ranked_bars(top: int) -> dict[str, pd.DataFrame]:
 def _rank(measure: str) -> pd.DataFrame:
     kept, settings = state.kept_study(), state.settings()
     with progress() as report:
-        wait_until_warm(measure, report)
+        wait_until_warm(report)
         return kept(f"rank {measure}", Study.rank, [measure], settings.costs, settings.baseline, progress=report)
 
 

@@ -12,10 +12,11 @@ from costfs_core._base.messages import Progress
 from costfs_core.costs.model import cost_table, prevalence_table
 from costfs_core.data.column_check import Question, questions
 from costfs_core.data.survey import Survey
+from costfs_core.diagnostics.adjusted import marked_effects
 from costfs_core.diagnostics.stability import Stability, stability
 from costfs_core.measures.registry import MEASURES
 from costfs_core.reading import Source
-from costfs_core.settings import CheckPlan, Settings, StabilityPlan
+from costfs_core.settings import ADDED, CheckPlan, Settings, StabilityPlan
 from costfs_core.study import Study
 from costfs_core.validation.result import Check
 from costfs_core.whatif.axis import CostAxis, cost_axis
@@ -33,6 +34,7 @@ class Analysis(NamedTuple):
 
 
 def swept_axis(study: Study, settings: Settings) -> CostAxis:
+    study.dataset.response.require_classes("costs")
     plan = settings.sweep_plan
     return cost_axis(settings.costs, study.dataset.classes, study.dataset.case, plan.true, plan.decided)
 
@@ -65,6 +67,11 @@ ANALYSES = {  # by their fields in `Results`; validation loads scikit-learn, so 
         Study.rank,
         lambda _, settings: dict(measures=settings.measures, costs=settings.costs, baseline=settings.baseline),
     ),
+    "effects": Analysis(
+        lambda settings: ADDED in (settings.measures or ()),
+        marked_effects,
+        lambda _, settings: dict(costs=settings.costs, baseline=settings.baseline),
+    ),
     "sweep": Analysis(
         lambda settings: settings.sweep and settings.sweep.reported,
         sweep_along,
@@ -73,7 +80,7 @@ ANALYSES = {  # by their fields in `Results`; validation loads scikit-learn, so 
     ),
     "scenarios": Analysis(lambda settings: settings.scenarios, compare_scenarios, _scenario_arguments),
     "stability": Analysis(
-        lambda settings: settings.stability and settings.stability.measure in settings.measures,
+        lambda settings: settings.stability and settings.stability.measure in (settings.measures or ()),
         stability,
         _stability_arguments,
         lambda result, _, settings: replace(result, top=(settings.stability or StabilityPlan()).top),
@@ -105,6 +112,7 @@ class Results:
     study: Study
     ranking: pd.DataFrame
     questions: Sequence[Question] = ()  # of the column check, still unanswered
+    effects: pd.DataFrame | None = None  # the adjusted effects of the columns that `added` marks
     sweep: Sweep | None = None
     scenarios: pd.DataFrame | None = None  # from `compare_scenarios`
     stability: Stability | None = None
@@ -113,10 +121,12 @@ class Results:
 
     def tables(self) -> dict[str, pd.DataFrame]:
         """Every table in full and unrounded, by the name of its file or sheet."""
-        costs = self.settings.costs
+        costs, dataset = self.settings.costs, self.study.dataset
+        matrix = None if dataset.response.is_numeric else cost_table(costs, dataset.classes)
         tables = {
             "ranking": self.ranking,
-            "benefits" if costs.benefits else "costs": cost_table(costs, self.study.dataset.classes),
+            "effects": self.effects,
+            "benefits" if costs.benefits else "costs": matrix,
             "prevalence": prevalence_table(self.study.cost_model(costs), self.study.dataset.classes)
             if costs.prevalence
             else None,
@@ -148,5 +158,6 @@ def analyse(
 def gather(
     source: Source, settings: Settings, kept: Kept[Study], unanswered: Sequence[Question], progress: Progress | None
 ) -> Results:
-    found = {name: result_of(name, kept, settings, progress) for name, each in ANALYSES.items() if each.asked(settings)}
+    named = settings if settings.measures is not None else replace(settings, measures=kept.subject.default_measures)
+    found = {name: result_of(name, kept, settings, progress) for name, each in ANALYSES.items() if each.asked(named)}
     return Results(source=source, settings=settings, study=kept.subject, questions=unanswered, **found)

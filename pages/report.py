@@ -27,15 +27,17 @@ SHOWN_ROWS = 1000
 
 def stability_plan() -> StabilityPlan | None:
     plan = state.settings().stability
-    return plan if plan and plan.measure in state.settings().measures else None
+    return plan if plan and plan.measure in state.measures() else None
 
 
 def choose_parts() -> None:
     """What was run on another page is ticked. Unticking a part also stops it, if it is slow or cannot be done."""
     settings = state.settings()
     st.markdown("**Besides the ranking, include**")
-    if settings.measures:
-        choose_part("How firm the order is", "stability", stability_plan(), StabilityPlan(measure=settings.measures[0]))
+    if measures := state.measures():
+        choose_part("How firm the order is", "stability", stability_plan(), StabilityPlan(measure=measures[0]))
+    if state.dataset().response.is_numeric:
+        return
     swept = bool(settings.sweep and settings.sweep.reported)
     st.checkbox("The sweep of one cost", **state.bound("include-sweep", swept, include_sweep))
     choose_part("The check on unseen patients", "check", settings.check, CheckPlan())
@@ -118,7 +120,8 @@ if not ready:
     st.stop()
 with details:
     try:
-        require_usable_costs()
+        if not state.dataset().response.is_numeric:
+            require_usable_costs()
         with progress() as report:
             results = gather(state.source(), state.settings(), state.kept_study(), open_questions(), report)
     except InputError as error:

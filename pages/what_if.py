@@ -117,7 +117,7 @@ def show_scenarios() -> None:
         show_points(wording.scenario_findings(rows))
 
 
-if not page_heading("Would other costs change this?"):
+if not page_heading("Would other costs change this?", needs_classes_for="costs"):
     st.stop()
 choices, results = choices_and_results()
 with choices:

@@ -120,10 +120,11 @@ def test_costs_stay_with_their_outcome(app):
     assert "One false alarm costs as much as 12 missed cases" in said(app.markdown)
 
 
-def test_a_continuous_outcome_is_offered_a_split(app):
+def test_a_numeric_outcome_is_ranked_and_offered_a_split(app):
     app.selectbox(key=app.key("outcome")).set_value("lab").run()
-    assert "continuous" in said(app.error)
-    next(button for button in app.button if button.label.startswith("Split it at")).click().run()
+    assert "lab runs from" in said(app.header)
+    assert charts(app) == 1
+    next(button for button in app.button if button.label.startswith("Split at")).click().run()
     assert charts(app) == 1
     app.text_input(key=app.key("split")).set_value("1,5").run()
     assert "“above 1.5”" in said(app.header)

@@ -11,12 +11,13 @@ from costfs_core._base.digits import figure, significant
 from costfs_core._base.labels import position_of
 from costfs_core._base.logistic import information
 from costfs_core._base.messages import InputError, Progress, counted, listed, standing_at
+from costfs_core.costs.model import CostsLike
 from costfs_core.data.dataset import Dataset
 from costfs_core.measures.added.known_model import known_model
 from costfs_core.measures.added.regressions import Regression, fit_classes, share_observed
 from costfs_core.measures.added.terms import curve, indicators, orthonormal, pooled
 from costfs_core.measures.registry import measures_named
-from costfs_core.settings import ADDED
+from costfs_core.settings import ADDED, Baseline
 from costfs_core.study import Study
 
 Z = 1.959964  # for a 95% interval
@@ -105,13 +106,16 @@ def adjusted_effect(study: Study, feature: str, label: object = None, measure: s
     return _Adjuster(study, measure).effect(feature, label)
 
 
-def adjusted_effects(study: Study, features: Sequence[str], progress: Progress | None = None) -> pd.DataFrame:
-    """The `contrasts` of the first of these columns, in one table."""
-    adjuster, features, found = _Adjuster(study, ADDED), features[:MOST_EFFECTS], []
+def marked_effects(
+    study: Study, costs: CostsLike, baseline: Baseline, progress: Progress | None = None
+) -> pd.DataFrame | None:
+    """The `contrasts` of the first columns that `added` puts above noise, if there are any."""
+    ranking = study.rank([ADDED], costs, baseline, progress=progress)
+    adjuster, features, found = _Adjuster(study, ADDED), ranking.feature[ranking.above_noise].head(MOST_EFFECTS), []
     for done, feature in enumerate(features):
         standing_at(progress, done / len(features), "Estimating adjusted effects")
         found.append(adjuster.effect(feature, None).contrasts)
-    return pd.concat(found, ignore_index=True)
+    return pd.concat(found, ignore_index=True) if found else None
 
 
 class _Values(NamedTuple):

@@ -26,9 +26,10 @@ def data_section(results: Results) -> Iterator[Block]:
     shares["Share"] = map(percent, dataset.shares)
     if results.settings.costs.prevalence:
         shares["In your practice"] = map(percent, results.study.cost_model(results.settings.costs).prevalence)
-    yield Table(pd.DataFrame({heading: list(cells) for heading, cells in shares.items()}))
+    if not dataset.response.is_numeric:
+        yield Table(pd.DataFrame({heading: list(cells) for heading, cells in shares.items()}))
     yield Heading("Reading decisions and exclusions")
-    said = dict.fromkeys([*source.notices, *results.study.notices_about(results.settings.measures)])
+    said = dict.fromkeys([*source.notices, *results.study.notices_about(results.ranking.measure.unique())])
     notices = [notice.text for notice in said]  # `str` would quote cells
     yield Points([f"How it was read: {source.summary}.", *_choices(results.settings), *notices])
 
@@ -42,6 +43,7 @@ def _choices(settings: Settings) -> Iterator[str]:
         labels = [label for label, joined in outcome.merges if joined == target]
         yield f"Counted as “{target}”: {listed(labels, _NAMED)}."
     for names, decision in (
+        (columns.known, "Taken as known"),
         (columns.exclude, "Left out by choice"),
         (columns.include, "Ranked by choice"),
         (columns.nominal, "Read as categories by choice"),

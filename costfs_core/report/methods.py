@@ -8,8 +8,9 @@ from importlib.metadata import version
 import pandas as pd
 
 from costfs_core import __version__
-from costfs_core._base.messages import counted
+from costfs_core._base.messages import counted, listed
 from costfs_core.analyses import Results
+from costfs_core.costs.model import cost_model
 from costfs_core.findings import SEPARATE_RISKS
 from costfs_core.measures.baseline import ALPHA
 from costfs_core.measures.registry import Measure, Paper, measures_named
@@ -45,8 +46,11 @@ def limits_section(results: Results) -> Iterator[Block]:
         "Scores and cuts come from the same rows that chose them, so they flatter. "
         + ("Even the check uses" if results.check else "No check on unseen patients was run, and all figures use")
         + " only this one table.",
-        "The costs are the user's own judgement, and the results hold for those costs.",
     ]
+    if results.study.dataset.known:
+        points.append("Adjustment allows only for the known columns, and only as well as they were measured.")
+    if not results.study.dataset.response.is_numeric:
+        points.append("The costs are the user's own judgement, and the results hold for those costs.")
     yield Points(points)
 
 
@@ -80,16 +84,20 @@ def methods_text(results: Results) -> tuple[str, list[str]]:
 def _ranking_method(results: Results, cite: Cite) -> Iterator[str]:
     settings, dataset = results.settings, results.study.ranked
     parameters = settings.parameters
+    kind = "a number" if dataset.response.is_numeric else f"{len(dataset.classes)} classes"
     visits = ", one drawn at random for each patient" if len(dataset.y) < len(results.study.dataset.y) else ""
     yield (
         f"We ranked {counted(len(dataset.features), 'column')} by their association with “{dataset.response.column}” "
-        f"({len(dataset.classes)} classes; {counted(len(dataset.y), 'row')}{visits}), using CostFS "
+        f"({kind}; {counted(len(dataset.y), 'row')}{visits}), using CostFS "
         f"{__version__} with seed {parameters.seed}."
     )
-    yield from _cost_method(results, cite)
+    if dataset.known:
+        yield f"The columns taken as known were {listed(dataset.known, len(dataset.known))}."
+    if not dataset.response.is_numeric:
+        yield from _cost_method(results, cite)
     measures = _measures_used(results)
     yield f"The measures were: {'; '.join(_introduced(each, cite) for each in measures)}."
-    model = results.study.cost_model(settings.costs)
+    model = cost_model(settings.costs, dataset.classes, dataset.shares)
     for family in dict.fromkeys(each.family for each in measures):
         if method := family.method([each.formula for each in measures if each.family is family], parameters, model):
             yield re.sub(r"\{(\w+)\}", lambda key: cite(key[1]), method)
@@ -128,6 +136,15 @@ def _baseline_method(results: Results, cite: Cite) -> Iterator[str]:
 
 
 def _further_methods(results: Results, cite: Cite) -> Iterator[str]:
+    study = results.study
+    allowed_for = {each.name for name in results.ranking.measure.unique() for each in study.covariates(name)}
+    if results.settings.baseline == "matched" and (sites := sorted(allowed_for.difference(study.dataset.known))):
+        yield (
+            f"Columns above R_max were also tested beyond {listed(sites)}, by score tests at the same family-wise "
+            "rate; those that varied with it and failed were reported as explained by it."
+        )
+    if results.effects is not None:
+        yield "Adjusted effects came from one regression for each column, with Wald intervals that ignore selection."
     if stability := results.stability:
         yield f"The stability of ranks was assessed on {stability.subsamples}, drawn by class without replacement."
     if sweep := results.sweep:

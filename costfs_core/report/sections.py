@@ -9,10 +9,12 @@ from costfs_core import findings
 from costfs_core._base.digits import figure
 from costfs_core.analyses import Results
 from costfs_core.charts import validation as check_charts
+from costfs_core.charts.adjusted import adjusted_chart
 from costfs_core.charts.diagnostics import stability_chart
 from costfs_core.charts.ranking import TOP, ranking_chart
 from costfs_core.charts.whatif import scenario_chart, sweep_chart
 from costfs_core.costs.model import cost_frame
+from costfs_core.diagnostics.adjusted import MOST_EFFECTS, adjusted_effect, effect_cells
 from costfs_core.measures.registry import MEASURES
 from costfs_core.report.blocks import Block, Figure, Heading, Points, Table
 from costfs_core.report.data_section import data_section
@@ -33,6 +35,7 @@ def sections(results: Results) -> dict[str, list[Block]]:
         "Data": data_section,
         "Costs": _costs,
         "Ranking": _rankings,
+        "Adjusted effects": _effects,
         "Rank stability": _stability,
         "Cost sweep": _sweep,
         "Scenarios": _scenarios,
@@ -62,6 +65,8 @@ def _findings(results: Results) -> Iterator[Block]:
 
 
 def _costs(results: Results) -> Iterator[Block]:
+    if results.study.dataset.response.is_numeric:
+        return
     yield _matrix(results, results.settings.costs)
     yield findings.cost_sentence(results.study, results.settings.costs)
 
@@ -91,17 +96,34 @@ def _rankings(results: Results) -> Iterator[Block]:
 def _ranking_cells(rows: pd.DataFrame, shuffles: int) -> pd.DataFrame:
     verdicts = rows.above_noise.map({True: "yes", False: "no"})
     cells = pd.DataFrame({"Column": rows.feature, "Rank": rows["rank"]})
-    numbers = {"score": "Score", "standard_error": "Standard error", "r_max": "R_max", "p_value": "Family-wise p"}
+    numbers = {
+        "score": "Score",
+        "alone": "Alone",
+        "standard_error": "Standard error",
+        "r_max": "R_max",
+        "p_value": "Family-wise p",
+    }
     for field, heading in numbers.items():
         if field in rows and rows[field].notna().any():
             cells[heading] = rows[field].map(figure, na_action="ignore")
     cells["Above noise"] = verdicts.mask(findings.borderline(rows, shuffles), verdicts + ", borderline")
-    for field, heading in {"partner": "Partner", "direction": "Direction"}.items():
+    for field, heading in {"partner": "Partner", "direction": "Direction", "explained_by": "Explained by"}.items():
         if field in rows and rows[field].notna().any():
             cells[heading] = rows[field]
     if rows.cut.notna().any():
         cells["Cut"] = rows.cut.map("{:,.7g}".format, na_action="ignore")
     return cells.fillna("")
+
+
+def _effects(results: Results) -> Iterator[Block]:
+    if results.effects is None:
+        return
+    first = adjusted_effect(results.study, results.effects.feature.iloc[0])
+    yield first.sentence
+    yield Figure("adjusted-effect", f"{first.title}, by {first.feature}", partial(adjusted_chart, first))
+    yield first.caption
+    caption = f"The same for each column above noise, up to {MOST_EFFECTS}. Each was added on its own."
+    yield Table(effect_cells(results.effects, results.study), caption)
 
 
 def _stability(results: Results) -> Iterator[Block]:

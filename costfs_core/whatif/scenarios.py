@@ -9,7 +9,7 @@ import pandas as pd
 from costfs_core._base.labels import label_key, label_text
 from costfs_core._base.messages import InputError, Progress
 from costfs_core.costs.model import CostModel, CostsLike, as_costs
-from costfs_core.settings import Baseline, Costs, Scenario, SweepPlan
+from costfs_core.settings import COST_SAVED, Baseline, Costs, Scenario
 from costfs_core.study import Study
 
 EQUAL = "All mistakes equal"
@@ -21,7 +21,7 @@ LONGEST_NAME = 60
 def compare_scenarios(
     study: Study,
     scenarios: Mapping[str, CostsLike],
-    measures: Sequence[str] = SweepPlan.measures,
+    measures: Sequence[str] | None = None,
     costs: CostsLike = None,
     *,
     baseline: Baseline = "matched",
@@ -38,6 +38,7 @@ def compare_scenarios(
     >>> ranks[ranks["rank"] == 1].set_index("scenario").feature.to_dict()
     {'All mistakes equal': 'A-c1-90', 'Screening': 'A-c2-90'}
     """
+    measures = (*study.default_measures, COST_SAVED) if measures is None else measures
     tables = [
         study.rank(measures, each, baseline, progress=progress).assign(
             scenario=name, prevalence=study.cost_model(each).prevalence[study.ranked.case]

@@ -13,7 +13,7 @@ from costfs_core._base.messages import Progress, standing_at
 from costfs_core.costs.model import CostsLike, as_costs
 from costfs_core.measures.baseline import ROUNDING
 from costfs_core.measures.registry import measures_named
-from costfs_core.settings import COST_SAVED, Baseline, SweepPlan
+from costfs_core.settings import COST_SAVED, Baseline
 from costfs_core.study import Study
 from costfs_core.whatif.axis import CostAxis, cost_axis
 
@@ -63,7 +63,7 @@ class Sweep:
 
 def sweep(
     study: Study,
-    measures: Sequence[str] = SweepPlan.measures,
+    measures: Sequence[str] | None = None,
     costs: CostsLike = None,
     *,
     true: object = None,
@@ -84,6 +84,8 @@ def sweep(
     >>> [(crossing.rises, crossing.falls) for crossing in found.crossings if crossing.takes_lead]
     [('A-c2-90', 'A-c1-90')]
     """
+    study.dataset.response.require_classes("costs")
+    measures = (*study.default_measures, COST_SAVED) if measures is None else measures
     axis = cost_axis(as_costs(costs), study.ranked.classes, study.ranked.case, true, decided)
     return sweep_along(study, axis, axis.ratios(low, high), measures, baseline, progress)
 

@@ -44,6 +44,8 @@ class Columns:
     exclude: tuple[str, ...] = ()
     include: tuple[str, ...] = ()
     blank_codes: tuple[tuple[str, float], ...] = ()  # (column, a value that stands for blank)
+    keep_codes: tuple[str, ...] = ()  # columns where no other value does, however much it looks like a code
+    keep_copies: bool = False  # copied rows count as often as they occur
     was_measured: tuple[str, ...] = ()  # columns that gain a yes/no twin for being known
     patient: str | bool = True  # a column; True looks for one; False says every row is its own patient
     known: tuple[str, ...] = ()  # what is known already, so that other columns are asked what they add
@@ -58,7 +60,7 @@ class Outcome:
     merges: tuple[tuple[str, str], ...] = ()  # (label in the table, class it joins)
     dropped: tuple[str, ...] = ()
     order: tuple[str, ...] = ()  # mildest first
-    case: str | None = None  # None takes the rarest class
+    case: str | None = None  # None takes the rarest class that is not the healthy one
 
 
 @dataclass(frozen=True, kw_only=True)

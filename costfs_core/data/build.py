@@ -1,6 +1,6 @@
 """Put a table's features, classes and patients together as a dataset."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
 import numpy as np
@@ -8,14 +8,17 @@ import pandas as pd
 import pyarrow as pa
 
 from costfs_core._base.messages import InputError, Notice, counted, listed
+from costfs_core._base.seeding import stream
+from costfs_core.data.codes import without_plain_codes
 from costfs_core.data.dataset import Dataset
-from costfs_core.data.design import design_of
 from costfs_core.data.encoding import Encoded, encode
 from costfs_core.data.known import checked_known
+from costfs_core.data.leaks import find_leaks, leak_notices
 from costfs_core.data.names import name_array, place_of, require_columns
 from costfs_core.data.outcome import build_response
 from costfs_core.data.roles import Roles, decide_roles
 from costfs_core.data.sites import sites_of
+from costfs_core.data.together import numbered, with_rows_settled
 from costfs_core.reading.source import as_read
 from costfs_core.settings import Columns, Outcome
 
@@ -30,32 +33,42 @@ def build_dataset(table: pd.DataFrame, outcome: Outcome, columns: Columns) -> Da
     if columns.patient == response.column:
         raise InputError(f"“{response.column}” cannot be both the outcome and the patient column.")
     encoded = encode(table, names, columns, without=place_of(response.column, names))
-    require_columns([*columns.exclude, *columns.include, *columns.was_measured], names)
+    encoded = without_plain_codes(encoded, columns.keep_codes)
+    require_columns([*columns.exclude, *columns.include, *columns.was_measured, *columns.keep_codes], names)
     roles = decide_roles(encoded, columns)
     known = checked_known(columns, names, response.column, roles.patient)
     features = _features(encoded, roles, columns.was_measured)
 
     rows = np.flatnonzero(response.y >= 0)
     values = features.values if len(rows) == len(table) else features.values[:, rows]
-    _require_usable(values, roles)
+    _require_usable(values, roles.notices, bool(roles.left_out))
     dataset = Dataset(
         values=values,
         names=features.name_array,
         in_table_order=np.arange(len(values)),
         levels=features.levels,
         known=known,
-        unused=(*roles.left_out, *filter(None, [roles.patient])),
+        roles=roles,
         sites=tuple(site.take(rows) for site in sites_of(encoded, roles, columns)),
         response=response.take(rows),
         rows=rows,
-        made_with=(outcome, columns),
+        made_with=(outcome, replace(columns, blank_codes=(*columns.blank_codes, *encoded.plain_codes))),
         patients=None if roles.patient is None else encoded[roles.patient][rows],
     ).canonical()
-    if dataset.patients is not None:
-        patients = _patient_codes(dataset.patients)
-        dataset = replace(dataset, patients=patients, design=design_of(dataset.response, patients, False))
-    cautions = _cautions(response.classes, dataset.y, roles.patient, dataset.patients)
-    return replace(dataset, notices=(*from_reading, *response.notices, *encoded.notices, *roles.notices, *cautions))
+    dataset = _without_leaks(with_rows_settled(dataset, encoded, columns), columns)
+    said = (*from_reading, *response.notices, *encoded.notices, *dataset.roles.notices, *dataset.notices)
+    return replace(dataset, notices=(*said, *_small_classes(dataset)))
+
+
+def _without_leaks(dataset: Dataset, columns: Columns) -> Dataset:
+    chosen = {*columns.include, *columns.known, *map(twin_name, columns.was_measured)}
+    if not (leaks := find_leaks(dataset.independent_rows(stream(0, "leaks")), chosen)):
+        return dataset
+    reasons, notices = {leak.name: leak.reason for leak in leaks}, leak_notices(leaks)
+    roles = replace(dataset.roles, left_out=dataset.roles.left_out | reasons)
+    dataset = replace(dataset.without(reasons), roles=roles, notices=(*dataset.notices, *notices))
+    _require_usable(dataset.values, notices, True)
+    return numbered(dataset.canonical())
 
 
 def twin_name(name: str) -> str:
@@ -74,38 +87,25 @@ def _features(encoded: Encoded, roles: Roles, was_measured: Sequence[str]) -> En
     return Encoded(pa.array([*kept.names, *twins]), values, kept.levels | dict.fromkeys(twins, ("no", "yes")))
 
 
-def _require_usable(values: np.ndarray, roles: Roles) -> None:
+def _require_usable(values: np.ndarray, notices: Sequence[Notice], some_left_out: bool) -> None:
     if any(np.fmin.reduce(column) < np.fmax.reduce(column) for column in values):
         return
     if len(values):
         cause = "Every column that could be ranked is blank or holds one value throughout."
     else:
         cause = "Nothing is left besides the outcome."
-    remedy = "Bring a column back, or open" if roles.left_out else "Open"
-    said = " ".join([cause, *map(str, roles.notices)])
+    remedy = "Bring a column back, or open" if some_left_out else "Open"
+    said = " ".join([cause, *map(str, notices)])
     raise InputError(f"There is no usable column. {said} {remedy} a table with measurements that vary.")
 
 
-def _patient_codes(ids: np.ndarray) -> np.ndarray:
-    """Numbered in canonical order. A row without an ID is a patient of its own."""
-    blank = np.isnan(ids)
-    return pd.factorize(np.where(blank, np.fmax.reduce(ids, initial=0) + blank.cumsum(), ids))[0]
-
-
-def _cautions(classes: Sequence[str], y: np.ndarray, patient: str | None, patients: np.ndarray | None) -> list[Notice]:
-    notices = []
-    sizes = np.bincount(y)
-    if patients is not None and patients.max() + 1 < len(y):
-        text = (
-            f"“{patient}” is the patient column: {counted(len(y), 'row')} come from "
-            f"{counted(int(patients.max()) + 1, 'patient')}. Repeat visits are not independent, so the ranking uses "
-            "one row for each patient, drawn by the seed."
-        )
-        notices.append(Notice(text, caution=True))
-        sizes = np.bincount(np.unique(patients * len(classes) + y) % len(classes))
-    for label, size in zip(classes, sizes.tolist(), strict=True):
+def _small_classes(dataset: Dataset) -> Iterator[Notice]:
+    sizes, classes = dataset.class_counts, len(dataset.classes)
+    thinned = dataset.patients is not None and not dataset.design.every_row_counts
+    if thinned:
+        sizes = np.bincount(pd.unique(dataset.patients * classes + dataset.y) % classes)
+    for label, size in zip(dataset.classes, sizes.tolist(), strict=True):
         if size < SMALL_CLASS:
-            few = counted(size, "row" if patients is None else "patient")
+            few = counted(size, "patient" if thinned else "row")
             text = f"The class “{label}” has only {few}. With fewer than {SMALL_CLASS}, scores rest largely on chance."
-            notices.append(Notice(text, caution=True))
-    return notices
+            yield Notice(text, caution=True)

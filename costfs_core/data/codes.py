@@ -1,9 +1,14 @@
 """Find numbers that are no measurements: 999 or −9 for “not known”, 1, 2, 3 for categories, 45322 for a day."""
 
+from collections.abc import Collection, Iterator
+from dataclasses import replace
+from typing import NamedTuple
+
 import numpy as np
 
+from costfs_core._base.messages import Notice
 from costfs_core.data import hints
-from costfs_core.data.encoding import Encoded
+from costfs_core.data.encoding import Encoded, blank_out
 
 _NINES = (9, 99, 99.9, 99.99, 999, 999.9, 999.99, 9999, 9999.9, 99999, 999999, 9999999)
 _HIGH = (*_NINES, 77, 88, 97, 98, 777, 888, 997, 998, 7777, 8888, 9998)
@@ -14,21 +19,68 @@ _MOST_NAMED_CODES = 50
 _WIDE = 200  # among this many columns, some end on 99 by chance
 
 
+class _Code(NamedTuple):
+    name: str
+    code: float
+    cells: int
+    plain: bool
+
+
+def without_plain_codes(encoded: Encoded, real: Collection[str]) -> Encoded:
+    """With blanks in place of the codes that are beyond doubt, except in the columns whose numbers are all `real`."""
+    codes = tuple(
+        (each.name, each.code) for each in _codes(encoded, zeros=False) if each.plain and each.name not in real
+    )
+    if not codes:
+        return encoded
+    blanked = replace(encoded, values=encoded.values.copy(), plain_codes=codes)
+    why = "It is a usual code for “not known”, and lies far outside the other values."
+    notices = (Notice(f"{notice.text} {why}") for notice in blank_out(blanked, codes))
+    return replace(blanked, notices=(*encoded.notices, *notices))
+
+
 def likely_blank_codes(encoded: Encoded) -> dict[float, dict[str, int]]:
     """Each likely code, with the columns that hold it and how often."""
-    numeric = _numeric(encoded)
-    low, high = np.fmin.reduce(encoded.values, axis=1), np.fmax.reduce(encoded.values, axis=1)
-    wide = numeric.sum() > _WIDE
-    at_an_end = np.isin(high, _HIGH) | np.isin(low, _LOW) | ((low == 0) & ~wide)
-    signed_table = wide and ((low < 0) & ~np.isin(low, _LOW)).sum() > numeric.sum() / 4
     found: dict[float, dict[str, int]] = {}
-    for index in np.flatnonzero(numeric & at_an_end):
-        name = encoded.names[index]
-        values, counts = np.unique(encoded.known(name), return_counts=True)
-        for place in _codes_among(values, counts, signed_table):
-            if not wide or counts[place] >= 3 or abs(values[place]) >= 9999:
-                found.setdefault(float(values[place]), {})[name] = int(counts[place])
+    for each in _codes(encoded, zeros=True):
+        found.setdefault(each.code, {})[each.name] = each.cells
     return dict(sorted(found.items()))
+
+
+def _codes(encoded: Encoded, zeros: bool) -> Iterator[_Code]:
+    low, high = np.fmin.reduce(encoded.values, axis=1), np.fmax.reduce(encoded.values, axis=1)
+    numeric = _numeric(encoded)
+    wide = numeric.sum() > _WIDE
+    ends_low = np.isin(low, _LOW)
+    signed_table = wide and ((low < 0) & ~ends_low).sum() > numeric.sum() / 4
+    at_an_end = (
+        np.isin(high, _HIGH) | (ends_low & (low < -9 if signed_table else True)) | (zeros and not wide and low == 0)
+    )
+    for index in np.flatnonzero(numeric & at_an_end).tolist():
+        cells = encoded.values[index]
+        values, counts = np.unique(cells[~np.isnan(cells)], return_counts=True)
+        places = _codes_among(values, counts, signed_table)
+        for place in places:
+            code, count = float(values[place]), int(counts[place])
+            if not wide or count >= 3 or abs(code) >= 9999:
+                plain = _is_plain(code, count, np.delete(values, places), len(cells))
+                yield _Code(encoded.name_array[index].as_py(), code, count, plain)
+
+
+def _is_plain(code: float, count: int, real: np.ndarray, rows: int) -> bool:
+    """Whether no measurement would lie there. The more often a value is a real one, the further out it must be."""
+    gap, span = max(code - real[-1], real[0] - code), real[-1] - real[0]
+    if abs(code) >= 777 or code <= -77:
+        return bool(gap > span or (code < 0 <= real[0]))
+    if code >= 77:
+        return bool(
+            (code >= 4 * real[-1] and len(real) > 1) or (code >= 99 and gap > span and count > 1 and len(real) > 1)
+        )
+    if code in (0, 9):
+        return False
+    return bool(gap > span / 3 and real[0] > 0 and len(real) > _MOST_CODES) or (
+        code == -9 and count > max(1, rows / 100)
+    )
 
 
 def likely_category_codes(encoded: Encoded) -> list[str]:
@@ -57,7 +109,9 @@ def likely_day_numbers(encoded: Encoded) -> list[str]:
 
 
 def _numeric(encoded: Encoded) -> np.ndarray:
-    return np.array([name not in encoded.levels and name not in encoded.dates for name in encoded.names], dtype=bool)
+    numeric = np.ones(len(encoded.values), dtype=bool)
+    numeric[[encoded.position[name] for name in (*encoded.levels, *encoded.dates)]] = False
+    return numeric
 
 
 def _codes_among(values: np.ndarray, counts: np.ndarray, signed_table: bool) -> list[int]:
@@ -67,8 +121,9 @@ def _codes_among(values: np.ndarray, counts: np.ndarray, signed_table: bool) -> 
         last -= 1
     while first < last and values[first] in _LOW:
         first += 1
-    if first == last:
-        return []
+    if first == last:  # at most one real value is left, so only codes that are never measurements count
+        sure = np.flatnonzero(np.isin(values, _LOW) & (values <= -9) | np.isin(values, _HIGH) & (values >= 777))
+        return sure.tolist() if len(sure) < len(values) else []
     # A true 77 or 88 may top the real values, so the codes start at the first wide gap.
     for top in range(last, len(values) - 1):
         if _high_code(values[first : top + 1], counts[first : top + 1], values[top + 1], counts[top + 1]):

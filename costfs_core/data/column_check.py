@@ -53,7 +53,7 @@ def questions(survey: Survey, dataset: Dataset | None, declined: Sequence[tuple[
         *_patient(survey, still_open),
         *_record_numbers(ranked, survey, still_open),
         *_day_numbers(ranked, survey, still_open),
-        *_blank_codes(used, still_open),
+        *_blank_codes(used.without({*survey.columns.keep_codes}), still_open),
         *(_telling_blanks(dataset, survey, still_open) if dataset else ()),
         *_small_codes(ranked, survey, still_open),
     ]

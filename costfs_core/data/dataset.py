@@ -1,6 +1,6 @@
 """A table as arrays, in an order that does not depend on how its rows and columns were saved."""
 
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 
@@ -15,6 +15,7 @@ from costfs_core.data.canonical import CanonicalOrder
 from costfs_core.data.design import Design
 from costfs_core.data.kernels import gather, summarise
 from costfs_core.data.response import Response
+from costfs_core.data.roles import Roles
 from costfs_core.data.sites import Covariate
 from costfs_core.settings import Columns, Outcome
 
@@ -28,7 +29,7 @@ class Dataset:
     in_table_order: np.ndarray  # (a,) the features' positions, as the table has them
     levels: Mapping[str, tuple[str, ...]] = field(default_factory=dict)  # of the nominal features, sorted
     known: tuple[str, ...] = ()  # the features that the user knows already, sorted
-    unused: tuple[str, ...] = ()  # the table's columns that were left out, which a price list may still name
+    roles: Roles = field(default_factory=Roles)  # of the table's other columns
     sites: tuple[Covariate, ...] = ()  # where and when the rows were measured, whether or not those are features
     response: Response
     rows: np.ndarray  # (n,) each row's position in the table
@@ -48,6 +49,11 @@ class Dataset:
     @property
     def case(self) -> int:
         return self.response.case
+
+    @property
+    def unused(self) -> tuple[str, ...]:
+        """The table's columns that are no features, which a price list may still name."""
+        return (*self.roles.left_out, *filter(None, [self.roles.patient]))
 
     @cached_property
     def features(self) -> tuple[str, ...]:
@@ -107,6 +113,12 @@ class Dataset:
     def has_blanks(self) -> np.ndarray:
         return self._summary[:, 2] > 0
 
+    @cached_property
+    def whole_numbered(self) -> np.ndarray:
+        """The positions of the features that look like codes or counts, by their extremes and first rows."""
+        cells = np.column_stack([*self.extremes, self.values[:, :2]])
+        return np.flatnonzero(~(cells > np.floor(cells)).any(axis=1))
+
     def canonical(self) -> "Dataset":
         """In an order that rests on the values alone. Seeded draws start from it."""
         order = CanonicalOrder(self.values, self.names, self.nominal, self._summary, self.y)
@@ -114,11 +126,20 @@ class Dataset:
         last = [] if follow_up is None else [follow_up.time, follow_up.event]
         last += [np.nan_to_num(site.values) for site in self.sites if not site.nominal]
         last += [] if self.patients is None else [self.patients]
-        return self._gathered(order.columns, order.rows(self.response.values, last))
+        result = self._gathered(order.columns, order.rows(self.response.values, last))
+        vars(result)["_summary"] = self._summary[order.columns]  # spares a pass over the cells
+        return result
 
     def take(self, rows: np.ndarray) -> "Dataset":
         """The rows at these positions, still in canonical order."""
         return self._gathered(np.arange(len(self.values)), np.sort(rows))
+
+    def without(self, names: Collection[str]) -> "Dataset":
+        """The other features. Their rows are no longer in canonical order."""
+        kept = np.array([at for at in self.in_table_order.tolist() if self.features[at] not in names], dtype=np.intp)
+        levels = {name: labels for name, labels in self.levels.items() if name not in names}
+        values, order = self.values[kept], np.arange(len(kept))
+        return replace(self, values=values, names=self.names.take(kept), in_table_order=order, levels=levels)
 
     def independent_rows(self, random: np.random.Generator) -> "Dataset":
         """Rows that a test may take as independent. A patient keeps a row of each class, so no case is lost."""

@@ -17,6 +17,7 @@ _NEARLY_ALL = 0.95
 class Design:
     """Decided once for a table, and handed on to its folds and subsamples."""
 
+    copies: int = 0  # rows of the table that were dropped as copies
     every_row_counts: bool = False  # if not, a ranking takes one row for each patient and class
     matched: bool = False  # each group holds several classes, so shuffles can stay within it
     dependent: bool = False  # rows belong together but cannot be grouped, so nothing can be told from chance
@@ -32,8 +33,9 @@ def design_of(response: Response, groups: np.ndarray, named_as_sets: bool) -> De
     shares = totals / rows
     effect = (((counts - np.outer(sizes, shares)) ** 2).sum(axis=0) / (totals * (1 - shares))).max()
     correlation = (effect - 1) * rows / max(1, (sizes * (sizes - 1)).sum())
-    # Several cases and several others from one patient may be replicates of two samples.
-    single_events = (totals / np.count_nonzero(counts, axis=0)).min() <= _MOST_EVENTS
-    every_row = effect <= _MOST_DESIGN_EFFECT and correlation <= _MOST_CORRELATION and (single_events or named_as_sets)
+    balanced = named_as_sets or effect <= _MATCHED_DESIGN_EFFECT
+    # Several cases beside as many others, in every patient, may be replicates of two samples.
+    replicates = balanced and not named_as_sets and (totals / np.count_nonzero(counts, axis=0)).min() > _MOST_EVENTS
+    every_row = effect <= _MOST_DESIGN_EFFECT and correlation <= _MOST_CORRELATION and not replicates
     mixed = (np.count_nonzero(counts, axis=1) > 1).mean() >= _NEARLY_ALL
-    return Design(bool(every_row), bool(mixed and (named_as_sets or effect <= _MATCHED_DESIGN_EFFECT)))
+    return Design(every_row_counts=bool(every_row), matched=bool(mixed and balanced))

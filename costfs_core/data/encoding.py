@@ -34,6 +34,7 @@ class Encoded:
     levels: dict[str, tuple[str, ...]] = field(default_factory=dict)
     dates: frozenset[str] = frozenset()
     notices: tuple[Notice, ...] = ()
+    plain_codes: tuple[tuple[str, float], ...] = ()  # (column, code) that are blank without the user saying so
 
     @cached_property
     def names(self) -> tuple[str, ...]:
@@ -108,7 +109,7 @@ def encode_places(table: pd.DataFrame, places: np.ndarray, own_names: pa.Array, 
     notices += [
         *_force_numbers(encoded, columns.numeric),
         *_blank_infinities(encoded),
-        *_blank_codes(encoded, columns.blank_codes),
+        *blank_out(encoded, columns.blank_codes),
     ]
     for name in set(columns.nominal).intersection(names).difference(levels):
         index = encoded.position[name]
@@ -163,7 +164,7 @@ def _blank_infinities(encoded: Encoded) -> list[Notice]:
     return [Notice(f"Treated as blank: {counted(int(infinite.sum()), 'infinite cell')} in {listed(where)}.")]
 
 
-def _blank_codes(encoded: Encoded, codes: Sequence[tuple[str, float]]) -> list[Notice]:
+def blank_out(encoded: Encoded, codes: Sequence[tuple[str, float]]) -> list[Notice]:
     found: dict[float, dict[str, int]] = {}
     for name, code in sorted(codes):
         if name not in encoded.position:

@@ -9,6 +9,8 @@ from costfs_core.data import hints
 from costfs_core.data.dataset import Dataset
 
 NEARLY = 0.9  # the mean, over classes, of the share of rows that the column alone gets right
+_MOST_MISTAKES = 0.1  # of those made by deciding alike for everyone
+_MOST_MISTAKES_OF_A_CUT = 0.05  # fewer, since a cut is chosen to suit these rows
 _NEARLY_ONE_CLASS = 0.98
 _NEARLY_IF_LATER = 0.3  # of the way from guessing to always right
 _FEW_VALUES = 20
@@ -29,7 +31,7 @@ class TellingBlank(NamedTuple):
 
 def leaks(dataset: Dataset) -> list[Leak]:
     """Columns that nearly decide the outcome by more than luck, or predict it and are named like its aftermath."""
-    dataset = _thinned(dataset)
+    table, dataset = dataset, _thinned(dataset)
     sizes, classes, columns = dataset.class_counts, len(dataset.classes), len(dataset.features)
     step = max(1, _CELLS_AT_ONCE // len(dataset.y))
     parts = [_accuracies(dataset, slice(start, start + step)) for start in range(0, columns, step)]
@@ -37,17 +39,35 @@ def leaks(dataset: Dataset) -> list[Leak]:
 
     edge = (whole * classes - 1) / (classes - 1)
     decides = (whole >= NEARLY) & _beyond_luck(edge, sizes.min(), sizes.sum(), columns)
+    decides[decides] = [_all_but_decides(table, index, table.y) for index in np.flatnonzero(decides)]
     predicts = (edge >= _NEARLY_IF_LATER) & _beyond_luck(edge, sizes.min(), sizes.sum(), 1)
     found = {
         index: Leak(whole[index], dataset.features[index])
         for index in np.flatnonzero(decides | predicts)
         if decides[index] or hints.names_something_later(dataset.features[index])
     }
-    for label, size, accuracy in zip(dataset.classes, sizes, by_class, strict=False):
+    for own, (label, size, accuracy) in enumerate(zip(dataset.classes, sizes, by_class, strict=False)):
         decides = (accuracy >= _NEARLY_ONE_CLASS) & _beyond_luck(2 * accuracy - 1, size, sizes.sum(), columns * classes)
         for index in np.flatnonzero(decides):
-            found.setdefault(index, Leak(accuracy[index], dataset.features[index], label))
+            if _all_but_decides(table, index, (table.y == own).astype(int)):
+                found.setdefault(index, Leak(accuracy[index], dataset.features[index], label))
     return sorted(found.values(), key=lambda leak: (leak.decides is not None, -round(leak.accuracy, 9), leak.name))
+
+
+def _all_but_decides(dataset: Dataset, feature: int, y: np.ndarray) -> bool:
+    """A strong test for a rare disease gets most of each class right, and still makes many mistakes for each case."""
+    values, sizes = dataset.values[feature], np.bincount(y)
+    distinct, codes = np.unique(values, return_inverse=True)
+    blanket = len(y) - sizes.max()
+    if dataset.nominal[feature] or len(distinct) <= _FEW_VALUES:
+        counts = np.bincount(codes * len(sizes) + y, minlength=len(distinct) * len(sizes)).reshape(-1, len(sizes))
+        mistakes = len(y) - counts.max(axis=1).sum()
+        # A value that every row of a class has may be part of its definition, as three doses are of “completed”.
+        required = (counts.max(axis=0) == sizes)[sizes.argmin()] and len(distinct) > 2
+        return bool(mistakes <= (3 if required else 1) * _MOST_MISTAKES * blanket)
+    order = np.argsort(values)[: np.count_nonzero(~np.isnan(values))]
+    right = _accuracy_of_cuts(values[None, order], y[None, order], np.full(len(sizes), len(order) / len(sizes)))[0]
+    return bool((1 - right) * len(order) <= _MOST_MISTAKES_OF_A_CUT * (len(order) - np.bincount(y[order]).max()))
 
 
 def telling_blanks(dataset: Dataset) -> list[TellingBlank]:
@@ -60,14 +80,15 @@ def telling_blanks(dataset: Dataset) -> list[TellingBlank]:
     for index in np.flatnonzero(np.ptp(shares, axis=1) >= 0.1):
         total = int(blanks[index].sum())
         luck = min(
-            _tail(int(own), total, int(size), len(dataset.y)) for own, size in zip(blanks[index], sizes, strict=True)
+            fisher_tail(int(own), total, int(size), len(dataset.y))
+            for own, size in zip(blanks[index], sizes, strict=True)
         )
         if luck * len(positions) * len(sizes) < 0.01:
             found.append((luck, dataset.features[positions[index]], index))
     return [TellingBlank(name, shares[index]) for _, name, index in sorted(found)]
 
 
-def _tail(own: int, total: int, size: int, rows: int) -> float:
+def fisher_tail(own: int, total: int, size: int, rows: int) -> float:
     """The chance that a class of `size` holds at least `own` of `total` blanks strewn over `rows` (Fisher's test)."""
 
     def log_choose(n: int, k: int) -> float:

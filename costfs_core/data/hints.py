@@ -33,9 +33,11 @@ _PLACE = _set(
 )
 _MEASUREMENT = _set(
     "count platelet platelets plt age score dose weight height days minutes time duration volume size rate pressure "
-    "glucose cholesterol concentration value thrombocytes wbc rbc rank percentile cost costs total"
+    "glucose cholesterol concentration value thrombocytes wbc rbc rank percentile cost costs total income bmi"
 )
 _CODING = _set("id code type category cat group race ethnicity status kind method region site ward marital occupation")
+_TRAIT = _set("age height ht weight wt bmi birth born yob birthweight alter edad talla taille groesse altura")
+_KIND = _set("type category cat occupation diag diagnosis dx icd drg drug medication procedure specialty")
 _NEGATION = _set("no not non none never without free neg negative absent false 0")
 _WELL = _set(
     "normal control controls ctrl healthy well benign alive living survived survivor survivors survive survival good "
@@ -141,6 +143,16 @@ def names_a_date(name: str) -> bool:
 def names_a_place(name: str) -> bool:
     """A ward, a site or a member of staff: something that many patients share."""
     return bool(_PLACE.intersection(words(name)))
+
+
+def names_a_crowd(name: str) -> bool:
+    """A place or a kind, such as a diagnosis, whose patients are alike without being one."""
+    return names_a_place(name) or bool(_KIND.intersection(words(name)))
+
+
+def names_a_trait(name: str) -> bool:
+    """What is written down once for a patient, and repeated at each visit."""
+    return bool(_TRAIT.intersection(words(name)))
 
 
 def names_a_measurement(name: str) -> bool:

@@ -1,16 +1,130 @@
 """Columns that could not have been known when the decision was made: they restate the outcome, or followed it."""
 
+from collections.abc import Collection, Iterator
+from math import log
+from typing import NamedTuple
+
 import numpy as np
 
+from costfs_core._base.messages import Notice, counted, listed
 from costfs_core.data import hints
+from costfs_core.data.dataset import Dataset
+from costfs_core.data.giveaways import fisher_tail
 from costfs_core.data.response import Response
+from costfs_core.data.roles import AFTERWARDS, FOLLOW_UP, RECODING
 
 _STRAYS = 0.02  # the share of rows that may be typing errors
 _LUCK = 1e-3  # of leaving out any honest column of a table
 _MOST_CODES = 20
 _FEWEST_TIMES = 5
-_GLANCE = 24  # rows of each class, which nearly all honest columns fail on
 _SHORTER_Z = 2.5
+_GLANCE = 8  # rows of each class, on which nearly every honest column fails
+_MOST_TOLD = 3
+
+
+class Leak(NamedTuple):
+    name: str
+    reason: str
+    evidence: str
+
+
+def find_leaks(dataset: Dataset, kept: Collection[str]) -> list[Leak]:
+    """Among the features that are not `kept` by choice. The rows must be independent, and in canonical order."""
+    if dataset.response.is_numeric:
+        found = [*_in_step(dataset)]
+    else:
+        glance = _glance(dataset)
+        found = [*_recodings(dataset, glance), *_filled_for_one(dataset, glance), *_follow_up(dataset, glance)]
+    return sorted({leak.name: leak for leak in found if leak.name not in kept}.values())
+
+
+def leak_notices(leaks: list[Leak]) -> list[Notice]:
+    undo = "To rank such a column, give it the role Ranked (include, --include)."
+    texts = [f"“{leak.name}” is left out as {leak.reason}: {leak.evidence}." for leak in leaks[:_MOST_TOLD]]
+    if others := [leak.name for leak in leaks[_MOST_TOLD:]]:
+        texts.append(f"Also left out, as not known in advance: {listed(others)}.")
+    return [Notice(" ".join([*texts, undo]), caution=True)] if leaks else []
+
+
+def _glance(dataset: Dataset) -> np.ndarray:
+    """(classes, rows, features): a few rows from all along each class, with infinity for a blank."""
+    sizes = dataset.class_counts[dataset.class_order, None]
+    rows = sizes.cumsum()[:, None] - sizes + sizes * np.arange(1, 2 * _GLANCE, 2) // (2 * _GLANCE)
+    cells = dataset.values.T[rows]
+    cells[np.isnan(cells)] = np.inf
+    return cells
+
+
+def _mostly(holds: np.ndarray) -> np.ndarray:
+    return np.count_nonzero(holds, axis=-2) >= holds.shape[-2] - 2
+
+
+def _recodings(dataset: Dataset, glance: np.ndarray) -> Iterator[Leak]:
+    """A few codes that give the class, such as a stage; or that the class gives, such as “died” beside causes."""
+    apart = _mostly(glance != np.roll(glance, 1, axis=0)).any(axis=0)
+    even = _mostly(glance[:, 1:] == glance[:, :-1]).any(axis=0) & (glance != glance[0, 0]).any(axis=(0, 1))
+    coded = np.zeros(len(apart), dtype=bool)
+    coded[dataset.whole_numbered] = True
+    low, high = dataset.extremes
+    ordered = np.sort(
+        glance[..., suspects := np.flatnonzero(apart & coded & ~even)].reshape(glance[..., 0].size, -1), axis=0
+    )
+    few = (high[suspects] / 2 - low[suspects] / 2 < 50) | ((ordered[1:] == ordered[:-1]).mean(axis=0) >= 0.4)
+    rows, classes = len(dataset.y), len(dataset.classes)
+    for column in {*np.flatnonzero(apart & even).tolist(), *suspects[few].tolist()}:
+        distinct, codes, sizes = np.unique(dataset.values[column], return_inverse=True, return_counts=True)
+        if len(distinct) > _MOST_CODES:  # such as the days until death, with 0 for the living
+            codes = (codes == sizes.argmax()).astype(int)
+        counts = np.bincount(codes * classes + dataset.y, minlength=(codes.max() + 1) * classes).reshape(-1, classes)
+        for table in (counts, counts.T):
+            totals = table.sum(axis=0)
+            strays, to_explain = rows - table.max(axis=1).sum(), rows - totals.max()
+            # The chance that the rows fall so, against all the ways to pair codes with classes.
+            surprise = -(totals[totals > 0] @ np.log(totals[totals > 0] / rows)) - len(table) * log(len(totals))
+            if strays <= _STRAYS * to_explain and surprise > log(len(dataset.values) / _LUCK):
+                evidence = f"the two agree in {rows - strays:,} of {counted(rows, 'row')}"
+                yield Leak(dataset.names[column].as_py(), RECODING, evidence)
+
+
+def _filled_for_one(dataset: Dataset, glance: np.ndarray) -> Iterator[Leak]:
+    blank = _mostly(np.isinf(glance)).sum(axis=0) >= len(dataset.classes) - 1
+    for column in np.flatnonzero(blank).tolist():
+        filled = np.bincount(dataset.y[~np.isnan(dataset.values[column])], minlength=len(dataset.classes))
+        label, total, rows = int(filled.argmax()), int(filled.sum()), len(dataset.y)
+        own, size = int(filled[label]), int(dataset.class_counts[label])
+        alone = total - own <= _STRAYS * total * (rows - size) / rows
+        if alone and fisher_tail(own, total, size, rows) * len(dataset.values) < _LUCK**2:
+            evidence = f"{own:,} of the {counted(total, 'row')} that have it are “{dataset.classes[label]}”"
+            yield Leak(dataset.names[column].as_py(), AFTERWARDS, evidence)
+
+
+def _follow_up(dataset: Dataset, glance: np.ndarray) -> Iterator[Leak]:
+    at_the_end = np.count_nonzero(glance == dataset.extremes[1], axis=1)
+    piled_up = np.flatnonzero((at_the_end.max(axis=0) >= _GLANCE / 2) & (at_the_end.min(axis=0) <= 1))
+    piled_up = piled_up[dataset.extremes[1][piled_up] >= 2 * _FEWEST_TIMES]
+    for name in {*hints.may_name_times(dataset.names), *dataset.names.take(piled_up).to_pylist()}:
+        values = dataset.values[dataset.position[name]]
+        if name not in dataset.levels and is_follow_up_time(name, values, dataset.response):
+            case = dataset.y == dataset.case
+            own, others = (
+                np.nanmedian(each) if (each == each).any() else np.nan for each in (values[case], values[~case])
+            )
+            label = dataset.classes[dataset.case]
+            yield Leak(name, FOLLOW_UP, f"its median is {own:,.4g} for “{label}”, and {others:,.4g} for the others")
+
+
+def _in_step(dataset: Dataset) -> Iterator[Leak]:
+    """Columns that only rise or only fall with a numeric outcome, by which the rows are sorted, such as its log."""
+    rows = len(dataset.y)
+
+    def one_way(cells: np.ndarray) -> np.ndarray:
+        later, earlier = cells[..., 1:], cells[..., :-1]
+        return (later >= earlier).all(axis=-1) | (later <= earlier).all(axis=-1)
+
+    for column in np.flatnonzero(one_way(dataset.values[:, :: rows // (2 * _GLANCE) + 1])).tolist():
+        sizes = np.unique(dataset.values[column], return_counts=True)[1]
+        if one_way(dataset.values[column]) and -(sizes @ np.log(sizes / rows)) > log(len(dataset.values) / _LUCK**2):
+            yield Leak(dataset.names[column].as_py(), RECODING, f"the two keep one order in all {rows:,} rows")
 
 
 def is_follow_up_time(name: str, values: np.ndarray, response: Response) -> bool:

@@ -13,6 +13,7 @@ from costfs_core._base.labels import label_key, label_text, position_of
 from costfs_core._base.messages import InputError, Notice, counted, listed
 from costfs_core.data.blocks import dtype_kinds
 from costfs_core.data.categories import categories
+from costfs_core.data.codes import without_plain_codes
 from costfs_core.data.encoding import encode_places
 from costfs_core.data.hints import well_classes
 from costfs_core.data.names import column_names, name_array, place_of
@@ -30,6 +31,7 @@ class Labelled(NamedTuple):
     codes: np.ndarray  # each row's position in `labels`; −1 for a blank
     labels: tuple[str, ...]  # in default order
     values: np.ndarray | None = None  # of a numeric outcome, whose labels are its halves
+    notices: tuple[Notice, ...] = ()
 
 
 def likely_outcomes(table: pd.DataFrame, most: int = 200) -> list[str]:
@@ -43,9 +45,9 @@ def likely_outcomes(table: pd.DataFrame, most: int = 200) -> list[str]:
 
 def build_response(table: pd.DataFrame, outcome: Outcome, columns: Columns, names: pa.Array | None = None) -> Response:
     """For every row of the table."""
-    column, codes, found, values = outcome_labels(table, outcome, columns, names)
+    column, codes, found, values, said = outcome_labels(table, outcome, columns, names)
     counts = np.bincount(codes + 1, minlength=len(found) + 1)
-    notices = []
+    notices = list(said)
     if blank := int(counts[0]):
         notices.append(Notice(f"Left out: {counted(blank, 'row')} where the outcome “{column}” is blank."))
 
@@ -92,15 +94,19 @@ def outcome_labels(table: pd.DataFrame, outcome: Outcome, columns: Columns, name
         blank_codes=tuple(pair for pair in columns.blank_codes if pair[0] == column),
     )
     encoded = encode_places(table, np.array([place]), names[place : place + 1], own)
+    named = {*(label for label, _ in outcome.merges), *outcome.dropped, *outcome.order, label_text(outcome.case)}
+    blanked = without_plain_codes(encoded, (*columns.keep_codes, *columns.nominal))
+    if named.isdisjoint(label_text(code) for _, code in blanked.plain_codes):
+        encoded = blanked
     [values] = encoded.values
     if encoded.dates:
         raise InputError(f"The outcome “{column}” holds dates. Choose a column of classes, such as a diagnosis.")
     if outcome.split_at is not None:
-        return Labelled(column, *_split(column, values, outcome.split_at))
+        return Labelled(column, *_split(column, values, outcome.split_at), None, encoded.notices)
     if column in encoded.levels:
         labels = encoded.levels[column]
     elif _is_measurement(known := values[~np.isnan(values)], outcome, columns, column):
-        return Labelled(column, *_split(column, values, middle_of(known)), values)
+        return Labelled(column, *_split(column, values, middle_of(known)), values, encoded.notices)
     else:
         values, labels = categories(values)
     codes = np.where(np.isnan(values), -1, values).astype(np.int64)
@@ -110,7 +116,8 @@ def outcome_labels(table: pd.DataFrame, outcome: Outcome, columns: Columns, name
         rank = {label_text(label): index for index, label in enumerate(cells.dtype.categories)}
         present.sort(key=lambda label: rank[label])
     position = {label: index for index, label in enumerate(present)}
-    return Labelled(column, np.array([*(position.get(label, -1) for label in labels), -1])[codes], tuple(present))
+    codes = np.array([*(position.get(label, -1) for label in labels), -1])[codes]
+    return Labelled(column, codes, tuple(present), None, encoded.notices)
 
 
 def _holds_few_texts(cells: pd.Series) -> bool:

@@ -10,7 +10,7 @@ from costfs_core.data import hints
 from costfs_core.data.encoding import Encoded
 
 _LABEL = re.compile(r"(?:p|pt|pat|patient|subj|subject|id|mrn)[-_ ]?\d+", re.IGNORECASE)
-_MOST_VISITS = 50  # on average; larger groups are more often sites or studies
+MOST_VISITS = 50  # on average; larger groups are more often sites or studies
 _MOST_COMPARED = 200
 
 
@@ -30,7 +30,7 @@ def holds_patients(name: str, distinct: int, rows: int) -> bool:
     """Whether a column of this name, with so many different values, identifies patients."""
     if hints.surely_names_a_patient(name):
         return distinct >= min(5, rows)
-    return hints.names_a_patient(name) and distinct >= max(min(10, rows), rows / _MOST_VISITS)
+    return hints.names_a_patient(name) and distinct >= max(min(10, rows), rows / MOST_VISITS)
 
 
 def _candidate(encoded: Encoded, name: str) -> Candidate | None:
@@ -39,16 +39,17 @@ def _candidate(encoded: Encoded, name: str) -> Candidate | None:
         return None
     as_patient = hints.names_a_patient(name)
     as_record = hints.names_a_record(name) or hints.names_a_row(name) or hints.names_a_file(name)
-    if not (as_patient or as_record or labels):
+    as_set = hints.names_a_matched_set(name)
+    if not (as_patient or as_record or as_set or labels):
         return None
     known = encoded.known(name)
     distinct = len(np.unique(known))
     if not 5 <= distinct < len(known) or (known != np.floor(known)).any():
         return None
-    small_groups = distinct >= max(20, len(known) / _MOST_VISITS)
+    small_groups = distinct >= max(20, len(known) / MOST_VISITS)
     place, person = hints.names_a_place(name), hints.names_a_person(name)
     labelled = bool(labels) and small_groups and not place and all(map(_LABEL.fullmatch, labels or ()))
-    if holds_patients(name, distinct, len(known)) or labelled:
+    if holds_patients(name, distinct, len(known)) or labelled or (as_set and small_groups):
         return Candidate(True, not person, distinct, name)
     if small_groups and not place and _traits_follow(encoded, name):
         return Candidate(as_record or person or _numbered(labels or ()), not person, distinct, name)

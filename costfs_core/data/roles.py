@@ -4,7 +4,7 @@ Each rule looks at a column's name and its set of values, never at the order of 
 """
 
 import re
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 import numpy as np
 
@@ -18,6 +18,7 @@ from costfs_core.reading.names import UNNAMED
 from costfs_core.settings import Columns
 
 RECORD_NUMBER, NAMES, FREE_TEXT, DATES, CHOSEN = "record numbers", "names", "free text", "dates", "your choice"
+RECODING, AFTERWARDS, FOLLOW_UP = "a recoding of the outcome", "filled in afterwards", "follow-up time"
 
 _FIRST_DAY = 7_000  # 1919, as a spreadsheet numbers it
 _MOST_NUMBERINGS = 3  # more columns than this that each fill a run hold ranks
@@ -28,9 +29,10 @@ _SERIAL = re.compile(r"[\w.-]*\d[\w.-]*")
 
 @dataclass(frozen=True)
 class Roles:
-    left_out: dict[str, str]  # column → why
-    patient: str | None
+    left_out: dict[str, str] = field(default_factory=dict)  # column → why
+    patient: str | None = None
     maybe_patient: str | None = None
+    traits: tuple[str, ...] = ()  # ranked columns that tell patients apart, where no column names them
 
     @property
     def notices(self) -> list[Notice]:

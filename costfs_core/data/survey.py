@@ -6,6 +6,8 @@ import numpy as np
 import pandas as pd
 
 from costfs_core._base.labels import label_text
+from costfs_core.data.codes import without_plain_codes
+from costfs_core.data.dataset import Dataset
 from costfs_core.data.encoding import Encoded, encode
 from costfs_core.data.names import as_in_table, name_array
 from costfs_core.data.roles import CHOSEN, Roles, decide_roles
@@ -26,11 +28,13 @@ class Survey:
     outcome: str | None
 
     @staticmethod
-    def of(table: pd.DataFrame, columns: Columns, outcome: str | None) -> "Survey":
-        encoded = encode(table, name_array(table), columns)
+    def of(table: pd.DataFrame, columns: Columns, outcome: str | None, dataset: Dataset | None = None) -> "Survey":
+        """The `dataset` of these choices, if they make one, adds the roles that only its rows and outcome show."""
+        encoded = without_plain_codes(encode(table, name_array(table), columns), columns.keep_codes)
         outcome = outcome and as_in_table(outcome, encoded.names)
         others = replace(columns, patient=False) if columns.patient == outcome else columns
-        return Survey(encoded, decide_roles(encoded.without({outcome}), others), columns, outcome)
+        roles = dataset.roles if dataset else decide_roles(encoded.without({outcome}), others)
+        return Survey(encoded, roles, columns, outcome)
 
     def type_of(self, name: str) -> str:
         return CATEGORIES if name in self.encoded.levels else DATES if name in self.encoded.dates else NUMBERS
@@ -46,7 +50,7 @@ class Survey:
         return [name for name in self.encoded.names if wanted in name.casefold() and role in (None, self.role_of(name))]
 
     def blank_codes_of(self, name: str) -> list[float]:
-        return [code for column, code in self.columns.blank_codes if column == name]
+        return [code for column, code in (*self.columns.blank_codes, *self.encoded.plain_codes) if column == name]
 
     def profile(self, names: list[str]) -> pd.DataFrame:
         """A row for each of `names`: type, role, blanks (NaN for none), distribution, values, blank_codes."""
@@ -105,8 +109,10 @@ def with_role(columns: Columns, names: list[str], role: str, patient: str | None
 
 
 def with_blank_codes(columns: Columns, name: str, codes: list[float]) -> Columns:
+    """These codes and no others."""
     others = [pair for pair in columns.blank_codes if pair[0] != name]
-    return replace(columns, blank_codes=(*others, *((name, code) for code in dict.fromkeys(codes))))
+    pairs = (*others, *((name, code) for code in dict.fromkeys(codes)))
+    return replace(columns, blank_codes=pairs, keep_codes=_toggled(columns.keep_codes, [name], True))
 
 
 def _toggled(present: tuple[str, ...], names: list[str], wanted: bool) -> tuple[str, ...]:

@@ -1,0 +1,107 @@
+"""Rows that were copied, by a join or to balance the classes, as against rows that agree by chance."""
+
+from math import exp, log
+
+import numpy as np
+import pandas as pd
+from pandas.util import hash_array
+
+from costfs_core.data.dataset import Dataset
+
+_MOST_COLUMNS = 64
+_RARITIES = (0.3, 0.03, 1e-3, 1e-6)  # how many twins chance would give a row
+_MOST_BY_CHANCE = 0.2  # of the twins that are taken for copies
+_LUCK = 1e-3  # cubed for a twin or two, where the estimates of dependence have nothing to go by
+_FEWEST_MULTIPLES = 24  # fewer distinct rows, each in a round number, are a table of counts written out
+
+
+def copied_rows(dataset: Dataset) -> np.ndarray:
+    """Whether each row of a dataset in canonical order is a copy of an earlier one."""
+    rows = len(dataset.y)
+    if not len(twins := _like_the_last(dataset)):
+        return np.zeros(rows, dtype=bool)
+    first = np.delete(np.arange(rows), twins)
+    times, y = np.diff(first, append=rows), dataset.y[first]
+    kept = times // _common_multiple(times)
+    columns = [*dataset.values[:_MOST_COLUMNS], *_beside_the_class(dataset)]
+    cells = _Cells([column[first] for column in columns])
+    for label in np.unique(y):
+        own = np.flatnonzero(y == label)
+        kept[own] //= _common_multiple(kept[own])
+        if kept[own].max() > 1:
+            kept[cells.copied(own, kept)] = 1
+    return np.arange(rows) - first.repeat(times) >= kept.repeat(times)
+
+
+def _beside_the_class(dataset: Dataset) -> list[np.ndarray]:
+    """What else tells two rows apart."""
+    response = dataset.response
+    found = (dataset.patients, response.values, response.follow_up and response.follow_up.time)
+    return [each for each in found if each is not None]
+
+
+def _like_the_last(dataset: Dataset) -> np.ndarray:
+    """The rows that equal the one before. Canonical order puts twins side by side."""
+    rows = np.arange(1, len(dataset.y))
+    for columns in (dataset.values, [dataset.y], _beside_the_class(dataset)):
+        for column in columns:
+            this, last = column[rows], column[rows - 1]
+            if not len(rows := rows[(this == last) | (np.isnan(this) & np.isnan(last))]):
+                return rows
+    return rows
+
+
+def _common_multiple(times: np.ndarray) -> int:
+    """How often all of these rows were pasted in, which shows even where chance gives twins too."""
+    divisor = int(np.gcd.reduce(times))
+    return divisor if len(times) >= _FEWEST_MULTIPLES and times.min() == divisor < times.max() else 1
+
+
+class _Cells:
+    """The distinct rows of each class, with a code for each value and 0 for a blank."""
+
+    def __init__(self, columns: list[np.ndarray]) -> None:
+        self.codes = [pd.factorize(column)[0] + 1 for column in columns]
+        self.prints = sum(self._hashed(place) for place in range(len(columns)))
+
+    def copied(self, own: np.ndarray, times: np.ndarray) -> np.ndarray:
+        """Those of one class's rows `own` that are so rare that chance explains few of their twins."""
+        shares = [np.append(1, np.bincount(codes[own])[1:] / len(own))[codes[own]] for codes in self.codes]
+        by_chance = times[own].sum() * np.prod(shares, axis=0)
+        strata = np.array([by_chance < rarity for rarity in _RARITIES])
+        twins = strata @ (times[own] > 1).astype(float)
+        expected = strata @ by_chance
+        if any(map(_beyond_chance, twins, expected)):
+            for estimate in self._allowing_for_dependence(own, shares):
+                expected = np.maximum(expected, strata @ estimate)
+        found = (
+            own[stratum] for stratum, *counts in zip(strata, twins, expected, strict=True) if _beyond_chance(*counts)
+        )
+        return next(found, own[:0])
+
+    def _allowing_for_dependence(self, own: np.ndarray, shares: list[np.ndarray]) -> list[np.ndarray]:
+        """Related columns give more twins. But they also give rows that differ in just one column, or in class."""
+        others = len(self.prints) - len(own)
+        estimates = [_company(self.prints)[own] * len(own) / max(1, others)]
+        for place, share in enumerate(shares):
+            near = _company(self.prints[own] - self._hashed(place)[own])
+            estimates.append(near * np.divide(share, 1 - share, out=np.zeros(len(own)), where=share < 0.75))
+        return estimates
+
+    def _hashed(self, place: int) -> np.ndarray:
+        codes = self.codes[place]
+        return hash_array(np.arange(codes.max() + 1) + (place << 32))[codes]
+
+
+def _company(keys: np.ndarray) -> np.ndarray:
+    """How many others share each key."""
+    codes = pd.factorize(keys)[0]
+    return np.bincount(codes)[codes] - 1
+
+
+def _beyond_chance(twins: float, expected: float) -> bool:
+    """By Chernoff's bound on a Poisson tail. `expected` counts each pair from both sides."""
+    mean = max(expected / 2, 1e-300)
+    return mean <= _MOST_BY_CHANCE * twins and exp(twins - mean + twins * log(mean / twins)) < (
+        _LUCK if twins > 2 else _LUCK**3
+    )

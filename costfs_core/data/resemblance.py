@@ -1,0 +1,131 @@
+"""Whether rows that share a value resemble each other, in the other columns, more than rows with nearby values do."""
+
+from functools import cached_property
+from typing import NamedTuple
+
+import numpy as np
+
+from costfs_core._base.seeding import stream
+from costfs_core.data.dataset import Dataset
+
+FEWEST_GROUPS = 12
+MOST_ROWS = 2_500  # that one comparison looks at
+_MOST_COLUMNS = 24
+_NEARBY = 2  # values on each side
+
+
+class Resemblance(NamedTuple):
+    """Shares of the variance that rows with one value have in common: an intraclass correlation, net of any trend."""
+
+    z: float = 0.0  # of the plainer of the two
+    in_columns: float = 0.0
+    in_outcome: float = 0.0
+    size: float = 0.0  # how many rows have a row's value, on average
+
+
+class Runs(NamedTuple):
+    """Rows sorted by a column. Each run holds one of its values."""
+
+    rows: np.ndarray
+    starts: np.ndarray
+    sizes: np.ndarray
+
+
+class Comparison:
+    """The outcome and some columns of a dataset in canonical order, on a common scale."""
+
+    def __init__(self, dataset: Dataset) -> None:
+        self.dataset, rows = dataset, len(dataset.y)
+        self.sample = np.sort(stream(0, "compared rows").choice(rows, min(rows, MOST_ROWS), replace=False))
+        varying = np.flatnonzero(dataset.varies)
+        self.columns = varying[:: -(-len(varying) // _MOST_COLUMNS)]
+        self._nominal = np.append(not dataset.response.is_numeric, dataset.nominal[self.columns])
+        cells = self._cells(self.sample)
+        ordered, known = np.sort(cells), np.count_nonzero(~np.isnan(cells), axis=1)[:, None]
+        self.distinct = 1 + np.count_nonzero(ordered[1:, 1:] > ordered[1:, :-1], axis=1)
+        self._low, self._high = (np.take_along_axis(ordered, at, 1) for at in (known // 50, known - 1 - known // 50))
+        self._commonest = np.array([_commonest(each) for each in cells[self._nominal]])[:, None]
+        cells = self._tamed(cells)
+        self._mean = np.nansum(cells, axis=1, keepdims=True) / np.maximum(known, 1)
+        spread = np.sqrt(np.nansum((cells - self._mean) ** 2, axis=1, keepdims=True) / len(self.sample))
+        self._spread = np.where(spread > 1e-9, spread, np.inf)
+
+    def scaled(self, rows: np.ndarray) -> np.ndarray:
+        """(rows, 1 + columns), with mean 0 and variance 1. The outcome comes first, and a blank is 0."""
+        return self._all_scaled[rows] if len(self.dataset.y) <= 4 * MOST_ROWS else self._scaled(rows)
+
+    def weights(self, without: list[int]) -> np.ndarray:
+        """(1 + columns, 2): for the mean over the columns that vary, other than these; and for the outcome."""
+        used = np.isfinite(self._spread[:, 0]) & np.append(False, ~np.isin(self.columns, without))
+        return np.column_stack([used / max(1, used.sum()), np.arange(len(used)) == 0]).astype(np.float32)
+
+    def runs(self, values: np.ndarray, most: int = MOST_ROWS) -> Runs:
+        """Of a long table, only the middle values, so that rows which share one stay together."""
+        seen = np.sort(values[self.sample])
+        seen = seen[~np.isnan(seen)]
+        if margin := max(0, (len(seen) - MOST_ROWS * most // len(values)) // 2):
+            rows = np.flatnonzero((values > seen[margin]) & (values < seen[-1 - margin]))
+        else:
+            rows = np.flatnonzero(~np.isnan(values))
+        rows = rows[np.argsort(values[rows], kind="stable")]
+        starts = np.flatnonzero(np.append(True, values[rows[1:]] != values[rows[:-1]]))
+        return Runs(rows, starts, np.diff(starts, append=len(rows)))
+
+    def resemblance(self, runs: Runs, without: list[int]) -> Resemblance:
+        """For two rows of one run, (x − mean below) × (x′ − mean above) is 0 by chance, and less along a trend."""
+        inner = np.flatnonzero(runs.sizes[1:-1] > 1) + 1
+        if len(inner) < FEWEST_GROUPS:
+            return Resemblance()
+        cells, weights, size = self.scaled(runs.rows), self.weights(without), runs.sizes[inner, None]
+        below, own, above = means_around(cells, runs, inner)
+        variance = (np.add.reduceat(cells**2 @ weights, runs.starts)[inner] - size * (own**2 @ weights)) / (size - 1)
+        shared = ((own - below) * (own - above)) @ weights - variance / size
+        trust = np.minimum(size[:, 0], runs.sizes[inner - 1] + runs.sizes[inner + 1])
+        shares = trust @ shared / trust.sum()
+        errors = np.sqrt(trust**2 @ (shared - shares) ** 2) / trust.sum()
+        z = max(*shares / (errors + 1e-3), self._one_outcome_each(runs))
+        return Resemblance(z, *shares, runs.sizes @ runs.sizes / len(runs.rows))
+
+    def _one_outcome_each(self, runs: Runs) -> float:
+        """A sign test, as z: by chance the class changes within a run at least as often as from one to the next."""
+        y, starts = self.dataset.y[runs.rows], runs.starts[runs.sizes > 1]
+        mixed = np.count_nonzero(np.minimum.reduceat(y, runs.starts) < np.maximum.reduceat(y, runs.starts))
+        changes = np.count_nonzero(np.diff(y[starts]))
+        return np.sqrt(2 * np.log(2) * max(0, changes - 8 * mixed - 2))
+
+    @cached_property
+    def _all_scaled(self) -> np.ndarray:
+        return self._scaled(np.arange(len(self.dataset.y)))
+
+    def _scaled(self, rows: np.ndarray) -> np.ndarray:
+        scaled = (self._tamed(self._cells(rows)) - self._mean) / self._spread
+        return np.ascontiguousarray(np.where(np.isnan(scaled), 0, scaled).T, dtype=np.float32)
+
+    def _cells(self, rows: np.ndarray) -> np.ndarray:
+        response = self.dataset.response
+        if response.values is None:
+            outcome = np.argsort(self.dataset.class_order)[response.y[rows]]
+        else:
+            outcome = response.values[rows]
+        return np.vstack([outcome, self.dataset.values[self.columns[:, None], rows]])
+
+    def _tamed(self, cells: np.ndarray) -> np.ndarray:
+        """From 0 to 1, with outliers pulled in. A category is its commonest value or not."""
+        reach = self._high / 2 - self._low / 2
+        tamed = (np.clip(cells, self._low, self._high) / 2 - self._low / 2) / np.where(reach > 0, reach, 1)
+        categories = cells[self._nominal]
+        tamed[self._nominal] = np.where(np.isnan(categories), np.nan, categories == self._commonest)
+        return tamed
+
+
+def means_around(cells: np.ndarray, runs: Runs, chosen: np.ndarray) -> list[np.ndarray]:
+    """For these inner runs, the mean of `cells` in the runs just below, in the run itself, and in those just above."""
+    totals = np.zeros((len(runs.starts) + 1, cells.shape[1]), dtype=cells.dtype)
+    np.add.reduceat(cells, runs.starts).cumsum(axis=0, out=totals[1:])
+    edges = np.clip(chosen + np.array([[-_NEARBY], [0], [1], [1 + _NEARBY]]), 0, len(runs.starts))
+    counts = np.diff(np.append(runs.starts, len(cells))[edges], axis=0).astype(cells.dtype)
+    return list(np.diff(totals[edges], axis=0) / counts[..., None])
+
+
+def _commonest(codes: np.ndarray) -> int:
+    return int(np.bincount(codes[~np.isnan(codes)].astype(int), minlength=1).argmax())

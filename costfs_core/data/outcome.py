@@ -96,7 +96,8 @@ def outcome_labels(table: pd.DataFrame, outcome: Outcome, columns: Columns, name
     encoded = encode_places(table, np.array([place]), names[place : place + 1], own)
     named = {*(label for label, _ in outcome.merges), *outcome.dropped, *outcome.order, label_text(outcome.case)}
     blanked = without_plain_codes(encoded, (*columns.keep_codes, *columns.nominal))
-    if named.isdisjoint(label_text(code) for _, code in blanked.plain_codes):
+    most_rows_stay = 2 * len(blanked.known(column)) > len(encoded.known(column))  # or the code is an outcome itself
+    if most_rows_stay and named.isdisjoint(label_text(code) for _, code in blanked.plain_codes):
         encoded = blanked
     [values] = encoded.values
     if encoded.dates:

@@ -7,19 +7,19 @@ from typing import NamedTuple
 import numpy as np
 
 from costfs_core._base.messages import Progress, part_of
-from costfs_core._base.parallel import in_parallel, spans
+from costfs_core._base.parallel import in_parallel, one_blas_thread, spans
 from costfs_core._base.seeding import stream
 from costfs_core.data.dataset import Dataset
 from costfs_core.data.sites import Covariate
 from costfs_core.measures.added.known_model import known_model
 from costfs_core.measures.added.regressions import Regression, cases_in, regression
-from costfs_core.measures.added.score_test import Residuals, ScoreTest
+from costfs_core.measures.added.score_test import Projected, Residuals, ScoreTest
 from costfs_core.measures.added.terms import Candidates, of_column, of_numbers
 from costfs_core.measures.baseline import ALPHA
 
 BLOCK_CELLS = 100_000  # in one piece of work
 DRAWN_CELLS = 8_000_000  # rows × draws × classes that are held at once
-KEPT_CELLS = 8_000_000  # a larger table's terms are worked out again for each cost matrix
+KEPT_CELLS = 4_000_000  # a larger table's terms are worked out again for each cost matrix
 MARGIN = 1.05  # the draws come from a model, which is only nearly right
 ADJUSTING, REDRAWING = "Asking what each column adds", "Redrawing the outcome"
 
@@ -35,6 +35,7 @@ class _Group(NamedTuple):
 class Gains:
     """In bits a row. A column that is not `tested` gains 0."""
 
+    @one_blas_thread()
     def __init__(
         self, dataset: Dataset, covariates: Sequence[Covariate], progress: Progress | None, least_room: int = 0
     ) -> None:
@@ -45,6 +46,7 @@ class Gains:
         self.too_blank: list[int] = []
         self._bits = 1 / (2 * np.log(2) * len(self.model.rows))
         self._terms: dict[tuple[int, ...], Candidates] = {}
+        self._projected: dict[tuple[int, ...], tuple[bytes, Projected]] = {}  # for the latest weights
         self._groups: list[_Group] = []
         shared = self.tested.copy()
         for feature in self._blank_by_outcome(progress):
@@ -57,12 +59,18 @@ class Gains:
                 self.too_blank.append(feature)
         self._add_group(self.model, self._blocks(shared))
 
+    @one_blas_thread()
     def observed(self, weights: np.ndarray, progress: Progress | None) -> np.ndarray:
         """(2, features): beyond the covariates, and alone."""
 
         def work(tests: list[ScoreTest], block: tuple[int, ...]) -> np.ndarray:
             candidates = self._candidates(block, tests[0].model.rows)
-            return np.array([test.statistics(test.project(candidates), test.observed)[:, 0] for test in tests])
+            projected = [test.project(candidates) for test in tests]
+            if block in self._terms:
+                self._projected[block] = weights.tobytes(), projected[0]
+            return np.array(
+                [test.statistics(each, test.observed)[:, 0] for test, each in zip(tests, projected, strict=True)]
+            )
 
         found = np.zeros((2, len(self.tested)))
         for place, (model, alone, blocks) in enumerate(self._groups):
@@ -74,13 +82,17 @@ class Gains:
                 found[:, block] = statistics
         return self._bits * found
 
+    @one_blas_thread()
     def maxima(
         self, weights: np.ndarray, count: int, seed: int, progress: Progress | None, only: int | None = None
     ) -> np.ndarray:
         """The best gain in each of `count` draws: of all columns, or of the feature at `only`."""
 
         def work(test: ScoreTest, residuals: Residuals, block: tuple[int, ...]) -> np.ndarray:
-            statistics = test.statistics(test.project(self._candidates(block, test.model.rows)), residuals)
+            made_for, projected = self._projected.get(block, (None, None))
+            if projected is None or made_for != weights.tobytes():
+                projected = test.project(self._candidates(block, test.model.rows))
+            statistics = test.statistics(projected, residuals)
             return statistics.max(axis=0) if only is None else statistics[block.index(only)]
 
         random, best, rows = stream(seed, "redraws"), np.zeros(count), len(self.dataset.y)

@@ -56,9 +56,7 @@ class ScoreTest:
         # A flag on a handful of rows is far from χ². A ridge brings it near its likelihood ratio.
         contrast = self._scale * (np.eye(d) * (d + 1) - 1) / d
         blocks = candidates.sparseness[..., None, None] * contrast + 1e-9 * np.eye(d)
-        blocks += (
-            LEAST_NEW * (candidates.variance * (~candidates.blank).mean(axis=1)[:, None])[..., None, None] * self._total
-        )
+        blocks += LEAST_NEW * candidates.variance[..., None, None] * self._total
         ridge = np.einsum("btjl,ts->btjsl", blocks, np.eye(t)).reshape(columns, t * d, t * d)
         whitening = np.linalg.inv(np.linalg.cholesky(self._products(terms, terms) - overlap @ overlap.mT + ridge))
         degrees = t - (whitening @ ridge * whitening).sum(axis=(1, 2)) / d
@@ -98,7 +96,9 @@ class ScoreTest:
             if right.ndim == 2:
                 product = (left.reshape(-1, rows) @ (right * self._information[one, other]).T).reshape(columns, t, -1)
             else:
-                product = (left * self._information[one, other]) @ right.mT
+                weighted = left * self._information[one, other]
+                # BLAS is slow on many tiny matrices.
+                product = np.vecdot(weighted[:, :, None], right[:, None]) if t <= 2 else weighted @ right.mT
             found[:, :, one, :, other] = found[:, :, other, :, one] = product
         return found.reshape(columns, t * self._d, -1)
 

@@ -7,7 +7,7 @@ import numpy as np
 from costfs_core._base.curves import KNOT_QUANTILES, normal_scores, spline_bends
 
 MOST_CATEGORIES = 30  # of a candidate; the rarer ones count as one
-_KNOTS = np.array([-1.2816, 0, 1.2816])  # a normal score's 10th, 50th and 90th percentiles
+_KNOT = 1.2816  # with 0 and its negative: a normal score's 10th, 50th and 90th percentiles
 
 
 class Candidates(NamedTuple):
@@ -15,7 +15,7 @@ class Candidates(NamedTuple):
 
     terms: np.ndarray
     blank: np.ndarray  # (columns, rows)
-    variance: np.ndarray  # (columns, terms)
+    variance: np.ndarray  # (columns, terms), over all rows
     sparseness: np.ndarray  # (columns, terms): 1 for a rare flag, and 0 for a term with tails no heavier than normal
     starts_with_line: bool
 
@@ -23,27 +23,31 @@ class Candidates(NamedTuple):
     def of(terms: np.ndarray, blank: np.ndarray | None = None, starts_with_line: bool = False) -> "Candidates":
         """Takes over `terms`."""
         blank = np.zeros((len(terms), terms.shape[2]), dtype=bool) if blank is None else blank
-        seen = np.maximum(terms.shape[2] - np.count_nonzero(blank, axis=1), 1)[:, None]
+        seen = np.full((len(terms), 1), terms.shape[2])
         if has_blanks := blank.any():
+            seen = np.maximum(seen - blank.sum(axis=1, keepdims=True), 1)
             np.copyto(terms, 0, where=blank[:, None])
-        terms -= (terms.sum(axis=2) / seen)[..., None]
+        terms -= (terms @ np.ones(terms.shape[2]) / seen)[..., None]
         if has_blanks:
             np.copyto(terms, 0, where=blank[:, None])
         squares = terms * terms
-        variance = squares.sum(axis=2) / seen
+        variance = np.vecdot(terms, terms) / seen
         sparseness = np.vecdot(squares, squares) / seen / np.maximum(variance, 1e-12) - 3 * variance
-        return Candidates(terms, blank, variance, np.maximum(sparseness, 0), starts_with_line)
+        return Candidates(terms, blank, variance * seen / terms.shape[2], np.maximum(sparseness, 0), starts_with_line)
 
 
 def of_numbers(values: np.ndarray) -> Candidates:
     """Each column's normal score, and the bend of a spline with three knots."""
-    line = normal_scores(values)
-    [bend] = spline_bends(line, _KNOTS)
-    bend -= 0.75 * line  # leaves it symmetric, so that reversing a scale changes nothing
-    blank = np.isnan(line)
-    at_an_end = (line == np.fmin.reduce(line, axis=1)[:, None]) | (line == np.fmax.reduce(line, axis=1)[:, None])
-    bend[(at_an_end | blank).all(axis=1)] = 0
-    return Candidates.of(np.stack([line, bend], axis=1), blank, starts_with_line=True)
+    terms = np.empty((len(values), 2, values.shape[1]))
+    line, bend = terms[:, 0], terms[:, 1]
+    line[:] = normal_scores(values)
+    # The spline's symmetric form, so that reversing a scale changes nothing.
+    within = np.maximum(_KNOT - np.abs(line, out=bend), 0)
+    bend += within * within * within * (1 / (3 * _KNOT**2))
+    found = Candidates.of(terms, np.isnan(values), starts_with_line=True)
+    two_values = np.vecdot(line, bend) ** 2 > (1 - 1e-9) * np.vecdot(line, line) * np.vecdot(bend, bend)
+    bend[two_values] = 0
+    return found
 
 
 def of_column(values: np.ndarray, nominal: bool, most: int = MOST_CATEGORIES) -> Candidates:

@@ -165,7 +165,7 @@ class Settings:
     costs: Costs = Costs()
     scenarios: tuple[Scenario, ...] = ()
     sweep: SweepPlan | None = None  # None until the user has swept
-    measures: tuple[str, ...] = DEFAULT_MEASURES
+    measures: tuple[str, ...] | None = None  # None takes the study's default
     baseline: Baseline = "matched"
     parameters: Parameters = Parameters()
     prices: Charges = ()
@@ -179,6 +179,7 @@ class Settings:
 
     @property
     def sweep_plan(self) -> SweepPlan:
-        """The plan, which the scenarios follow too. Until there is one, it looks at pairs only if the ranking does."""
-        first = WITH_PARTNER if WITH_PARTNER in self.measures else ON_ITS_OWN
+        """The plan, which the scenarios follow too. Until there is one, it asks the question that the ranking does."""
+        ranked = self.measures or ((ADDED,) if self.columns.known else DEFAULT_MEASURES)
+        first = next((name for name in (ADDED, WITH_PARTNER) if name in ranked), ON_ITS_OWN)
         return self.sweep or SweepPlan(measures=(first, COST_SAVED))

@@ -159,7 +159,8 @@ class Study:
             raise InputError(f"There is no baseline “{baseline}”. Choose among {listed(get_args(Baseline))}.")
         model = self._costs(costs)
         rank_one = self._rank_matched if baseline == "matched" else self._rank_as_paper
-        return pd.concat([rank_one(each, model, progress) for each in self._measures(measures)], ignore_index=True)
+        tables = [rank_one(each, model, progress) for each in self._measures(measures)]
+        return pd.concat(tables, ignore_index=True) if len(tables) > 1 else tables[0]
 
     def shuffled_scores(
         self, measure: str, feature: str, costs: CostsLike = None, *, progress: Progress | None = None
@@ -201,7 +202,7 @@ class Study:
         return measures_named(self.default_measures if names is None else names)
 
     def _costs(self, costs: CostsLike) -> CostModel:
-        if as_costs(costs) != Costs():
+        if (costs := as_costs(costs)) != Costs():
             self.dataset.response.require_classes("costs")
         return cost_model(costs, self.ranked.classes, self.ranked.shares)
 
@@ -224,12 +225,12 @@ class Study:
             chance = Chance(*np.full((2, len(scores.values)), np.nan))
         else:
             chance = self._family(measure).chance(measure.formula, costs, scores, progress)
+        details = self._family(measure).details(measure.formula, costs, scores)
         if self.ranked.sites:
             check = self._site_check(measure.family.adjusts, progress)
             chance, explained_by = check.verdicts(scores, chance, measure.family.compares_rows)
-        table = ranking_table(measure.name, self.ranked.features, scores, chance, self.ranks(measure.name))
-        table = self._detailed(table, measure, costs, scores)
-        return table.assign(explained_by=pd.array(explained_by[table.index], "str")) if self.ranked.sites else table
+            details["explained_by"] = pd.array(explained_by, "str")
+        return ranking_table(measure.name, self.ranked, scores, chance, details, self.ranks(measure.name))
 
     def _site_check(self, beyond_known: bool, progress: Progress | None) -> SiteCheck:
         if beyond_known not in self._site_checks:
@@ -244,12 +245,8 @@ class Study:
         widened, random = self._widened
         scores = widened._scores(measure, costs, progress)
         own = np.array([name in self.ranked.position for name in widened.ranked.features]) & widened.ranks(measure.name)
-        table = ranking_table(measure.name, widened.ranked.features, scores, best_random(scores, random), shown=own)
-        return widened._detailed(table, measure, costs, scores)
-
-    def _detailed(self, table: pd.DataFrame, measure: Measure, costs: CostModel, scores: Scores) -> pd.DataFrame:
-        details = self._family(measure).details(measure.formula, costs, scores)
-        return table.assign(**{name: column[table.index] for name, column in details.items()})
+        details = widened._family(measure).details(measure.formula, costs, scores)
+        return ranking_table(measure.name, widened.ranked, scores, best_random(scores, random), details, own)
 
 
 def _names(columns: Sequence[Any]) -> tuple[str, ...]:

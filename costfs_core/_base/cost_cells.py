@@ -18,10 +18,10 @@ def labelled_cells(matrix: pd.DataFrame) -> tuple[tuple[str, ...], tuple[tuple[f
             f"The cost rows are labelled {listed(rows, 20)} and the columns {listed(columns, 20)}. "
             "Give each class one row and one column."
         )
-    typed = matrix.iloc[:, order]
-    cells = typed.apply(pd.to_numeric, errors="coerce").to_numpy(dtype=float, na_value=np.nan)
+    typed = matrix.to_numpy(dtype=object)[:, order]
+    cells = pd.to_numeric(typed.ravel(), errors="coerce").astype(float).reshape(typed.shape)
     for true, decided in np.argwhere(~np.isfinite(cells)):
-        raise bad_cell(typed.iat[true, decided], rows[true], rows[decided])
+        raise bad_cell(typed[true, decided], rows[true], rows[decided])
     return rows, tuple(map(tuple, cells.tolist()))
 
 

@@ -6,7 +6,6 @@ from math import ceil, sqrt
 from typing import Any
 
 import numpy as np
-import pandas as pd
 import pyarrow as pa
 
 from costfs_core._base.curves import normal_scores
@@ -22,6 +21,7 @@ from costfs_core.measures.pairs.bins import binnings
 from costfs_core.measures.pairs.cells import Cells
 from costfs_core.measures.pairs.lines import Lines
 from costfs_core.measures.pairs.look import Look, Tested
+from costfs_core.measures.ranking import texts
 from costfs_core.measures.splits.family import Formula, Splits
 from costfs_core.settings import Parameters
 
@@ -68,7 +68,7 @@ class Pairs(Family):
         partners = np.asarray(scores.partners)
         return {
             "alone": scores.alone,
-            "partner": pd.array(self.dataset.names.take(pa.array(partners, mask=partners < 0)), dtype="str"),
+            "partner": texts(self.dataset.names.take(pa.array(partners, mask=partners < 0))),
             "direction": self.keep("directions", lambda: directions(self.dataset, self._normal_scores)),
         }
 

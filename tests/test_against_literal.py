@@ -25,6 +25,18 @@ def test_split_scores_and_cuts(seed):
         assert (row.score, row.cut) == pytest.approx(expected, abs=1e-9, nan_ok=True), row
 
 
+@pytest.mark.parametrize("seed", range(8))
+def test_scores_and_cuts_after_a_cost_edit_are_those_of_a_first_ranking(seed, monkeypatch):
+    features, y, costs = awkward_table(seed, rows=300, classes=2)
+    features["lab"] = np.random.default_rng(seed).normal(y)
+    first = study_of(features, y, shuffles=19).rank(literal.SPLIT_MEASURES, costs)
+    monkeypatch.setattr(splits, "FEWEST_CELLS_FOR_SHORTCUTS", 0)
+    study = study_of(features, y, shuffles=19)
+    study.rank(["mdl_sampled"])
+    assert "corners" in study._kept_family(splits.Splits)._kept
+    pd.testing.assert_frame_equal(study.rank(literal.SPLIT_MEASURES, costs), first)
+
+
 @pytest.mark.parametrize(("seed", "classes"), [(0, 2), (1, 2), (2, 2), (3, 3)])
 def test_r_max_of_split_measures_is_the_best_of_rescoring_every_shuffle(seed, classes, monkeypatch):
     monkeypatch.setattr(splits, "FEWEST_CELLS_FOR_SHORTCUTS", 0)

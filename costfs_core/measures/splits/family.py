@@ -1,7 +1,7 @@
 """The measures that split on one column. Their statistics are class counts, real and shuffled."""
 
 from collections import defaultdict
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
 from functools import cached_property, reduce
 from threading import get_ident
@@ -17,6 +17,7 @@ from costfs_core.measures.baseline import ROUNDING, Chance, common_line
 from costfs_core.measures.blocks import alike_blocks
 from costfs_core.measures.family import Family, Scores
 from costfs_core.measures.shuffles import Shuffles
+from costfs_core.measures.splits.corners import corners, joined
 from costfs_core.measures.splits.kernels.counting import (
     MOST_CUTS,
     CountTables,
@@ -39,6 +40,7 @@ KEPT_BYTES = 128 << 20  # shuffled counts beyond this are counted again for each
 FEWEST_CELLS_FOR_SHORTCUTS = 5_000
 SAME_GAIN = 1e-3 * ROUNDING  # of a criterion's scale
 PARTS_OF_A_ROW = 8  # counts are whole, so a patient lost to follow-up is shared between the classes in eighths
+CUTTING = "Finding each column's best cut"
 SHUFFLING = "Shuffling the outcome"
 
 
@@ -54,13 +56,18 @@ class Splits(Family):
     title = "One column at a time"
     finds_cuts = True
     _kept_bytes = 0
+    _latest_terms: tuple[object, np.ndarray] | None = None
 
     def scores(self, formula: Formula, costs: CostModel, progress: Progress | None) -> Scores:
         criterion = self._criterion(formula, costs)
-        chunks = self._chunks(np.arange(len(self.dataset.values)), shuffled=False)
         splitter = self._splitter(criterion, self._class_terms(criterion))
+        counted: Iterable[tuple[CountTables, tuple[np.ndarray, np.ndarray]]]
+        if "corners" in self._kept and not len(criterion.node_weights):
+            counted = [(self._kept["corners"], splitter(self._kept["corners"]))]
+        else:
+            counted = self._counted(self._real_chunks, splitter, progress, CUTTING)
         gains, cuts, scorable = [], [], []
-        for tables, (gain, places) in self._counted(chunks, splitter, progress, "Finding each column's best cut"):
+        for tables, (gain, places) in counted:
             gains.append(gain[:, 0])
             cuts.append(tables.cuts[places[:, 0]])
             scorable.append(places[:, 0] >= 0)
@@ -106,6 +113,9 @@ class Splits(Family):
             hull = self.keep("hull", lambda: self._hull(np.flatnonzero(on_hull), progress))
             maxima = np.maximum(maxima, splitter(hull)[0][0])
             remaining = remaining & ~on_hull
+            # Whoever ranks will edit the costs next, so the real columns keep only their corners too.
+            pruned = self._counted(self._real_chunks, corners, progress, CUTTING)
+            self.keep("corners", lambda: joined([each for _, each in pruned]))
         chunks = self._chunks(np.flatnonzero(remaining), shuffled=True)
         size = int(criterion.weights @ self._totals) + 1
         by_size = size_terms(criterion, size) if shortcuts and chunks and can_screen(criterion) else None
@@ -125,7 +135,11 @@ class Splits(Family):
         return criterion._replace(weights=criterion.weights / self._parts)
 
     def _class_terms(self, criterion: Criterion) -> np.ndarray:
-        return class_terms(criterion, self._totals.max())
+        """A ranking asks for the same twice: for the scores, and for R_max."""
+        asked = criterion.impurity, criterion.weights.tobytes()
+        if (latest := self._latest_terms) is None or latest[0] != asked:
+            self._latest_terms = latest = asked, class_terms(criterion, self._totals.max())
+        return latest[1]
 
     def _splitter(self, criterion: Criterion, terms: np.ndarray) -> Splitter:
         rounding = SAME_GAIN * criterion.scale
@@ -181,10 +195,14 @@ class Splits(Family):
             widen_envelope(self._count(chunk), slot_of_size, by_thread[get_ident()])
 
         list(in_parallel(widen, self._chunks(columns, shuffled=True), progress, SHUFFLING))
-        corners = hull_counts(reduce(np.maximum, by_thread.values()), sizes)
+        hull = hull_counts(reduce(np.maximum, by_thread.values()), sizes)
         totals = np.broadcast_to(self._totals[:, None], (1, *shape[1:]))
-        counts = np.concatenate([corners, totals], dtype=np.int32)
+        counts = np.concatenate([hull, totals], dtype=np.int32)
         return CountTables(counts, np.array([0, len(counts)]), np.array([False]), np.full(len(counts), np.nan))
+
+    @cached_property
+    def _real_chunks(self) -> list[_Chunk]:
+        return self._chunks(np.arange(len(self.dataset.values)), shuffled=False)
 
     @cached_property
     def _latest(self) -> dict[Formula, tuple[list[bytes], np.ndarray]]:

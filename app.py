@@ -18,7 +18,7 @@ PAGES = {  # file and address → title and icon; the first opens first
     "ranking": ("Ranking", "sort"),
     "data": ("Data", "table"),
     "what_if": ("What if", "tune"),
-    "check": ("Check", "fact_check"),
+    "panel": ("Panel", "fact_check"),
     "report": ("Report", "description"),
     "classroom": ("Classroom", "school"),
 }

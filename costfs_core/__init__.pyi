@@ -1,5 +1,6 @@
 from ._base.messages import InputError as InputError
 from .analyses import analyse as analyse
+from .charts.panel import frontier_chart as frontier_chart
 from .charts.ranking import ranking_chart as ranking_chart
 from .charts.whatif import scenario_chart as scenario_chart
 from .charts.whatif import sweep_chart as sweep_chart
@@ -17,6 +18,7 @@ from .reading import read_source as read_source
 from .reading import read_table as read_table
 from .report.document import report_html as report_html
 from .report.document import write_report as write_report
+from .report.rule_sheets import card_html as card_html
 from .saving.panel_file import panel_json as panel_json
 from .saving.panel_file import read_panel as read_panel
 from .saving.settings_file import read_settings as read_settings

@@ -1,22 +1,25 @@
 """Every analysis, once: whether the settings call for it, what it is given, and so what it is kept by."""
 
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from typing import Any, NamedTuple
 
 import pandas as pd
 
 from costfs_core import validation
 from costfs_core._base.kept import Kept
-from costfs_core._base.messages import Progress
+from costfs_core._base.messages import InputError, Progress
+from costfs_core.costs.charges import charges_among
 from costfs_core.costs.model import cost_table, prevalence_table
 from costfs_core.data.column_check import Question, questions
 from costfs_core.data.survey import Survey
 from costfs_core.diagnostics.adjusted import marked_effects
 from costfs_core.diagnostics.stability import Stability, stability
 from costfs_core.measures.registry import MEASURES
-from costfs_core.reading import Source
-from costfs_core.settings import ADDED, CheckPlan, Settings, StabilityPlan
+from costfs_core.panel import Evaluation, Panel, build_panel, wording
+from costfs_core.panel.sheets import panel_tables
+from costfs_core.reading import Source, price_table
+from costfs_core.settings import ADDED, Charges, CheckPlan, PanelPlan, Settings, StabilityPlan
 from costfs_core.study import Study
 from costfs_core.validation.result import Check
 from costfs_core.whatif.axis import CostAxis, cost_axis
@@ -61,6 +64,31 @@ def _check_arguments(_: Study, settings: Settings) -> dict[str, Any]:
     return dict(measure=plan.measure, costs=settings.costs, model=plan.model)
 
 
+def prices_in_force(study: Study, settings: Settings) -> Charges:
+    """A column keeps its price while it is known, left out or the outcome, but is not charged."""
+    return charges_among(settings.prices, study.dataset.position.keys() - set(study.dataset.known))
+
+
+def _panel_arguments(study: Study, settings: Settings) -> dict[str, Any]:
+    plan, prices = settings.panel or PanelPlan(), prices_in_force(study, settings)
+    return dict(costs=settings.costs, prices=prices, columns=plan.columns, n_features=plan.n_features)
+
+
+def _two_stages(study: Study, **given: Any) -> Panel | None:
+    return build_panel(study, stages=2, **given) if given["prices"] else None
+
+
+def _card(study: Study, **given: Any) -> Panel | None:
+    return build_panel(study, model="points", **given) if len(study.dataset.classes) == 2 else None
+
+
+def compared_measures(settings: Settings) -> tuple[str, ...] | None:
+    return next(
+        (plan.compared for plan in (settings.panel, settings.check) if plan and plan.compared is not None), None
+    )
+
+
+RULES = {"panel": "The panel", "two_stages": "Two stages", "card": "Points card"}  # the analyses that give one
 ANALYSES = {  # by their fields in `Results`; validation loads scikit-learn, so only when it runs
     "ranking": Analysis(
         lambda settings: True,
@@ -85,13 +113,16 @@ ANALYSES = {  # by their fields in `Results`; validation loads scikit-learn, so 
         _stability_arguments,
         lambda result, _, settings: replace(result, top=(settings.stability or StabilityPlan()).top),
     ),
+    "panel": Analysis(lambda settings: settings.panel, build_panel, _panel_arguments),
+    "two_stages": Analysis(lambda settings: settings.panel, _two_stages, _panel_arguments),
+    "card": Analysis(lambda settings: settings.panel, _card, _panel_arguments),
     "check": Analysis(
         lambda settings: settings.check, lambda study, **given: validation.check_panel(study, **given), _check_arguments
     ),
     "validation": Analysis(
-        lambda settings: settings.check and settings.check.compared,
+        compared_measures,
         lambda study, **given: validation.validate(study, n_features=None, model="svm", **given),
-        lambda _, settings: dict(measure=(settings.check or CheckPlan()).compared, costs=settings.costs),
+        lambda _, settings: dict(measure=compared_measures(settings), costs=settings.costs),
     ),
 }
 
@@ -116,8 +147,20 @@ class Results:
     sweep: Sweep | None = None
     scenarios: pd.DataFrame | None = None  # from `compare_scenarios`
     stability: Stability | None = None
+    panel: Panel | None = None  # from `build_panel`
+    two_stages: Panel | None = None  # the same with `stages=2`, if there are prices
+    card: Panel | None = None  # the same with `model="points"`, for two classes
+    second_cohort: dict[str, Evaluation] = field(default_factory=dict)  # of each of the `rules`
     check: Check | None = None  # from `check_panel`
     validation: pd.DataFrame | None = None  # from `validate`
+
+    @property
+    def rules(self) -> dict[str, Panel]:
+        """Those of `RULES` that are worth offering."""
+        found = {name: rule for name in RULES if (rule := getattr(self, name)) and rule.has_rule}
+        if self.panel and self.two_stages and not wording.has_two_stages(self.two_stages, self.panel):
+            found.pop("two_stages", None)
+        return found
 
     def tables(self) -> dict[str, pd.DataFrame]:
         """Every table in full and unrounded, by the name of its file or sheet."""
@@ -136,6 +179,8 @@ class Results:
             if self.scenarios is None
             else scenario_table(self.study, self.settings.named_costs, costs),
             "stability": None if self.stability is None else self.stability.table,
+            "prices": price_table(self.settings.prices) if self.panel else None,
+            **(panel_tables(self.panel, self.rules, self.second_cohort) if self.panel else {}),
             "check": None if self.check is None else self.check.table,
             "validation": self.validation,
         }
@@ -143,21 +188,45 @@ class Results:
 
 
 def analyse(
-    source: Source, settings: Settings, *, study: Study | None = None, progress: Progress | None = None
+    source: Source,
+    settings: Settings,
+    *,
+    study: Study | None = None,
+    second_cohort: Source | None = None,
+    progress: Progress | None = None,
 ) -> Results:
-    """Run the ranking that `settings` call for, and whichever stability, sweep, scenarios and check they hold.
+    """Run the ranking that `settings` call for, and whichever stability, sweep, scenarios, panel and check they hold.
 
     `source` is the data file as `read_source` gives it under `settings.reading`. Give the `study` of these data and
-    settings if you have it, to reuse its statistics.
+    settings if you have it, to reuse its statistics. A panel's rules are also judged on the `second_cohort`.
     """
     study = study or Study.from_settings(source.table, settings)
     survey = Survey.of(source.table, settings.columns, settings.outcome.column)
-    return gather(source, settings, Kept(study), questions(survey, study.dataset, settings.declined), progress)
+    return gather(
+        source, settings, Kept(study), questions(survey, study.dataset, settings.declined), progress, second_cohort
+    )
 
 
 def gather(
-    source: Source, settings: Settings, kept: Kept[Study], unanswered: Sequence[Question], progress: Progress | None
+    source: Source,
+    settings: Settings,
+    kept: Kept[Study],
+    unanswered: Sequence[Question],
+    progress: Progress | None,
+    second_cohort: Source | None = None,
 ) -> Results:
     named = settings if settings.measures is not None else replace(settings, measures=kept.subject.default_measures)
     found = {name: result_of(name, kept, settings, progress) for name, each in ANALYSES.items() if each.asked(named)}
-    return Results(source=source, settings=settings, study=kept.subject, questions=unanswered, **found)
+    results = Results(source=source, settings=settings, study=kept.subject, questions=unanswered, **found)
+    if second_cohort is None:
+        return results
+    try:
+        judged = {name: evaluation_of(name, rule, kept, second_cohort) for name, rule in results.rules.items()}
+    except InputError as error:
+        raise InputError(f"The second cohort “{second_cohort.name}” does not fit. {error}") from None
+    return replace(results, second_cohort=judged)
+
+
+def evaluation_of(name: str, rule: Panel, kept: Kept[Study], cohort: Source) -> Evaluation:
+    """One of `RULES` on a second cohort."""
+    return kept(f"{name} on a second cohort", lambda _, rule, cohort: rule.evaluate(cohort.table), rule, cohort)

@@ -10,8 +10,9 @@ from costfs_core._base import InputError
 from costfs_core.analyses import Results, gather
 from costfs_core.report import figures, methods_text, report_html
 from costfs_core.saving import settings_json, xlsx_bytes
-from costfs_core.settings import CheckPlan, StabilityPlan
+from costfs_core.settings import CheckPlan, PanelPlan, StabilityPlan
 from pages.runtime import state
+from pages.views.panel.shared import SECOND_COHORT
 from pages.widgets.charts import show_chart
 from pages.widgets.cost_panel import require_usable_costs
 from pages.widgets.downloads import download, figure_downloads, table_downloads
@@ -40,7 +41,9 @@ def choose_parts() -> None:
         return
     swept = bool(settings.sweep and settings.sweep.reported)
     st.checkbox("The sweep of one cost", **state.bound("include-sweep", swept, include_sweep))
-    choose_part("The check on unseen patients", "check", settings.check, CheckPlan())
+    choose_part("The panel, with its card and stages", "panel", settings.panel, PanelPlan())
+    if settings.check or state.current().opened_with.check:  # only a settings file asks for it
+        choose_part("The check of one measure's top columns", "check", settings.check, CheckPlan())
     st.caption("Scenarios that you save on the What if page are always included.")
 
 
@@ -123,7 +126,8 @@ with details:
         if not state.dataset().response.is_numeric:
             require_usable_costs()
         with progress() as report:
-            results = gather(state.source(), state.settings(), state.kept_study(), open_questions(), report)
+            cohort = state.current().view.get(SECOND_COHORT)
+            results = gather(state.source(), state.settings(), state.kept_study(), open_questions(), report, cohort)
     except InputError as error:
         show_error(InputError(f"There is nothing to report yet. {error}"))
         st.stop()

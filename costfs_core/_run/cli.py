@@ -4,12 +4,13 @@ import io
 import os
 import sys
 from argparse import ArgumentParser, ArgumentTypeError, Namespace
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 
 from costfs_core._base.messages import InputError, Notice
 from costfs_core._run.launcher import launch
-from costfs_core._run.rank_options import add_rank_options, settings_from
-from costfs_core.settings import Settings
+from costfs_core._run.opening import open_study, tell, tell_about
+from costfs_core._run.panel_commands import add_apply_options, add_panel_options, run_apply, run_panel
+from costfs_core._run.rank_options import add_rank_options
 
 BAD_INPUT = 2
 INTERRUPTED = 130
@@ -59,6 +60,22 @@ def _parser() -> ArgumentParser:
     )
     add_rank_options(rank)
     rank.set_defaults(run=_rank)
+    panel = commands.add_parser(
+        "panel",
+        help="choose which tests to order, and the rule",
+        usage="costfs panel FILE --target COL [--costs FILE] [--prices FILE] [--save OUT.json] [options]",
+        description="Write the answer and its held-out figures to standard output, and notices to standard error.",
+    )
+    add_panel_options(panel)
+    add_rank_options(panel)
+    panel.set_defaults(run=run_panel)
+    apply = commands.add_parser(
+        "apply",
+        help="use a saved panel on other patients",
+        description="Write each patient's decision, risk and price as CSV to standard output.",
+    )
+    add_apply_options(apply)
+    apply.set_defaults(run=run_apply)
     commands.add_parser("measures", help="list the measures").set_defaults(run=_list_measures)
     return parser
 
@@ -75,43 +92,23 @@ def _open_app(given: Namespace) -> None:
         from costfs_core._run.serving import become_classroom
 
         options |= become_classroom(given.classroom)
-        _tell([Notice("Anyone who can reach this address can use CostFS, without a password or encryption.", True)])
+        tell([Notice("Anyone who can reach this address can use CostFS, without a password or encryption.", True)])
     launch(options)
 
 
 def _rank(given: Namespace) -> None:
-    from costfs_core.data.column_check import questions
-    from costfs_core.data.survey import Survey
     from costfs_core.measures.registry import measures_named
-    from costfs_core.reading import read_source
     from costfs_core.saving.export import csv_text
-    from costfs_core.saving.settings_file import read_settings
-    from costfs_core.saving.settings_fit import require_fit
-    from costfs_core.study import Study
 
-    saved = read_settings(given.settings) if "settings" in given else None
-    settings = settings_from(given, saved.settings if saved else Settings())
-    if settings.outcome.column is None:
-        raise InputError("Name the column to explain with --target, or give --settings that name it.")
-    measures_named(settings.measures)  # a misspelt one is refused before a large file is read
-    source = read_source(sys.stdin.buffer if given.file == "-" else given.file, settings.reading)
-    _tell(source.notices)
-    if saved:
-        _tell(saved.notices(source))
-        require_fit(settings, source.table)
-    study = Study.from_settings(source.table, settings)
+    source, settings, study = open_study(given)
     ranking = study.rank(settings.measures, settings.costs, settings.baseline)
-    _tell(notice for notice in study.notices if notice not in source.notices)
-    survey = Survey.of(source.table, settings.columns, settings.outcome.column)
-    _tell(
-        Notice(each.text, caution=True) for each in questions(survey, study.dataset, settings.declined) if each.urgent
-    )
+    tell_about(source, settings, study)
     classes, measures = len(study.dataset.classes), measures_named(ranking.measure.unique())
     if study.dataset.known and (plain := [each.name for each in measures if not each.family.adjusts]):
-        _tell([Notice(f"Not adjusted for the known columns: {', '.join(plain)}.", caution=True)])
-    _tell(Notice(f"{each.name}: {each.caution(classes)}", caution=True) for each in measures if each.caution(classes))
+        tell([Notice(f"Not adjusted for the known columns: {', '.join(plain)}.", caution=True)])
+    tell(Notice(f"{each.name}: {each.caution(classes)}", caution=True) for each in measures if each.caution(classes))
     if settings.costs.labels and (deaf := [each.name for each in measures if not each.responds_to_costs(classes)]):
-        _tell([Notice(f"With {classes} classes, costs do not change {', '.join(deaf)}.")])
+        tell([Notice(f"With {classes} classes, costs do not change {', '.join(deaf)}.")])
     if "report" in given:
         from costfs_core.analyses import analyse
         from costfs_core.report.document import write_report
@@ -126,8 +123,3 @@ def _list_measures(given: Namespace) -> None:
     width = max(map(len, MEASURES))
     for each in MEASURES.values():
         print(f"{each.name:{width}}  {each.full_label}")
-
-
-def _tell(notices: Iterable[Notice]) -> None:
-    for notice in notices:
-        print(f"{'Caution' if notice.caution else 'Note'}: {notice}", file=sys.stderr)

@@ -1,8 +1,9 @@
-"""The options of `costfs rank`. Each is stored under the name of the field of `Settings` that it sets."""
+"""The options of `costfs rank` and `panel`. Each is stored under the name of the field of `Settings` that it sets."""
 
 from argparse import SUPPRESS, ArgumentParser, ArgumentTypeError, Namespace
 from collections.abc import Callable
 from dataclasses import fields, replace
+from functools import partial
 from pathlib import Path
 from typing import Any, get_args
 
@@ -11,16 +12,18 @@ from costfs_core.settings import ADDED, DEFAULT_MEASURES, Baseline, Costs, Param
 _DELIMITER_NAMES = {"tab": "\t", r"\t": "\t", "space": " "}
 
 
-def add_rank_options(parser: ArgumentParser) -> None:
-    def group(title: str, description: str | None = None) -> Callable[..., Any]:
-        # An option that was not given stays out of the namespace, and so leaves its setting alone.
-        return parser.add_argument_group(title, description, argument_default=SUPPRESS).add_argument
+def option_group(parser: ArgumentParser, title: str, description: str | None = None) -> Callable[..., Any]:
+    """An option that was not given stays out of the namespace, and so leaves its setting alone."""
+    return parser.add_argument_group(title, description, argument_default=SUPPRESS).add_argument
 
+
+def add_rank_options(parser: ArgumentParser) -> None:
+    group = partial(option_group, parser)
     parser.add_argument("file", metavar="FILE", help="the table, or - for standard input")
 
     add = group("repeat and report")
     add("--settings", metavar="FILE", help="a settings file from the app; any other option overrides it")
-    add("--report", type=_html_path, metavar="OUT.html", help="also write the report to this file")
+    add("--report", type=path_ending(".html", ".htm"), metavar="OUT.html", help="also write the report to this file")
 
     add = group("outcome")
     add("--target", dest="column", metavar="COL", help="the column to explain (required without --settings)")
@@ -58,8 +61,11 @@ def add_rank_options(parser: ArgumentParser) -> None:
     add("--was-measured", action="append", metavar="COL", help="also rank whether it is known")
     add("--patient", metavar="COL", help="the column that ties a patient's visits together (default: look for one)")
     add("--no-patient", dest="patient", action="store_false", help="every row is a different patient")
+    add_reading_options(parser)
 
-    add = group("reading", "Each is worked out from the file unless given.")
+
+def add_reading_options(parser: ArgumentParser) -> None:
+    add = option_group(parser, "reading", "Each is worked out from the file unless given.")
     add("--encoding", metavar="NAME", help="such as utf-8 or cp1252")
     add("--delimiter", type=lambda text: _DELIMITER_NAMES.get(text, text), metavar="CHAR", help="or tab, or space")
     add("--decimal", choices=(".", ","), metavar="MARK", help="a point or a comma")
@@ -93,10 +99,15 @@ def _number(text: str) -> float:
         raise ArgumentTypeError(str(error)) from None
 
 
-def _html_path(text: str) -> Path:
-    if Path(text).suffix.lower() not in (".html", ".htm"):  # so that a slip cannot overwrite the data
-        raise ArgumentTypeError(f"“{text}” does not end in .html. Give the name of the report to write.")
-    return Path(text)
+def path_ending(*suffixes: str) -> Callable[[str], Path]:
+    """For a file to write, so that a slip cannot overwrite the data."""
+
+    def path(text: str) -> Path:
+        if Path(text).suffix.lower() not in suffixes:
+            raise ArgumentTypeError(f"“{text}” does not end in {suffixes[0]}. Give the name of the file to write.")
+        return Path(text)
+
+    return path
 
 
 def _sigma(text: str) -> float | None:

@@ -3,21 +3,22 @@
 from costfs_core.charts.adjusted import adjusted_chart
 from costfs_core.charts.diagnostics import agreement_chart, stability_chart
 from costfs_core.charts.explanation import distribution_chart, partner_chart, shuffles_chart
+from costfs_core.charts.panel import PICKED_PANEL, evidence_charts, frontier_chart
 from costfs_core.charts.ranking import PICKED, TOP, bar_spec, bar_table, ranking_chart
-from costfs_core.charts.validation import calibration_chart, cost_chart, decision_curve_chart, measures_chart
+from costfs_core.charts.validation import measures_chart
 from costfs_core.charts.whatif import present_mark, scenario_chart, sweep_chart
 
 __all__ = [
     "PICKED",
+    "PICKED_PANEL",
     "TOP",
     "adjusted_chart",
     "agreement_chart",
     "bar_spec",
     "bar_table",
-    "calibration_chart",
-    "cost_chart",
-    "decision_curve_chart",
     "distribution_chart",
+    "evidence_charts",
+    "frontier_chart",
     "measures_chart",
     "partner_chart",
     "present_mark",

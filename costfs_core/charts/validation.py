@@ -7,6 +7,7 @@ import pandas as pd
 
 from costfs_core.charts.style import ACCENT, DASH, INK, NOISE, SERIES, SIGNAL, styled
 from costfs_core.measures.registry import MEASURES
+from costfs_core.panel.evidence import PANEL
 from costfs_core.validation.panels import ALL, RANDOM
 from costfs_core.validation.result import BLANKET, EVERYONE, NOBODY, TOP, Check
 from costfs_core.validation.wording import way_names
@@ -14,6 +15,7 @@ from costfs_core.validation.wording import way_names
 _HEIGHT = 400
 _LOOKS = {  # colour and dash
     TOP: (SIGNAL, (1, 0)),
+    PANEL: (SIGNAL, (1, 0)),
     RANDOM: (NOISE, DASH),
     ALL: (SERIES[2], (2, 2)),
     BLANKET: (ACCENT, (10, 4)),
@@ -56,13 +58,18 @@ def cost_chart(check: Check) -> alt.LayerChart:
 
 def decision_curve_chart(check: Check) -> alt.LayerChart:
     """Net benefit against the risk at which one would act. Two classes only."""
-    curve = check.decision_curve
-    if curve is None:
+    if check.decision_curve is None:
         raise ValueError("A decision curve needs two classes.")
     names = {way: name for way, name in way_names(check).items() if way != BLANKET}
-    names |= {EVERYONE: "Act for everyone", NOBODY: "Act for nobody"}
+    return net_benefit_plot(check.decision_curve, names, check.case, check.threshold)
+
+
+def net_benefit_plot(
+    curve: pd.DataFrame, names: dict[str, str], case: str, threshold: float | None, height: int = _HEIGHT
+) -> alt.LayerChart:
+    names = names | {EVERYONE: "Act for everyone", NOBODY: "Act for nobody"}
     highest = curve["net_benefit"].max() or 1.0
-    x = alt.X("threshold:Q", title=f"Act when the risk of “{check.case}” is above", axis=alt.Axis(format="~%"))
+    x = alt.X("threshold:Q", title=f"Act when the risk of “{case}” is above", axis=alt.Axis(format="~%"))
     lines = (
         alt.Chart(curve.assign(name=curve["way"].map(names)))
         .mark_line(strokeWidth=2, clip=True)
@@ -79,19 +86,23 @@ def decision_curve_chart(check: Check) -> alt.LayerChart:
             **_looks(names),
         )
     )
-    own = alt.Chart(pd.DataFrame({"threshold": [check.threshold]})).encode(x=x)
-    side: Literal["left", "right"] = "left" if (check.threshold or 0) < 0.7 * curve["threshold"].max() else "right"
+    own = alt.Chart(pd.DataFrame({"threshold": [threshold]})).encode(x=x)
+    side: Literal["left", "right"] = "left" if (threshold or 0) < 0.7 * curve["threshold"].max() else "right"
     label = own.mark_text(text="your costs", align=side, baseline="top", dx=5 if side == "left" else -5, y=2)
-    return styled(alt.LayerChart(layer=[lines, own.mark_rule(color=INK), label], height=_HEIGHT))
+    return styled(alt.LayerChart(layer=[lines, own.mark_rule(color=INK), label], height=height))
 
 
 def calibration_chart(check: Check) -> alt.LayerChart:
     """The share of cases among held-out rows, against the risk they were given."""
-    end = min(1.0, 1.05 * float(check.calibration[["predicted", "high"]].max().max()))
+    return calibration_plot(check.calibration, check.case)
+
+
+def calibration_plot(calibration: pd.DataFrame, case: str, height: int = _HEIGHT) -> alt.LayerChart:
+    end = min(1.0, 1.05 * float(calibration[["predicted", "high"]].max().max()))
     scale, percent = alt.Scale(domain=[0, end], nice=False), alt.Axis(format="~%", tickCount=5)
     x = alt.X("predicted:Q", title="Predicted risk", scale=scale, axis=percent)
-    y = alt.Y("observed:Q", title=f"Really “{check.case}”", scale=scale, axis=percent)
-    groups = alt.Chart(check.calibration).encode(x=x)
+    y = alt.Y("observed:Q", title=f"Really “{case}”", scale=scale, axis=percent)
+    groups = alt.Chart(calibration).encode(x=x)
     ideal = alt.Chart(pd.DataFrame({"predicted": [0, end], "observed": [0, end]}))
     tooltip = [
         alt.Tooltip("predicted:Q", title="Predicted", format=".1%"),
@@ -103,7 +114,7 @@ def calibration_chart(check: Check) -> alt.LayerChart:
         groups.mark_rule(color=SIGNAL).encode(y="low:Q", y2="high:Q"),
         groups.mark_circle(color=SIGNAL, size=70, opacity=1).encode(y=y, tooltip=tooltip),
     )
-    return styled(alt.LayerChart(layer=list(layers), height=_HEIGHT))
+    return styled(alt.LayerChart(layer=list(layers), height=height))
 
 
 def measures_chart(table: pd.DataFrame, figure: Literal["auc", "f1"] = "auc") -> alt.LayerChart:

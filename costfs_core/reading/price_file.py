@@ -5,17 +5,23 @@ from collections.abc import Collection
 from typing import Any
 
 import numpy as np
+import pandas as pd
 
 from costfs_core._base.messages import InputError
 from costfs_core.reading.cells import DASH, NUMBER, examine
 from costfs_core.reading.cost_file import SMALL_FILE, amounts
 from costfs_core.reading.formats import open_grid
 from costfs_core.reading.source import File, file_bytes
-from costfs_core.settings import Reading
+from costfs_core.settings import Charges, Reading
 
 JOINER = " + "  # between the columns that share a charge
 _NAMES_HEADING = re.compile(r"(?i)(column|feature|variable)s?")
 _PRICE_HEADING = re.compile(r"(?i)(price|charge|cost|fee)s?\b.*")
+
+
+def price_table(prices: Charges) -> pd.DataFrame:
+    """Laid out as a price file."""
+    return pd.DataFrame([(JOINER.join(names), charge) for names, charge in prices], columns=["columns", "price"])
 
 
 def read_prices(file: File, columns: Collection[str] = (), **choices: Any) -> dict[tuple[str, ...], float]:

@@ -2,6 +2,7 @@
 
 from costfs_core.report.document import report_html
 from costfs_core.report.methods import methods_text
+from costfs_core.report.rule_sheets import card_html, card_sheet, flow_sheet
 from costfs_core.report.sections import figures
 
-__all__ = ["figures", "methods_text", "report_html"]
+__all__ = ["card_html", "card_sheet", "figures", "flow_sheet", "methods_text", "report_html"]

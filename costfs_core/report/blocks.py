@@ -1,10 +1,11 @@
-"""What a report is made of. All text in these is plain; only the template makes markup."""
+"""What a report is made of. All text in these is plain; only templates make markup."""
 
 from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any
 
 import pandas as pd
+from markupsafe import Markup
 
 
 @dataclass(frozen=True)
@@ -32,4 +33,9 @@ class Figure:
     draw: Callable[[], Any]  # gives the chart, which is slow to build
 
 
-Block = str | Heading | Points | Table | Figure
+@dataclass(frozen=True)
+class Sheet:
+    html: Markup  # from a template of its own
+
+
+Block = str | Heading | Points | Table | Figure | Sheet

@@ -5,24 +5,19 @@ from datetime import date
 from itertools import count
 from os import PathLike
 
-from jinja2 import Environment, PackageLoader, StrictUndefined
 from markupsafe import Markup
 
-from costfs_core._base.messages import InputError
 from costfs_core.analyses import Results
 from costfs_core.report.blocks import Figure
+from costfs_core.report.rule_sheets import templates
 from costfs_core.report.sections import sections
-from costfs_core.saving.export import figure_bytes, write_whole
+from costfs_core.saving.export import figure_bytes, save_file
 
 _CLIP_NAME = re.compile(r'(<clipPath id="| clip-path="url\(#)')
 
 
 def write_report(results: Results, path: str | PathLike[str]) -> None:
-    html = report_html(results)
-    try:
-        write_whole(path, html.encode(errors="replace"))  # a file's name can hold bytes that are no text
-    except OSError as error:
-        raise InputError(f"The report cannot be written to “{path}”: {error.strerror}.") from None
+    save_file("report", path, report_html(results).encode(errors="replace"))  # a file's name can hold any bytes
 
 
 def report_html(results: Results) -> str:
@@ -34,13 +29,15 @@ def report_html(results: Results) -> str:
         # Vega escapes all text. Its ids are unique only within one figure, and here several share a document.
         return Markup(_CLIP_NAME.sub(prefixed, figure_bytes(figure.draw(), "svg").decode()))
 
-    loader = PackageLoader(__package__, ".")
-    environment = Environment(loader=loader, autoescape=True, undefined=StrictUndefined, trim_blocks=True)
-    return environment.get_template("template.html").render(
-        outcome=results.study.dataset.response.column,
-        file=results.source.name,
-        today=date.today(),
-        sections=sections(results),
-        svg=svg,
-        kind=lambda block: type(block).__name__,
+    return (
+        templates()
+        .get_template("template.html")
+        .render(
+            outcome=results.study.dataset.response.column,
+            file=results.source.name,
+            today=date.today(),
+            sections=sections(results),
+            svg=svg,
+            kind=lambda block: type(block).__name__,
+        )
     )

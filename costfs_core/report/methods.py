@@ -14,6 +14,8 @@ from costfs_core.costs.model import cost_model
 from costfs_core.findings import SEPARATE_RISKS
 from costfs_core.measures.baseline import ALPHA
 from costfs_core.measures.registry import Measure, Paper, measures_named
+from costfs_core.panel import card_wording
+from costfs_core.panel import wording as panel_wording
 from costfs_core.report.blocks import Block, Heading, Points, Table
 from costfs_core.validation import wording as check_wording
 from costfs_core.whatif.scenarios import scenario_costs
@@ -43,15 +45,21 @@ def limits_section(results: Results) -> Iterator[Block]:
         if matched
         else f"Five random columns do not hold the risk of marking an unrelated column to {ALPHA:.0%}.",
         "A column that is not above noise was not told apart from chance in these data. More patients might show it.",
-        "Scores and cuts come from the same rows that chose them, so they flatter. "
-        + ("Even the check uses" if results.check else "No check on unseen patients was run, and all figures use")
-        + " only this one table.",
+        f"Scores and cuts come from the same rows that chose them, so they flatter. {_tested_on(results)}",
     ]
     if results.study.dataset.known:
         points.append("Adjustment allows only for the known columns, and only as well as they were measured.")
     if not results.study.dataset.response.is_numeric:
         points.append("The costs are the user's own judgement, and the results hold for those costs.")
     yield Points(points)
+
+
+def _tested_on(results: Results) -> str:
+    if results.second_cohort:
+        return "Only the panel was tried on a second cohort."
+    if results.panel or results.check:
+        return "Even the held-out figures use only this one table."
+    return "No check on unseen patients was run, and all figures use only this one table."
 
 
 def methods_section(results: Results) -> Iterator[Block]:
@@ -156,6 +164,7 @@ def _further_methods(results: Results, cite: Cite) -> Iterator[str]:
         compared = scenario_costs(results.study, results.settings.named_costs, results.settings.costs)
         each = "; ".join(f"“{name}” with {costs_in_full(results.study, costs)}" for name, costs in compared.items())
         yield f"Rankings were compared under {len(compared)} cost scenarios: {each}."
+    yield from _panel_methods(results, cite)
     if check := results.check:
         yield check_wording.method(check)
         if check.decision_curve is not None:
@@ -165,6 +174,20 @@ def _further_methods(results: Results, cite: Cite) -> Iterator[str]:
             "Measures were compared by the cross-validated AUC and F1 of a linear support vector machine on their "
             f"top columns {cite('shapley')}, selected within each training fold."
         )
+
+
+def _panel_methods(results: Results, cite: Cite) -> Iterator[str]:
+    if not (panel := results.panel):
+        return
+    yield panel_wording.method(panel)
+    if panel.has_rule and panel.evidence.decision_curve is not None:
+        yield f"Net benefit was shown as a decision curve {cite('curve')}."
+    if results.two_stages:
+        yield panel_wording.STAGES_METHOD
+    if results.card:
+        yield card_wording.METHOD
+    if found := next(iter(results.second_cohort.values()), None):
+        yield f"The rule was validated, without refitting, on a second cohort of {counted(found.rows, 'row')}."
 
 
 def _measures_used(results: Results) -> list[Measure]:

@@ -8,7 +8,6 @@ import pandas as pd
 from costfs_core import findings
 from costfs_core._base.digits import figure
 from costfs_core.analyses import Results
-from costfs_core.charts import validation as check_charts
 from costfs_core.charts.adjusted import adjusted_chart
 from costfs_core.charts.diagnostics import stability_chart
 from costfs_core.charts.ranking import TOP, ranking_chart
@@ -16,6 +15,8 @@ from costfs_core.charts.whatif import scenario_chart, sweep_chart
 from costfs_core.costs.model import cost_frame
 from costfs_core.diagnostics.adjusted import MOST_EFFECTS, adjusted_effect, effect_cells
 from costfs_core.measures.registry import MEASURES
+from costfs_core.panel import wording as panel_wording
+from costfs_core.report import panel_sections
 from costfs_core.report.blocks import Block, Figure, Heading, Points, Table
 from costfs_core.report.data_section import data_section
 from costfs_core.report.methods import limits_section, methods_section
@@ -39,7 +40,12 @@ def sections(results: Results) -> dict[str, list[Block]]:
         "Rank stability": _stability,
         "Cost sweep": _sweep,
         "Scenarios": _scenarios,
-        "Check on unseen patients": _check,
+        "Panel": panel_sections.panel_section,
+        "Two stages": panel_sections.stages_section,
+        "Points card": panel_sections.card_section,
+        "Second cohort": panel_sections.cohort_section,
+        "Check on unseen patients": panel_sections.check_section,
+        "Measures compared": panel_sections.comparison_section,
         "Limits": limits_section,
         "Methods": methods_section,
     }
@@ -58,6 +64,7 @@ def _findings(results: Results) -> Iterator[Block]:
     study, costs = results.study, results.settings.costs
     yield f"{findings.outcome_sentence(study.dataset)}. {findings.cost_sentence(study, costs)}"
     points = [findings.finding(study, rows, costs) for _, rows in _by_measure(results.ranking)]
+    points += panel_wording.findings(results.panel)[:1] if results.panel else []
     yield Points(points + (check_wording.findings(results.check)[:1] if results.check else []))
     if urgent := [question.text for question in results.questions if question.urgent]:
         yield Heading("Unanswered questions that could change these findings")
@@ -155,25 +162,3 @@ def _scenarios(results: Results) -> Iterator[Block]:
         if scores_move(rows):
             yield Figure(f"scenarios-{name}", f"Scenarios: {MEASURES[name].label}", partial(scenario_chart, rows))
         yield Points(whatif_wording.scenario_findings(rows))
-
-
-def _check(results: Results) -> Iterator[Block]:
-    if check := results.check:
-        yield " ".join([*check_wording.findings(check), *(notice.text for notice in check.notices)])
-        yield Table(check_wording.summary_table(check))
-        yield Figure("check-cost", "Check: cost by number of columns", partial(check_charts.cost_chart, check))
-        yield check_wording.reading_guide(check)
-        if check.suggested:
-            yield Table(check_wording.panel_table(check))
-        yield Table(check_wording.confusion_table(check), check_wording.details_are_for(check))
-        if check.decision_curve is not None:
-            yield Figure("decision-curve", "Check: decision curve", partial(check_charts.decision_curve_chart, check))
-            yield check_wording.DECISION_CURVE
-        yield Figure("calibration", "Check: calibration", partial(check_charts.calibration_chart, check))
-        yield check_wording.CALIBRATION
-    if results.validation is not None:
-        yield Heading("Measures compared")
-        yield " ".join([check_wording.COMPARISON, *results.validation.attrs.get("notices", ())])
-        for name in ("auc", "f1"):
-            draw = partial(check_charts.measures_chart, results.validation, name)
-            yield Figure(f"measures-{name}", f"Check: {name.upper()} by measure", draw)

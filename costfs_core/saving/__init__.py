@@ -9,6 +9,7 @@ from costfs_core.saving.export import (
     file_name,
     xlsx_bytes,
 )
+from costfs_core.saving.panel_file import panel_json, read_panel
 from costfs_core.saving.settings_file import MOST_MEGABYTES, SettingsFile, read_settings, settings_json
 from costfs_core.saving.settings_fit import Fit, fit_settings
 
@@ -23,6 +24,8 @@ __all__ = [
     "figure_bytes",
     "file_name",
     "fit_settings",
+    "panel_json",
+    "read_panel",
     "read_settings",
     "settings_json",
     "xlsx_bytes",

@@ -17,6 +17,8 @@ from uuid import uuid4
 import numpy as np
 import pandas as pd
 
+from costfs_core._base.messages import InputError
+
 if TYPE_CHECKING:
     from altair import TopLevelMixin as Chart
 
@@ -96,6 +98,13 @@ def file_name(stem: str, extension: str, content: bytes | str) -> str:
     """
     digest = sha256(content.encode() if isinstance(content, str) else content).hexdigest()
     return f"costfs-{stem}-{digest[:10]}.{extension}"
+
+
+def save_file(what: str, path: str | PathLike[str], content: bytes) -> None:
+    try:
+        write_whole(path, content)
+    except OSError as error:
+        raise InputError(f"The {what} cannot be written to “{path}”: {error.strerror}.") from None
 
 
 def write_whole(path: str | PathLike[str], content: bytes) -> None:

@@ -7,6 +7,7 @@ import numpy as np
 import pandas as pd
 
 from costfs_core._base.messages import InputError, listed
+from costfs_core.costs.charges import charges_among
 from costfs_core.costs.model import cost_model
 from costfs_core.data.build import twin_name
 from costfs_core.data.names import column_names
@@ -69,8 +70,7 @@ def _with_fitting_panel(settings: Settings, names: set[str], misfits: list[str])
     names = names | set(map(twin_name, settings.columns.was_measured))
     if missing := sorted({name for group, _ in settings.prices for name in group} - names):
         misfits.append(f"The table has no column {listed(missing, 20)} to price.")
-        groups = ((tuple(name for name in group if name in names), charge) for group, charge in settings.prices)
-        settings = replace(settings, prices=tuple(pair for pair in groups if pair[0]))
+        settings = replace(settings, prices=charges_among(settings.prices, names))
     if settings.panel and (missing := sorted(set(settings.panel.columns or ()) - names)):
         misfits.append(f"The table has no column {listed(missing, 20)} for the panel.")
         settings = replace(settings, panel=replace(settings.panel, columns=None))

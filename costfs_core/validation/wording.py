@@ -108,12 +108,6 @@ def summary_table(check: Check) -> pd.DataFrame:
     return _shown(pd.DataFrame([check.figures(way) for way in names]), "Deciding from", list(names.values()))
 
 
-def sizes_table(check: Check) -> pd.DataFrame:
-    """The top columns at every number tried."""
-    top = check.top_rows
-    return _shown(top, "Top columns", [f"{size:,}" for size in top["n_features"]])
-
-
 def confusion_table(check: Check) -> pd.DataFrame:
     """Held-out rows or, where the user gave their own class shares, rows per 100 of their practice."""
     cells = check.confusion_per_100.round(1) if check.own_prevalence else check.confusion

@@ -23,7 +23,7 @@ def ask_prevalence() -> None:
     with st.expander("How common is it in your practice?", expanded=bool(given), key=state.key("prevalence")):
         st.caption(
             "A case-control study has more cases than your practice does. Give your own figure, and the ranking, "
-            "the savings and the Check page all follow it. Leave it empty to use the table's."
+            "the savings and the Panel page all follow it. Leave it empty to use the table's."
         )
         for index, label in enumerate(classes):
             share = given.get(index)

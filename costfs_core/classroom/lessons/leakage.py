@@ -57,7 +57,7 @@ LESSON = Lesson(
     f"vector machine, which is tested by {FOLDS}-fold cross-validation.",
     why="Among many random columns, some match the classes of these rows by luck. If they are chosen with every row in "
     "view, they match the test rows too, and the test is no test. Choosing is part of learning, so it belongs inside "
-    "each training fold. The Check page does it that way.",
+    "each training fold. The Panel page does it that way.",
     try_this="Narrow the table until the flattery fades. Then add informative columns: is it safe to choose first now?",
     controls=(
         Control("width", "Noise columns", (20, 100, 500, 2000), 500),

@@ -1,0 +1,297 @@
+"""A panel in sentences and in tables ready to show. All of it is plain text.
+
+With prices, costs are money and are given for one patient. Without, they are given per 100, as everywhere else.
+"""
+
+from collections.abc import Mapping
+from typing import NamedTuple
+
+import numpy as np
+import pandas as pd
+
+from costfs_core._base.digits import figure, percent
+from costfs_core._base.messages import counted, listed
+from costfs_core.panel.evidence import Evidence
+from costfs_core.panel.fitted import Evaluation, FittedPanel
+from costfs_core.panel.result import Panel
+from costfs_core.validation.panels import MODELS
+
+_NAMED = 8  # columns in a sentence; the table has them all
+_FIGURES = {
+    "sensitivity": ("Sensitivity", "of the cases are caught"),
+    "specificity": ("Specificity", "of the others are cleared"),
+    "ppv": ("Positive predictive value", "of those flagged are cases"),
+    "npv": ("Negative predictive value", "of those cleared are not"),
+    "auc": ("AUC", "0.5 is a coin toss, 1 is perfect"),
+}
+ROC = "Each point of the line is a threshold that one could act at. The dot is where your costs put it."
+STAGES_METHOD = (
+    "A two-stage rule, which orders further tests only between two first-stage risks, was chosen and judged within the "
+    "same folds."
+)
+SHARED_CHARGES = "A charge for several columns is paid once if any of them is used."
+
+
+class Branch(NamedTuple):
+    """What follows a first stage, for some range of its risks."""
+
+    risks: str
+    share: str
+    step: str
+    tests: list[str]  # of the second stage, on its branch
+
+    def __str__(self) -> str:
+        tests = f": {listed(self.tests, 50)}" if self.tests else ""
+        return f"Risk {self.risks} ({self.share} of patients). {self.step}{tests}."
+
+
+def amount(panel: FittedPanel, per_100: float) -> str:
+    return figure(per_100 / 100 if panel.priced else per_100)
+
+
+def unit(panel: FittedPanel) -> str:
+    return "a patient" if panel.priced else "per 100"
+
+
+def answer(panel: Panel) -> tuple[str, str]:
+    """What to do, and what comes of it."""
+    evidence, tests = panel.evidence, [name for name in panel.suggested if name not in panel.known]
+    if panel.verdict == "no help":
+        subject = "This panel does not clearly beat" if panel.named else "No panel clearly beats"
+        return f"{subject} deciding “{evidence.blanket}” for everyone, so there is no rule.", _no_help(panel)
+    opening = "It helps" if panel.verdict == "helps" else "It may help"
+    names = listed(tests, _NAMED)
+    if not tests:
+        advice = f"decide from what is known, {listed(panel.known, _NAMED)}. No other column adds enough"
+    elif panel.rule.band:
+        first, later = stage_columns(panel)
+        advice = f"start with {listed(first, _NAMED)}, and order {listed(later, _NAMED)} only in doubt"
+        advice += f", at {amount(panel, evidence.price_per_100)} a patient on average"
+    elif panel.priced:
+        advice = f"order {names}, at {figure(panel.rule.stages[-1].price)} a patient"
+    else:
+        advice = f"add {names} to what is known" if panel.known else f"decide from {names}"
+    return f"{opening}: {advice}.", f"{_mistakes(panel, evidence)} {_costs(panel, evidence, _known_alone(panel))}"
+
+
+def findings(panel: Panel) -> list[str]:
+    """The answer first, then what supports and qualifies it."""
+    return [" ".join(answer(panel)), *details(panel)]
+
+
+def details(panel: Panel) -> list[str]:
+    if panel.verdict == "no help":
+        return []
+    savings = {"the blanket decision": panel.evidence.saving}
+    if panel.beyond_known and len(panel.suggested) > len(panel.known):
+        savings["the known columns alone"] = panel.beyond_known
+    sentences = [
+        f"Against {rival} it saves {amount(panel, saving.per_100)} {unit(panel)} (95% interval "
+        f"{amount(panel, saving.low)} to {amount(panel, saving.high)})"
+        + ("." if saving.verdict == "helps" else ", but chance is not ruled out.")
+        for rival, saving in savings.items()
+    ]
+    return [*sentences, held_out_sentence(panel)]
+
+
+def held_out_sentence(panel: Panel) -> str:
+    sentence = f"Risks come from {MODELS[panel.model]}. All figures are for patients held out from learning"
+    if panel.named:
+        return f"{sentence}. If you picked these columns after seeing the data, the figures may flatter them."
+    return (
+        f"{sentence} and from choosing the columns. Each fold chose its own, so the figures are what that way of "
+        "choosing earns."
+    )
+
+
+def money_sentence(matrix: np.ndarray, case: int) -> str:
+    """Said beside prices, which mean nothing against mistakes that are only ratios."""
+    if len(matrix) == 2:
+        mistakes = (
+            f"a missed case costs {figure(matrix[case, 1 - case])}, and a false alarm {figure(matrix[1 - case, case])}"
+        )
+    else:
+        mistakes = f"they cost from {figure(matrix[matrix > 0].min())} to {figure(matrix.max())}"
+    return f"With prices, mistakes are in the same money: {mistakes}."
+
+
+def frontier_guide(panel: Panel) -> str:
+    if panel.priced:
+        return (
+            "Each point is a panel that was tried, with its number of columns. Below the dashed line, tests and "
+            "mistakes together would cost less than with the filled one."
+        )
+    return "Each point is a panel that was tried. The bars are one standard error either side."
+
+
+def stage_columns(panel: Panel) -> tuple[list[str], list[str]]:
+    first, both = panel.rule.stages[0].columns, panel.rule.stages[-1].columns
+    return list(first), [name for name in both if name not in first]
+
+
+def branches(panel: Panel) -> list[Branch]:
+    """Of a rule in two stages, with the share of held-out patients on each."""
+    rule, threshold = panel.rule, panel.evidence.threshold
+    assert rule.band
+    low, high, price = rule.band.low, rule.band.high, figure(rule.stages[1].price - rule.stages[0].price)
+    cleared = flagged = "Decide from these results"
+    if threshold is not None:
+        cleared = f"Decide “{rule.classes[1 - rule.case]}”" if low <= threshold else cleared
+        flagged = f"Decide “{rule.classes[rule.case]}”" if high >= threshold else flagged
+    below, between, above = map(percent, panel.evidence.branches or (1, 0, 0))
+    return [
+        Branch(f"under {percent(low)}", below, cleared, []),
+        Branch(f"{percent(low)} to {percent(high)}", between, f"Order these too, at {price}", stage_columns(panel)[1]),
+        Branch(f"over {percent(high)}", above, flagged, []),
+    ][int(low <= 0) : 3 - int(high >= 1)]
+
+
+def band_classes(panel: Panel) -> str:
+    """Whose risk decides about the second stage."""
+    assert panel.rule.band
+    inside = [panel.rule.classes[each] for each in panel.rule.band.classes]
+    outside = [label for label in panel.rule.classes if label not in inside]
+    if len(outside) == 1 < len(inside):
+        return f"anything but “{outside[0]}”"
+    return " or ".join(f"“{label}”" for label in inside)
+
+
+def stages_sentence(staged: Panel, panel: Panel) -> str:
+    """`staged` was allowed two stages, and `panel` one."""
+    if not has_two_stages(staged, panel):
+        return "A second stage does not pay at these prices and costs: order the same for everyone."
+    return (
+        f"In two stages, tests and mistakes cost {amount(staged, staged.cost_per_100)} a patient, against "
+        f"{amount(panel, panel.cost_per_100)} with the same tests for everyone."
+    )
+
+
+def has_two_stages(staged: Panel, panel: Panel) -> bool:
+    return bool(staged.rule.band and staged.verdict != "no help" and staged.cost_per_100 < panel.cost_per_100)
+
+
+def cohort_findings(panel: FittedPanel, found: Evaluation) -> list[str]:
+    """The same rule on other patients."""
+    saving = found.saving
+    opening = {"helps": "It helps here", "unclear": "It may help here", "no help": "It does not clearly help here"}
+    return [
+        f"{opening[found.verdict]}, on {counted(found.rows, 'row')} with nothing refitted. "
+        f"{_mistakes(panel, found)} {_costs(panel, found, '')}",
+        f"The saving is {amount(panel, saving.per_100)} {unit(panel)} (95% interval {amount(panel, saving.low)} to "
+        f"{amount(panel, saving.high)}). On the panel's own held-out patients the cost was "
+        f"{amount(panel, panel.cost_per_100)}.",
+    ]
+
+
+def reading_guide(panel: FittedPanel) -> str:
+    case = panel.rule.classes[panel.rule.case]
+    several = " The AUC is the mean of each class against the rest." if len(panel.rule.classes) > 2 else ""
+    weighted = " Figures are weighted to your practice; the counts are not." if panel.own_prevalence else ""
+    return f"A case is a patient who is really “{case}”, and flagged means decided so.{several}{weighted}"
+
+
+def columns_table(panel: Panel) -> pd.DataFrame:
+    columns = panel.columns
+    shown = {"Column": columns["feature"]}
+    if panel.priced:
+        shown["Adds to the price"] = columns["price"].map(figure)
+    if not panel.named:
+        shown["Chosen in"] = (columns["chosen"].map(percent) + " of folds").mask(columns["known"], "known, always in")
+    if columns["stand_ins"].map(len).any():
+        shown["Could stand in for it"] = columns["stand_ins"].map(", ".join)
+    return pd.DataFrame(shown)
+
+
+def frontier_table(panel: Panel) -> pd.DataFrame:
+    rows = panel.frontier
+    shown = {"Columns": rows["columns"].map(", ".join).replace("", "None")}
+    if panel.priced:
+        shown |= {"Price": rows["price"].map(figure), "Mistakes": (rows["mistakes_per_100"] / 100).map(figure)}
+    shown[f"Cost {unit(panel)}"] = [amount(panel, cost) for cost in rows["cost_per_100"]]
+    return pd.DataFrame(shown | {"AUC": rows["auc"].map("{:.2f}".format)})
+
+
+def figures_table(evidence: Mapping[str, Evidence]) -> pd.DataFrame:
+    """A column for each piece of evidence, under its heading."""
+
+    def cell(name: str, row: pd.Series) -> str:
+        written = "{:.3f}".format if name == "auc" else percent
+        estimate, low, high = map(written, row[["estimate", "low", "high"]])
+        return "none to count" if np.isnan(row["estimate"]) else f"{estimate} ({low} to {high})"
+
+    shown = {"With 95% intervals": [label for label, _ in _FIGURES.values()]}
+    shown |= {title: [cell(name, each.figures.loc[name]) for name in _FIGURES] for title, each in evidence.items()}
+    return pd.DataFrame(
+        shown | ({"Meaning": [meaning for _, meaning in _FIGURES.values()]} if len(evidence) == 1 else {})
+    )
+
+
+def counts_table(evidence: Evidence) -> pd.DataFrame:
+    """The real rows, whatever the prevalence."""
+    table = evidence.confusion.map("{:,.0f}".format).add_prefix("We decide ").add_prefix("Really ", axis=0)
+    return table.reset_index(names="Rows counted")
+
+
+def method(panel: Panel) -> str:
+    """A paragraph for the methods of a paper."""
+    repeated = f", repeated {panel.repeats} times" if panel.repeats > 1 else ""
+    known = f", beside {listed(panel.known, 20)}, which were always in" if panel.known else ""
+    chosen = "The panel's columns were named by the authors"
+    if not panel.named:
+        chosen = (
+            "Within each training fold, columns were chosen by forward selection or the lasso, and their number and "
+            "the model by an inner cross-validation"
+        )
+    aim = " The cost of a rule was the price of its tests plus the cost of its mistakes." if panel.priced else ""
+    prevalence = " Risks were shifted, and rows weighted, to the stated class shares." if panel.own_prevalence else ""
+    return (
+        f"A panel was evaluated by stratified {panel.folds}-fold cross-validation of whole patients{repeated} (seed "
+        f"{panel.seed}). {chosen}{known}. The final model was {MODELS[panel.model]}, calibrated by Platt scaling; "
+        f"blanks carried no information. Each held-out row received the decision of least expected cost.{aim}"
+        f"{prevalence} The comparator was the cheapest blanket decision."
+    )
+
+
+def _mistakes(panel: FittedPanel, evidence: Evidence) -> str:
+    """Among as many patients as hold ten cases or more, so that a rare disease's misses do not round to nothing."""
+    rule, table = panel.rule, evidence.confusion_per_100.to_numpy()
+    scale = 10 ** max(0, int(np.ceil(np.log10(10 / table[rule.case].sum()) - 1e-9)))
+
+    def people(per_100: float) -> str:
+        return f"{scale * per_100:,.0f}" if scale * per_100 >= 1 else f"{scale * per_100:.1g}"
+
+    right = f" It puts {people(table.trace())} in the right class." if len(table) > 2 else ""
+    return (
+        f"Of {100 * scale:,} patients, {people(table[rule.case].sum())} are “{rule.classes[rule.case]}”: it misses "
+        f"{people(evidence.missed_per_100)} of them, and falsely flags {people(evidence.false_alarms_per_100)} of the "
+        f"others.{right}"
+    )
+
+
+def _costs(panel: FittedPanel, evidence: Evidence, further: str) -> str:
+    return (
+        f"{'Tests and mistakes together' if panel.priced else 'Its mistakes'} cost "
+        f"{amount(panel, evidence.cost_per_100)} {unit(panel)}, against {amount(panel, evidence.blanket_cost_per_100)} "
+        f"for deciding “{evidence.blanket}” for everyone{further}."
+    )
+
+
+def _known_alone(panel: Panel) -> str:
+    if panel.known_cost_per_100 is None or len(panel.suggested) == len(panel.known):
+        return ""
+    return f", and {amount(panel, panel.known_cost_per_100)} for the known columns alone"
+
+
+def _no_help(panel: Panel) -> str:
+    evidence, tried = panel.evidence, panel.frontier
+    sentence = (
+        f"That costs {amount(panel, evidence.blanket_cost_per_100)} {unit(panel)}; "
+        f"{'the panel' if panel.named else 'looking for a panel'} came to {amount(panel, panel.cost_per_100)} on "
+        "patients held out from learning."
+    )
+    fewer_mistakes = tried["mistakes_per_100"] + 3 * tried["cost_se"] < evidence.blanket_cost_per_100
+    if panel.priced and fewer_mistakes.any():
+        return f"{sentence} Tests do prevent mistakes, but cost more than they save. Are the mistakes in money too?"
+    if (best := tried["auc"].max()) > 0.7 and not panel.named:
+        return f"{sentence} The best AUC was {best:.2f}, but that shows no clear saving at these costs."
+    return sentence

@@ -1,0 +1,212 @@
+"""A panel taken to the ward: other tables, its file, price files, the card and the command line."""
+
+import io
+import json
+import re
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+import pytest
+from sklearn.metrics import roc_auc_score
+
+import costfs_core as cf
+from costfs_core._run.cli import main
+from costfs_core.panel import card_wording, wording
+from costfs_core.settings import Columns, Outcome, PanelPlan, Settings
+
+COSTS = pd.DataFrame([[0, 100], [400, 0]], index=["well", "ill"], columns=["well", "ill"])
+PRICES = {"glucose": 1.0, "scan": 20.0, ("glucose", "sodium"): 0.5}
+NAMED = ["glucose", "pain", "scan"]
+
+
+def patients(seed, rows=900):
+    random = np.random.default_rng(seed)
+    ill = random.random(rows) < 0.25
+    return pd.DataFrame(
+        {
+            "glucose": random.normal(100 + 30 * ill, 18).round(3),
+            "scan": np.where(random.random(rows) < 0.05, np.nan, random.normal(10 + 3 * ill).round(3)),
+            "pain": np.where(random.random(rows) < 0.15 + 0.5 * ill, "sharp", random.choice(["dull", "absent"], rows)),
+            "sodium": random.normal(140, 3, rows).round(3),
+            "state": np.where(ill, "ill", "well"),
+        }
+    )
+
+
+@pytest.fixture(scope="module")
+def study():
+    return cf.Study(patients(0), "state")
+
+
+@pytest.fixture(scope="module")
+def panel(study):
+    return cf.build_panel(study, COSTS, prices=PRICES, columns=NAMED, model="logistic", folds=3)
+
+
+def test_a_second_cohort_gets_the_figures_of_the_decisions_made_for_it(panel):
+    cohort = patients(1)
+    decided, found = panel.apply(cohort), panel.evaluate(cohort)
+    mistakes = [COSTS.loc[pair] for pair in zip(cohort.state, decided.decision, strict=True)]
+    assert set(decided.price) == {21.5} and not found.notices
+    assert found.cost_per_100 == pytest.approx(100 * (np.mean(mistakes) + 21.5))
+    assert found.figures.estimate["auc"] == pytest.approx(roc_auc_score(cohort.state == "ill", decided.risk))
+    assert found.confusion.loc["ill", "well"] == ((cohort.state == "ill") & (decided.decision == "well")).sum()
+
+
+def test_order_spelling_and_company_change_no_patients_risk(panel):
+    cohort = patients(1, 60)
+    risk = panel.apply(cohort).risk
+    other = cohort.iloc[::-1, ::-1].assign(pain=cohort.pain.str.upper()).rename(columns={"scan": "Scan"})
+    pd.testing.assert_series_equal(panel.apply(other).risk, risk[::-1])
+    assert panel.apply(cohort.iloc[[7]]).risk.item() == pytest.approx(risk[7])
+    assert panel.apply(cohort.iloc[:0]).empty
+
+
+def test_missing_columns_and_new_categories_are_named(panel):
+    cohort = patients(1)
+    with pytest.raises(cf.InputError, match=r"no column “(scan|pain)” and “(scan|pain)”"):
+        panel.apply(cohort.drop(columns=["scan", "pain"]))
+    with pytest.raises(cf.InputError, match="no outcome “state”"):
+        panel.evaluate(cohort.drop(columns="state"))
+    with pytest.raises(cf.InputError, match="holds “healthy”"):
+        panel.evaluate(cohort.replace("well", "healthy"))
+    decided = panel.apply(cohort.replace("dull", "burning"))
+    assert re.search("“pain” has a category.*“burning”", *decided.attrs["notices"])
+    pd.testing.assert_frame_equal(decided, panel.apply(cohort.replace("dull", None)))
+
+
+@pytest.mark.parametrize("rows", [1, 200])
+def test_another_unit_is_named_and_a_sicker_cohort_is_not(panel, rows):
+    cohort = patients(1).query("state == 'ill'").head(rows)
+    assert not [text for text in panel.apply(cohort).attrs["notices"] if "glucose" in text]
+    with pytest.warns(UserWarning, match="“glucose” seems to be in another unit"):
+        panel.apply(cohort.assign(glucose=cohort.glucose / 18))
+
+
+def test_a_second_cohort_is_read_with_the_studys_own_merges_codes_and_twins():
+    def recorded(seed):
+        table = patients(seed)
+        table.loc[table.glucose > 140, "state"] = "very ill"
+        return table.fillna({"scan": -1})
+
+    settings = Settings(
+        outcome=Outcome(column="state", merges=(("very ill", "ill"),)),
+        columns=Columns(blank_codes=(("scan", -1),), was_measured=("scan",)),
+    )
+    study = cf.Study.from_settings(recorded(0), settings)
+    built = cf.build_panel(study, columns=["scan", "scan (was measured)"], model="logistic", folds=3)
+    panel, cohort = cf.read_panel(cf.panel_json(built)), recorded(1)
+    assert panel.apply(cohort).equals(panel.apply(cohort.replace(-1, np.nan)))
+    assert panel.evaluate(cohort).confusion.loc["ill"].sum() == (cohort.state != "well").sum()
+    assert panel.evaluate(cohort.query("state != 'very ill'")).verdict == "helps"
+
+
+@pytest.mark.parametrize("choices", [dict(model="trees"), dict(model="points"), dict(model="logistic", stages=2)])
+def test_a_saved_panel_decides_alike_and_holds_no_rows(study, choices):
+    panel = cf.build_panel(study, COSTS, prices=PRICES, folds=3, **choices)
+    saved, cohort = cf.panel_json(panel), patients(1)
+    pd.testing.assert_frame_equal(cf.read_panel(saved).apply(cohort), panel.apply(cohort), check_exact=True)
+    assert bool(panel.rule.band) == ("stages" in choices)
+    numbers = set(map(float, re.findall(rb"\d+\.\d+", saved)))
+    assert patients(0).glucose.isin(numbers).mean() < 0.03  # a quantile can fall on a value
+
+
+def test_a_damaged_or_newer_panel_file_is_refused(study):
+    saved = cf.panel_json(cf.build_panel(study, COSTS, model="trees", n_features=1, folds=3))
+    for edit, message in (
+        (lambda file, _: file.update(version=99), "newer CostFS"),
+        (lambda file, _: file.update(format="costfs-settings"), "not a CostFS panel file"),
+        (lambda _, rule: rule.update(columns=[]), "damaged"),
+        (lambda _, rule: rule.update(matrix=[[0, None], [1, 0]]), "damaged"),
+        (lambda _, rule: rule["stages"][0]["model"]["links"].__setitem__(0, [0, 10**6]), "damaged"),
+    ):
+        file = json.loads(saved)
+        edit(file, file["panel"]["rule"])
+        with pytest.raises(cf.InputError, match=message):
+            cf.read_panel(json.dumps(file).encode())
+
+
+def test_adding_up_the_printed_card_gives_the_rules_own_decisions(study):
+    panel = cf.build_panel(study, COSTS, model="points", columns=NAMED, folds=3)
+    card, cohort = card_wording.card_of(panel), patients(1, 200)
+
+    def applies(finding, value):
+        if pd.isna(value) or isinstance(value, str):
+            return finding == "not known" if pd.isna(value) else value in finding.split(", ")
+        bounds = re.fullmatch(r"(?:([\d.]+) (?:to |or more))?(?:under ([\d.]+))?", finding)
+        return bool(bounds) and float(bounds[1] or "-inf") <= value < float(bounds[2] or "inf")
+
+    lines = card_wording.card_table(panel, card).to_numpy()
+    totals = cohort.apply(lambda row: sum(points for name, text, points in lines if applies(text, row[name])), axis=1)
+    decided, printed = panel.apply(cohort), card_wording.totals_table(panel, card).set_index("total")
+    [act_at] = re.findall(r"Decide “ill” at (\d+) points? or more", cf.card_html(panel))
+    assert (totals == decided.points).all() and ((totals >= int(act_at)) == (decided.decision == "ill")).all()
+    np.testing.assert_allclose(printed.risk[totals], decided.risk)
+
+
+def test_a_rare_diseases_misses_do_not_round_to_nothing(study):
+    panel = cf.build_panel(study, cf.Costs.of(COSTS * [1000, 1], prevalence={"ill": 0.001}), folds=3)
+    missed = re.search(r"Of 10,000 patients, 10 are “ill”: it misses ([\d.]+)", wording.answer(panel)[1])[1]
+    assert float(missed) == pytest.approx(100 * panel.evidence.missed_per_100, rel=0.35) and float(missed) > 0
+    assert wording.counts_table(panel.evidence).iloc[:, 1:].astype(int).to_numpy().sum() == 900
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "Na + K,$12.50\nchol + glucose,2.1\nage,\n",
+        "Our laboratory\n\nTest;Price (€);Code\nNa + K;12,50;7\nchol + glucose;2,10;8\n",
+        'name,columns,cost\nsalts,Na + K,12.5\ndraw,"chol; glucose",2.10\n',
+    ],
+)
+def test_price_files_as_people_save_them(text):
+    assert cf.read_prices(text.encode(), ["Na + K"]) == {("Na + K",): 12.5, ("chol", "glucose"): 2.1}
+
+
+@pytest.mark.parametrize(
+    ("text", "message"),
+    [
+        ("a,1\nb,dear", "“b” is “dear”"),
+        ("a,1\na,2", "two lines"),
+        ("a,1,2\nb,3,4", "several"),
+        ("a\nb", "needs a line"),
+    ],
+)
+def test_an_unclear_price_file_is_refused(text, message):
+    with pytest.raises(cf.InputError, match=message):
+        cf.read_prices(text.encode())
+
+
+def test_the_command_line_the_report_and_python_say_the_same(tmp_path, monkeypatch, capsys):
+    monkeypatch.chdir(tmp_path)
+    patients(0).to_csv("own.csv", index=False)
+    patients(1).assign(code=range(900)).to_csv("other.csv", index=False)
+    COSTS.to_csv("costs.csv")
+    Path("prices.csv").write_text("glucose,1\nscan,20\nglucose + sodium,0.5", encoding="utf-8")
+    settings = Settings(
+        outcome=Outcome(column="state"),
+        costs=cf.Costs.of(COSTS),
+        prices=tuple(cf.read_prices("prices.csv").items()),
+        panel=PanelPlan(),
+        measures=("mdl",),
+    )
+    assert cf.read_settings(cf.settings_json(settings)).settings == settings
+    results = cf.analyse(cf.read_source("own.csv"), settings, second_cohort=cf.read_source("other.csv"))
+    panel, html = results.panel, cf.report_html(results)
+
+    command = "panel own.csv --target state --costs costs.csv --prices prices.csv --save p.json --card c.html"
+    assert main(command.split()) == 0
+    assert all(sentence in capsys.readouterr().out and sentence in html for sentence in wording.findings(panel)[:1])
+    assert Path("c.html").read_text(encoding="utf-8") == cf.card_html(results.card, panel)
+    assert all(f"<h2>{title}</h2>" in html for title in ("Panel", "Two stages", "Points card", "Second cohort"))
+    assert {"prices", "panel", "panels tried", "evidence", "two stages", "card"} <= set(results.tables())
+
+    assert main(["apply", "p.json", "other.csv", "--keep", "code"]) == 0
+    printed = pd.read_csv(io.StringIO(capsys.readouterr().out))
+    pd.testing.assert_frame_equal(printed.drop(columns=["row", "code"]), panel.apply(patients(1)))
+    assert main(["apply", "p.json", "other.csv", "--evaluate"]) == 0
+    sentence = wording.cohort_findings(panel, results.second_cohort["panel"])[0]
+    assert sentence in capsys.readouterr().out and sentence in html
+    assert main(["apply", "p.json", "costs.csv"]) == 2
+    assert "no column" in capsys.readouterr().err

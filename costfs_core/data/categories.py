@@ -23,13 +23,16 @@ def natural_key(label: str) -> tuple[list[str | float], str]:
 def categories(cells: pd.Series | np.ndarray) -> tuple[np.ndarray, tuple[str, ...]]:
     """Each cell's position among the sorted labels, NaN for a blank, and those labels.
 
-    Labels that differ only in padding or case are one, shown in their most common spelling.
+    Labels that differ only in padding or case are one, shown in their most common spelling. Ordered categories
+    keep their order.
     """
     codes, distinct = _factorized(cells)
     counts = np.bincount(codes + 1, minlength=len(distinct) + 1)[1:]
     used = np.flatnonzero(counts).tolist()
     texts = commonest_spellings([_label(distinct[index]) for index in used], counts[used].tolist())
     labels = sorted(set(texts) - {""}, key=natural_key if len(set(texts)) <= _MOST_SORTED_NATURALLY else None)
+    if getattr(cells.dtype, "ordered", False):
+        labels = [text for text in dict.fromkeys(texts) if text]
     position = dict(zip(labels, range(len(labels)), strict=True))
     recoded = np.full(len(distinct) + 1, np.nan)
     recoded[used] = [position.get(text, np.nan) for text in texts]

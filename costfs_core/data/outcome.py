@@ -113,9 +113,6 @@ def outcome_labels(table: pd.DataFrame, outcome: Outcome, columns: Columns, name
     codes = np.where(np.isnan(values), -1, values).astype(np.int64)
 
     present = [labels[index] for index in np.flatnonzero(np.bincount(codes + 1)[1:])]
-    if isinstance(cells.dtype, pd.CategoricalDtype) and cells.dtype.ordered:
-        rank = {label_text(label): index for index, label in enumerate(cells.dtype.categories)}
-        present.sort(key=lambda label: rank[label])
     position = {label: index for index, label in enumerate(present)}
     codes = np.array([*(position.get(label, -1) for label in labels), -1])[codes]
     return Labelled(column, codes, tuple(present), None, encoded.notices)

@@ -183,6 +183,7 @@ def test_declared_labels_keep_their_order_as_classes(tmp_path):
     for file in (saved(tmp_path, "sav", table, **labels), saved(tmp_path, "dta", table, **labels), arff.encode()):
         read = read_table(read_table(file).to_parquet())
         assert (read.y[0], list(Study(read, "y").dataset.classes)) == ("severe", grades)
+        assert list(Study(read, "x", nominal="x").dataset.levels["y"]) == grades
 
 
 def test_an_old_stata_files_encoding_is_found_and_can_be_chosen(tmp_path):

@@ -17,10 +17,10 @@ import costfs_core as cf
 from benchmarks.scenarios import Scenario, main_scenarios, scenarios
 from costfs_core._base.seeding import stream
 from costfs_core.measures.baseline import ALPHA
-from costfs_core.settings import DEFAULT_MEASURES
+from costfs_core.settings import IN_COMBINATION, ON_ITS_OWN, WITH_PARTNER
 
 PAPER = " (paper)"
-DEFAULTS = [*DEFAULT_MEASURES, *(name + PAPER for name in DEFAULT_MEASURES)]
+DEFAULTS = [WITH_PARTNER, ON_ITS_OWN, IN_COMBINATION, ON_ITS_OWN + PAPER, IN_COMBINATION + PAPER]  # tried everywhere
 
 
 def trial(name: str, scenario: Scenario, seed: int, measures: Sequence[str]) -> list[dict[str, object]]:

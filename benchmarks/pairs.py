@@ -7,6 +7,7 @@ import argparse
 import subprocess
 import sys
 from functools import partial
+from itertools import product
 from pathlib import Path
 from typing import Any
 
@@ -19,6 +20,7 @@ from benchmarks.peers import add_peer_option, in_peer_python
 from benchmarks.scenarios import PAIRS, scenarios
 from benchmarks.timing import duration, labs_table, medians
 from costfs_core._base.seeding import stream
+from costfs_core.costs.presets import miss_costs
 from costfs_core.settings import IN_COMBINATION, ON_ITS_OWN, WITH_PARTNER
 
 SIZES = {"tall": (2_000, 1_000), "wide": (180, 12_500)}
@@ -65,6 +67,20 @@ def power(options: argparse.Namespace) -> str:
     return f"The share of real columns found (and tables with a noise column marked):\n\n{grid.to_markdown()}"
 
 
+def leads(options: argparse.Namespace) -> str:
+    """A sample can make the cheaper class's attribute the stronger, so the same attributes unhidden stand beside it."""
+    misses = {"1:20": 1 / 20, "1:5": 1 / 5, "5:1": 5, "20:1": 20}
+    shares = pd.DataFrame(0.0, [f"{WITH_PARTNER} on C2xu", f"{ON_ITS_OWN} on C2u"], list(misses))
+    for row, seed in product(shares.index, range(options.tables)):
+        measure, _, problem = row.split()
+        study = cf.Study(cf.make_problem(problem, seed=seed)[0], "class")
+        for ratio, miss in misses.items():
+            leader = study.best_first(measure, miss_costs("c1", "c2", miss))[0]
+            shares.loc[row, ratio] += leader.endswith("c2-90" if miss > 1 else "c1-90") / options.tables
+    grid = shares.to_markdown(floatfmt=".2f")
+    return f"The share of tables in which the dearer class's pair, or attribute, leads:\n\n{grid}"
+
+
 def first_ranking(table: pd.DataFrame) -> pd.DataFrame:
     return cf.Study(table, "class").rank([WITH_PARTNER])
 
@@ -91,15 +107,16 @@ def speed(options: argparse.Namespace) -> str:
 
 
 def main() -> None:
+    parts = {"power": power, "leads": leads, "speed": speed}
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("part", choices=["power", "speed"])
+    parser.add_argument("part", choices=parts)
     parser.add_argument("--tables", type=int, default=400, help="of each kind")
     parser.add_argument("--peer-tables", type=int, default=40, help="how many of those ReliefF and MDFS get")
     parser.add_argument("--size", choices=SIZES, action="append", help="time only this; MDFS needs a minute for wide")
     parser.add_argument("--data", type=Path, help="the folder that holds tables/, for peak memory on Linux")
     add_peer_option(parser)
     options = parser.parse_args()
-    print((power if options.part == "power" else speed)(options))
+    print(parts[options.part](options))
 
 
 if __name__ == "__main__":

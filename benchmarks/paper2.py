@@ -12,12 +12,12 @@ from time import perf_counter
 import pandas as pd
 
 import costfs_core as cf
-from costfs_core.settings import DEFAULT_MEASURES
+from costfs_core.settings import IN_COMBINATION, ON_ITS_OWN
 from costfs_core.validation.held_out import cross_validate
 from costfs_core.validation.panels import TopK, panel_sizes
 
 RIVALS = ("fssh", "fast", "info_gain", "pearson", "signal_to_noise")
-MEASURES = (*RIVALS, *DEFAULT_MEASURES)
+MEASURES = (*RIVALS, ON_ITS_OWN, IN_COMBINATION)
 SHARE = 0.02
 FILES = {  # † marks a stand-in, which is not the paper's data
     "Sonar": "sonar.csv",

@@ -42,6 +42,8 @@ def test_names_stay_text_on_every_page(new_user, tmp_path):
     shows(user.go("Ranking"), "ranking", said=[OUTCOME, CASE, "=1+1"], drawn=NAMES, in_grids=[CASE, HEALTHY])
     user.click("Why this bar?").choose("Column", "Crohn's")
     shows(user, "why", said=["Crohn's"], drawn=["@SUM(2)", CASE, HEALTHY])
+    user.page.locator(".st-key-measures").get_by_text("balanced ReliefF").click()
+    user.wait()
     for detail in ("How firm is the order?", "Do the measures agree?"):
         shows(user.click(detail), detail.split()[0], said=["=1+1"], drawn=NAMES)
     shows(user.click("All the numbers"), "numbers", in_grids=NAMES)

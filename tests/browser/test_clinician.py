@@ -47,10 +47,9 @@ def meet_a_finished_example(user):
     user.open().look("ranking")
     assert "“died” in 32 of 155 rows" in user.text
     assert "Missing one case costs as much as 5 false alarms" in user.text
-    for chart in range(2):
-        expect(user.bars(chart)).to_have_count(19)
-        expect(user.bars(chart).last).to_be_in_viewport()
-        expect(user.charts.nth(chart)).to_contain_text("R_max")
+    expect(user.bars()).to_have_count(19)
+    expect(user.bars().last).to_be_in_viewport()
+    expect(user.charts).to_contain_text(["R_max"])
     for _ in range(2):  # the same bar opens again
         user.bars().first.click()
         expect(user.wait().page.get_by_role("dialog")).to_contain_text("when “Albumin” is")

@@ -23,3 +23,8 @@ def test_a_pair_is_named_on_its_bar_and_shown_as_a_grid(new_user, width):
     dialog = user.wait().look(f"partners-why-{width}").page.get_by_role("dialog")
     expect(dialog).to_contain_text("tell more together than apart")
     expect(dialog.get_by_test_id("stVegaLiteChart").first).to_contain_text("82 of 120")
+
+    user.page.keyboard.press("Escape")
+    user.wait().page.locator(".st-key-measures").get_by_text("balanced ReliefF").click()
+    expect(user.wait().charts).to_contain_text(["R_max", "R_max"])
+    user.look(f"partners-beside-relieff-{width}")

@@ -34,6 +34,11 @@ def outcome_sentence(dataset: Dataset) -> str:
     if (values := dataset.response.values) is not None:
         low, middle, high = (significant(each, 4) for each in np.quantile(values, [0, 0.5, 1]))
         return f"{dataset.response.column} runs from {low} to {high} in {counted(len(values), 'row')} (median {middle})"
+    if follow_up := dataset.response.follow_up:
+        return (
+            f"{dataset.response.column} is “{dataset.classes[dataset.case]}” {follow_up.within} in "
+            f"{percent(dataset.shares[dataset.case])} of {counted(len(dataset.y), 'row')}"
+        )
     cases, rows = int(dataset.class_counts[dataset.case]), len(dataset.y)
     return (
         f"{dataset.response.column} is “{dataset.classes[dataset.case]}” in {cases:,} of {counted(rows, 'row')} "

@@ -60,6 +60,8 @@ class Outcome:
     merges: tuple[tuple[str, str], ...] = ()  # (label in the table, class it joins)
     dropped: tuple[str, ...] = ()
     order: tuple[str, ...] = ()  # mildest first
+    time: str | bool = True  # the column of follow-up time; True looks for one, and False uses none
+    horizon: float | None = None  # in its units; None takes one that the data support
     case: str | None = None  # None takes the rarest class that is not the healthy one
 
 

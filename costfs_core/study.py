@@ -49,6 +49,8 @@ class Study:
         target: Any,
         *,
         known: Sequence[Any] = (),
+        time: Any = None,
+        horizon: float | None = None,
         nominal: Sequence[Any] = (),
         exclude: Sequence[Any] = (),
         include: Sequence[Any] = (),
@@ -77,7 +79,8 @@ class Study:
             patient=patient,
             known=_names(known),
         )
-        outcome = Outcome(column=str(target), split_at=split_at, case=case)
+        time = time if isinstance(time, bool) else True if time is None else str(time)
+        outcome = Outcome(column=str(target), split_at=split_at, case=case, time=time, horizon=horizon)
         self._start(build_dataset(table, outcome, columns), parameters)
 
     @classmethod

@@ -29,6 +29,11 @@ def add_rank_options(parser: ArgumentParser) -> None:
     add("--target", dest="column", metavar="COL", help="the column to explain (required without --settings)")
     add("--case", metavar="CLASS", help="the class to catch (default: the rarest)")
     add("--split-at", type=_number, metavar="X", help="make two classes of a numeric outcome")
+    add("--time", metavar="COL", help="follow-up time: until the event, or until last seen (default: look for one)")
+    add("--no-time", dest="time", action="store_false", help="take the outcome as it stands, without follow-up time")
+    add(
+        "--horizon", type=_number, metavar="X", help="the outcome is the event by this time (default: median follow-up)"
+    )
     add("--merge", dest="merges", action="append", type=_pair, metavar="LABEL=CLASS", help="join a label to a class")
     add("--drop", dest="dropped", action="append", metavar="CLASS", help="leave out the rows of a class")
 

@@ -12,11 +12,12 @@ from costfs_core._base.seeding import stream
 from costfs_core.data.codes import without_plain_codes
 from costfs_core.data.dataset import Dataset
 from costfs_core.data.encoding import Encoded, encode
+from costfs_core.data.horizon import at_horizon, named_time, plain_time
 from costfs_core.data.known import checked_known
-from costfs_core.data.leaks import find_leaks, leak_notices
+from costfs_core.data.leaks import Leak, find_leaks, leak_notices
 from costfs_core.data.names import name_array, place_of, require_columns
 from costfs_core.data.outcome import build_response
-from costfs_core.data.roles import Roles, decide_roles
+from costfs_core.data.roles import FOLLOW_UP, Roles, decide_roles
 from costfs_core.data.sites import sites_of
 from costfs_core.data.together import numbered, with_rows_settled
 from costfs_core.reading.source import as_read
@@ -35,7 +36,8 @@ def build_dataset(table: pd.DataFrame, outcome: Outcome, columns: Columns) -> Da
     encoded = encode(table, names, columns, without=place_of(response.column, names))
     encoded = without_plain_codes(encoded, columns.keep_codes)
     require_columns([*columns.exclude, *columns.include, *columns.was_measured, *columns.keep_codes], names)
-    roles = decide_roles(encoded, columns)
+    time = named_time(outcome, columns, encoded, response)
+    roles = decide_roles(encoded, replace(columns, exclude=(*columns.exclude, time)) if time else columns)
     known = checked_known(columns, names, response.column, roles.patient)
     features = _features(encoded, roles, columns.was_measured)
 
@@ -55,16 +57,23 @@ def build_dataset(table: pd.DataFrame, outcome: Outcome, columns: Columns) -> Da
         made_with=(outcome, replace(columns, blank_codes=(*columns.blank_codes, *encoded.plain_codes))),
         patients=None if roles.patient is None else encoded[roles.patient][rows],
     ).canonical()
-    dataset = _without_leaks(with_rows_settled(dataset, encoded, columns), columns)
+    dataset = with_rows_settled(dataset, encoded, columns)
+    chosen = {*columns.include, *columns.known, *map(twin_name, columns.was_measured)}
+    leaks = find_leaks(dataset.independent_rows(stream(0, "leaks")), chosen)
+    if outcome.time is True:
+        time = plain_time(dataset, encoded, outcome, [leak.name for leak in leaks if leak.reason == FOLLOW_UP])
+    dataset = at_horizon(_without_leaks(dataset, leaks, time), encoded, time, outcome)
     said = (*from_reading, *response.notices, *encoded.notices, *dataset.roles.notices, *dataset.notices)
     return replace(dataset, notices=(*said, *_small_classes(dataset)))
 
 
-def _without_leaks(dataset: Dataset, columns: Columns) -> Dataset:
-    chosen = {*columns.include, *columns.known, *map(twin_name, columns.was_measured)}
-    if not (leaks := find_leaks(dataset.independent_rows(stream(0, "leaks")), chosen)):
+def _without_leaks(dataset: Dataset, leaks: list[Leak], time: str | None) -> Dataset:
+    if not leaks:
         return dataset
-    reasons, notices = {leak.name: leak.reason for leak in leaks}, leak_notices(leaks)
+    reasons, notices = (
+        {leak.name: leak.reason for leak in leaks},
+        leak_notices([leak for leak in leaks if leak.name != time]),
+    )
     roles = replace(dataset.roles, left_out=dataset.roles.left_out | reasons)
     dataset = replace(dataset.without(reasons), roles=roles, notices=(*dataset.notices, *notices))
     _require_usable(dataset.values, notices, True)

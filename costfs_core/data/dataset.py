@@ -91,7 +91,8 @@ class Dataset:
 
     @cached_property
     def shares(self) -> np.ndarray:
-        return self.class_counts / len(self.y)
+        """With follow-up time they are Kaplan–Meier's."""
+        return self.response.membership.mean(axis=0) if self.response.follow_up else self.class_counts / len(self.y)
 
     @cached_property
     def _summary(self) -> np.ndarray:

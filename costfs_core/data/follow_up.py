@@ -5,6 +5,9 @@ from typing import NamedTuple
 
 import numpy as np
 
+from costfs_core._base.digits import significant
+from costfs_core.data import hints
+
 
 class KaplanMeier(NamedTuple):
     """At each distinct time. Where an event and a loss to follow-up tie, the event comes first."""
@@ -34,23 +37,29 @@ class FollowUp:
 
     column: str
     horizon: float
+    curve: KaplanMeier  # of the whole table
     time: np.ndarray
     event: np.ndarray  # at that time, whether before the horizon or after
     risk: np.ndarray  # of the event by the horizon: 0 or 1, or for a patient lost before it 1 − S(horizon) / S(time)
     weights: np.ndarray  # 0 for such a patient, and otherwise the inverse of the chance of being followed so far
 
     @staticmethod
-    def of(column: str, time: np.ndarray, event: np.ndarray, horizon: float) -> "FollowUp":
-        curve = KaplanMeier.of(time, event)
+    def of(column: str, time: np.ndarray, event: np.ndarray, horizon: float, curve: KaplanMeier) -> "FollowUp":
         lost = ~event & (time < horizon)
         risk = (event & (time <= horizon)).astype(float)
         risk[lost] = 1 - curve.event_free_at(horizon) / curve.event_free_at(time[lost])
         weights = np.where(lost, 0, 1 / curve.followed_until(np.minimum(time, horizon)))
-        return FollowUp(column=column, horizon=horizon, time=time, event=event, risk=risk, weights=weights)
+        return FollowUp(column=column, horizon=horizon, curve=curve, time=time, event=event, risk=risk, weights=weights)
 
     @property
     def lost(self) -> np.ndarray:
         return self.weights == 0
+
+    @property
+    def within(self) -> str:
+        """The horizon in words."""
+        horizon, unit = significant(self.horizon, 6), hints.time_unit(self.column)
+        return f"within {horizon} {unit}{'s' * (horizon != '1')}" if unit else f"by {self.column} {horizon}"
 
     def take(self, rows: np.ndarray) -> "FollowUp":
         return replace(

@@ -60,6 +60,12 @@ _FOLLOW_UP = re.compile(
     rf"|follow ?up|survival|tte|person ?{_SPAN})( (in )?{_UNIT})?$"
 )
 _TIME = re.compile(rf"[a-z]?time( (in )?{_UNIT})?|(n ?)?(days|weeks|months)|t|fu|os|pfs|dfs|rfs|survt?")
+_EVENT = re.compile(
+    r"\b(die[ds]|dead|death|deceased|alive|event|cens|mortal|relaps|recur|progress|fail)"
+    r"|^((vital|survival|surv|final|fu|f|os|[pdre]fs|dss) ?)?(status|stat|outcome)$"
+    r"|^(y|target|label|class|survived|os)$"
+)
+_FLAGS = (("0", "1"), ("1", "2"), ("no", "yes"), ("false", "true"))
 _LATER = re.compile(
     r"\b(follow ?up|fu ?time|survival|surv|time to|days to|length of stay|los|discharge|cause of death|(os|pfs|dfs) "
     r"(time|days|months))\b|^time$"
@@ -202,6 +208,25 @@ def may_name_times(names: pa.Array) -> list[str]:
 def names_follow_up(name: str) -> bool:
     """“lenfol”, “OS_MONTHS” and “time to death” do; “follow-up weight” and “time to surgery” do not."""
     return bool(_FOLLOW_UP.search(" ".join(words(name))))
+
+
+def time_unit(name: str) -> str | None:
+    found = re.search("day|week|month|year|hour", name.lower())
+    return found and found[0]
+
+
+def names_an_event(outcome: str, labels: Sequence[str]) -> bool:
+    """“DEATH_EVENT” and “fstat” do, as do the labels alive and dead. “anaemia” and “died by day 30” do not."""
+    name = " ".join(words(outcome))
+    return not re.search(r"\d", name) and bool(_EVENT.search(name) or _EVENT.search(" ".join(labels).lower()))
+
+
+def flagged_event(outcome: str, labels: Sequence[str]) -> int | None:
+    """Where the event stands among labels such as 0 and 1, unless the name may mean the opposite, as “censor” does."""
+    keys = [label.casefold() for label in labels]
+    if re.search("cens|alive|surviv(ed|or)|free", outcome.lower()):
+        return None
+    return next((keys.index(event) for absent, event in _FLAGS if set(keys) == {absent, event}), None)
 
 
 def names_a_time(name: str) -> bool:

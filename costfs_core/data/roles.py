@@ -32,6 +32,7 @@ class Roles:
     left_out: dict[str, str] = field(default_factory=dict)  # column → why
     patient: str | None = None
     maybe_patient: str | None = None
+    time: str | None = None  # of follow-up; it is also among those left out
     traits: tuple[str, ...] = ()  # ranked columns that tell patients apart, where no column names them
 
     @property

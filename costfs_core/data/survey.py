@@ -14,7 +14,7 @@ from costfs_core.data.roles import CHOSEN, Roles, decide_roles
 from costfs_core.settings import Columns
 
 NUMBERS, CATEGORIES, DATES = "Numbers", "Categories", "Dates"
-RANKED, LEFT_OUT, PATIENT, OUTCOME = "Ranked", "Left out", "Patient ID", "Outcome"
+RANKED, LEFT_OUT, PATIENT, OUTCOME, TIME = "Ranked", "Left out", "Patient ID", "Outcome", "Follow-up time"
 _BARS = 12
 
 
@@ -42,6 +42,8 @@ class Survey:
     def role_of(self, name: str) -> str:
         if name in (self.outcome, self.roles.patient):
             return OUTCOME if name == self.outcome else PATIENT
+        if name == self.roles.time:
+            return TIME
         return LEFT_OUT if name in self.roles.left_out else RANKED
 
     def matching(self, text: str = "", role: str | None = None) -> list[str]:

@@ -217,7 +217,9 @@ class Splits(Family):
     def _labels(self) -> np.ndarray:
         if self._parts == 1:
             return self.dataset.y.astype(np.uint8)
-        return rounded_in_total(self._parts * self.dataset.response.membership[:, 1]).astype(np.uint8)
+        case = self.dataset.case
+        of_case = rounded_in_total(self._parts * self.dataset.response.membership[:, case])
+        return (of_case if case else self._parts - of_case).astype(np.uint8)
 
     @cached_property
     def _totals(self) -> np.ndarray:

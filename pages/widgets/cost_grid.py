@@ -20,7 +20,7 @@ from pages.widgets.pasting import Cells
 from pages.widgets.text import safe
 
 LABEL_WIDTH, CELL_WIDTH = 130, 85  # pixels that the grid would like
-_PLAIN = re.compile(r"-?\d*\.?\d*")
+_PLAIN = re.compile(r"-?[0-9]{0,15}\.?[0-9]{1,15}")
 _DECIMAL_COMMA = re.compile(r"\b0,|,\d\d?$")
 
 
@@ -90,6 +90,8 @@ def require_numbers(costs: Costs, classes: Sequence[str], name: str) -> None:
 
 def typed_amount(text: str, neighbours: Iterable[str] = ()) -> float:
     """A cost or a price. 1,000 is a thousand, as the app prints it, unless a neighbour has a decimal comma."""
+    if _PLAIN.fullmatch(text):  # a large grid has hundreds of these
+        return float(text)
     is_thousands = re.search(r"[1-9]\d*,\d00\b", text) and not any(map(_DECIMAL_COMMA.search, neighbours))
     return parse_number(text, "." if is_thousands else None)
 

@@ -30,7 +30,16 @@ _PASSING = {
 }
 
 
-def outcome_sentence(dataset: Dataset) -> str:
+def outcome_sentence(dataset: Dataset, ranked: Dataset | None = None) -> str:
+    """With repeat visits fewer rows are `ranked`, and those are the ones that bars and rules count."""
+    if ranked is None or len(ranked.y) == len(dataset.y):
+        return _outcome_in(dataset)
+    if ranked.response.is_numeric or ranked.response.follow_up:
+        return f"{_outcome_in(dataset)}, of which {len(ranked.y):,} are ranked"
+    return f"{_outcome_in(dataset)}, and in {ranked.class_counts[ranked.case]:,} of the {len(ranked.y):,} ranked"
+
+
+def _outcome_in(dataset: Dataset) -> str:
     if (values := dataset.response.values) is not None:
         low, middle, high = (significant(each, 4) for each in np.quantile(values, [0, 0.5, 1]))
         return f"{dataset.response.column} runs from {low} to {high} in {counted(len(values), 'row')} (median {middle})"

@@ -36,7 +36,7 @@ except InputError as error:
         choose_known(None)
     st.stop()
 
-heading.header(safe(outcome_sentence(study.dataset)), anchor=False)
+heading.header(safe(outcome_sentence(study.dataset, study.ranked)), anchor=False)
 heading.caption(safe(f"Example. {example.story} {COST_NOTE}" if example else state.source().name))
 
 is_numeric = study.dataset.response.is_numeric

@@ -36,7 +36,7 @@ def stability_chart(
     )
     heading = alt.Chart().transform_filter("datum.order == 0").encode(y=alt.value(-9))
     small: dict[str, Any] = {"color": INK, "fontSize": FONT_SIZE - 1}
-    bold = small | {"fontWeight": "bold"}
+    bold: dict[str, Any] = small | {"fontWeight": "bold"}
     intervals = alt.layer(
         rows.mark_rule(color=SIGNAL, strokeWidth=3, strokeCap="round", opacity=0.6).encode(
             x=alt.X("rank_low:Q", scale=scale, axis=axis), x2="rank_high:Q"

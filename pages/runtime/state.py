@@ -5,7 +5,7 @@
 
 from collections.abc import Callable
 from copy import copy
-from dataclasses import dataclass, field, fields, replace
+from dataclasses import dataclass, field, replace
 from functools import cached_property, partial
 from typing import Any, TypeVar
 
@@ -25,7 +25,6 @@ from pages.runtime.regrouping import classes_key, followed
 Result = TypeVar("Result")
 Work = dict[str, Any]  # the entries of the session's state that outlast a reload
 MOST_SET_ASIDE = 3
-_PLANS = [each.name for each in fields(Settings) if each.default is None]
 
 
 @dataclass(eq=False)
@@ -56,12 +55,16 @@ class Workspace:
     @property
     def holds_work(self) -> bool:
         """Merely visiting a page gives it its usual plan, which is no work."""
-        visited = {name: None for name in _PLANS if (plan := getattr(self.settings, name)) and plan == type(plan)()}
-        return self.is_own or replace(self.settings, **visited) != replace(self.opened_with, **visited)
+        opened = vars(self.opened_with)
+        return self.is_own or any(
+            choice != opened[name] and not (opened[name] is None and choice == type(choice)())
+            for name, choice in vars(self.settings).items()
+        )
 
     def __copy__(self) -> "Workspace":
         """The same table and choices, without the results."""
-        return replace(self, **{name: dict(part) for name, part in vars(self).items() if isinstance(part, dict)})
+        own: dict[str, Any] = {name: dict(part) for name, part in vars(self).items() if isinstance(part, dict)}
+        return replace(self, **own)
 
 
 def work() -> Work:

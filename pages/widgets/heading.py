@@ -28,6 +28,6 @@ def page_heading(title: str, needs_classes_for: str = "") -> bool:
             show_error(error)
             st.page_link(page_file("data"), label="Go to the Data page →")
             return False
-        st.caption(safe(f"{state.source().name}: {outcome_sentence(study.dataset)}"))
+        st.caption(safe(f"{state.source().name}: {outcome_sentence(study.dataset, study.ranked)}"))
         ask_most_urgent()
     return True

@@ -31,9 +31,12 @@ with answer:
         st.stop()
     with offer_way_back():
         panel = built("panel")
+        staged = built("two_stages")
     change_plan()  # from now on it belongs to the report and the settings file
     advice, outcome = wording.answer(panel)
-    show_verdict(panel.verdict, f"**{safe(advice)}**  \n{safe(outcome)}")
+    show_verdict(
+        panel.verdict, f"**{safe(advice)}**  \n{safe(' '.join([outcome, *wording.stages_hint(staged, panel)]))}"
+    )
     show_notices(notice for notice in panel.notices if notice.caution)
 with results:
     views = {

@@ -39,10 +39,13 @@ def test_being_blank_earns_no_points():
     assert risk[np.isnan(only_in_cases)].mean() == pytest.approx(is_case.mean(), abs=0.05)
 
 
-def test_a_blank_scores_the_mean_of_those_measured():
-    values = np.tile([0, 1, np.nan], 100)
-    [item] = fitted([values], values == 1, [2]).items
-    assert item.points[0] == 0 < item.points[1] and item.blank == round(item.points[1] / 2)
+def test_a_blank_has_the_risk_nearest_to_that_of_the_measured():
+    random = np.random.default_rng(3)
+    values = np.where(random.random(4000) < 0.2, np.nan, random.normal(size=4000))
+    is_case = random.random(4000) < expit(2 * np.nan_to_num(values) - 2)
+    card = fitted([values], is_case)
+    risk, blank = risks(card, values[None], is_case), np.isnan(values)
+    assert abs(logit(risk[blank].mean()) - logit(risk[~blank].mean())) < 0.6 * card.slope
 
 
 @pytest.mark.parametrize("values", [[np.nan] * 40, [7.0] * 40, [0.0] * 40])

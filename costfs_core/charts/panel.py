@@ -6,6 +6,7 @@ from functools import partial
 import altair as alt
 import pandas as pd
 
+from costfs_core._base.messages import counted
 from costfs_core.charts.style import ACCENT, DASH, FONT_SIZE, INK, NOISE, SIGNAL, styled
 from costfs_core.charts.validation import calibration_plot, net_benefit_plot
 from costfs_core.panel import wording
@@ -14,7 +15,9 @@ from costfs_core.panel.result import Panel
 from costfs_core.validation.wording import CALIBRATION, DECISION_CURVE
 
 PICKED_PANEL = "panel"  # the selection that a click on a point makes; its `row` is a position in the frontier
-_HEIGHT = 270
+_HEIGHT, _LEGEND = 270, 70
+_LONGEST_LABEL = 22  # letters
+_LABEL_ROOM = 0.16  # of the range of prices
 
 
 def frontier_chart(panel: Panel) -> alt.LayerChart:
@@ -44,16 +47,17 @@ def frontier_chart(panel: Panel) -> alt.LayerChart:
             "y": mistakes,
             "low": (mistakes - error).clip(lower=0),
             "high": mistakes + error,
-            "size": rows["n_features"],
+            "label": rows["columns"].map(_label),
             "names": rows["columns"].map(", ".join),
             "cost": [wording.amount(panel, cost) for cost in rows["cost_per_100"]],
-            "selected": rows["selected"] & (panel.verdict != "no help" or panel.named),
+            "selected": rows["selected"] & (panel.has_rule or panel.named),
         }
-    )[rows["n_features"] > 0].sort_values(["selected", "size"], ascending=[True, False])
+    )[rows["n_features"] > 0].sort_values("selected", kind="stable")
     blanket = panel.evidence.blanket_cost_per_100 / scale
     x = alt.X("x:Q", title="Price of the tests, a patient" if panel.priced else "Number of columns")
-    x = x.scale(zero=True, padding=18, nice=False).axis(tickMinStep=0 if panel.priced else 1, tickCount=6, format="~g")
-    y = alt.Y("y:Q", title=f"Cost of mistakes, {wording.unit(panel)}").scale(zero=True).axis(tickCount=5)
+    x = x.scale(zero=True, padding=24, nice=False).axis(tickMinStep=int(not panel.priced), tickCount=6, format=",.6~r")
+    y = alt.Y("y:Q", title=f"Cost of mistakes, {wording.unit(panel)}").scale(zero=False, padding=22, nice=False)
+    y = y.axis(tickCount=5, labelExpr="datum.value < 0 ? '' : datum.label")
     tooltip = [alt.Tooltip("names:N", title="Columns"), alt.Tooltip("cost:N", title=f"Cost {wording.unit(panel)}")]
     level = alt.Chart(pd.DataFrame({"y": [blanket], "text": f"“{panel.evidence.blanket}” for everyone"})).encode(y=y)
     layers = [
@@ -65,16 +69,31 @@ def frontier_chart(panel: Panel) -> alt.LayerChart:
         layers.append(base.mark_rule(color=NOISE).encode(y="low:Q", y2="high:Q"))
     elif points["selected"].any():
         total = (points["x"] + points["y"])[points["selected"]].iloc[0]
-        ends = pd.DataFrame({"x": [0, min(total, points["x"].max())]}).assign(y=lambda ends: total - ends["x"])
-        layers.append(alt.Chart(ends).mark_line(color=NOISE, strokeDash=DASH).encode(x=x, y=y))
-    circles = base.mark_circle(size=420, opacity=1, stroke=SIGNAL, strokeWidth=1.5, cursor="pointer").encode(
-        fill=alt.when("datum.selected").then(alt.value(SIGNAL)).otherwise(alt.value("#e3eefa"))
+        ends = pd.DataFrame({"x": [0, min(total - points["y"].min(), points["x"].max())]})
+        line = alt.Chart(ends.assign(y=total - ends["x"])).mark_line(color=NOISE, strokeDash=DASH, aria=False)
+        layers.append(line.encode(x=x, y=y))
+    if panel.priced:
+        names = alt.Chart(_with_room(points)).mark_text(dy=-15, fontSize=FONT_SIZE - 1, aria=False)
+        layers.append(names.encode(x=x, y=y, text="label:N"))
+    circles = base.mark_circle(opacity=1, stroke=SIGNAL, strokeWidth=1.5, cursor="pointer").encode(
+        fill=alt.when("datum.selected").then(alt.value(SIGNAL)).otherwise(alt.value("#e3eefa")),
+        size=alt.when("datum.selected").then(alt.value(280)).otherwise(alt.value(150)),
     )
-    numbers = base.mark_text(fontSize=FONT_SIZE - 1, cursor="pointer", aria=False).encode(
-        text="size:Q", color=alt.when("datum.selected").then(alt.value("white")).otherwise(alt.value("#17456f"))
-    )
-    layers += [circles.add_params(alt.selection_point(PICKED_PANEL, fields=["row"], toggle=False)), numbers]
+    layers.append(circles.add_params(alt.selection_point(PICKED_PANEL, fields=["row"], toggle=False)))
     return styled(alt.LayerChart(layer=list(layers), height=_HEIGHT))
+
+
+def _label(names: tuple[str, ...]) -> str:
+    return joined if len(joined := ", ".join(names)) <= _LONGEST_LABEL else counted(len(names), "column")
+
+
+def _with_room(points: pd.DataFrame) -> pd.DataFrame:
+    """The points whose labels keep clear of each other: the selected one, then those highest in their cluster."""
+    kept: list[int] = []
+    for row in points.sort_values(["selected", "y"], ascending=False).index:
+        if ((points["x"][kept] - points["x"][row]).abs() > _LABEL_ROOM * points["x"].max()).all():
+            kept.append(row)
+    return points.loc[kept]
 
 
 def roc_chart(evidence: Evidence) -> alt.LayerChart:
@@ -101,5 +120,5 @@ def evidence_charts(evidence: Evidence, case: str) -> Iterator[tuple[str, Callab
     yield "Calibration", partial(calibration_plot, evidence.calibration, case, _HEIGHT), CALIBRATION
     if evidence.decision_curve is not None:
         names = {PANEL: "The rule"}
-        draw = partial(net_benefit_plot, evidence.decision_curve, names, case, evidence.threshold, _HEIGHT)
+        draw = partial(net_benefit_plot, evidence.decision_curve, names, case, evidence.threshold, _HEIGHT + _LEGEND)
         yield "Decision curve", draw, DECISION_CURVE

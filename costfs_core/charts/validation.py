@@ -69,7 +69,7 @@ def net_benefit_plot(
 ) -> alt.LayerChart:
     names = names | {EVERYONE: "Act for everyone", NOBODY: "Act for nobody"}
     highest = curve["net_benefit"].max() or 1.0
-    x = alt.X("threshold:Q", title=f"Act when the risk of “{case}” is above", axis=alt.Axis(format="~%"))
+    x = alt.X("threshold:Q", title=f"Act when the risk of “{case}” is above", axis=alt.Axis(format="~%", tickCount=6))
     lines = (
         alt.Chart(curve.assign(name=curve["way"].map(names)))
         .mark_line(strokeWidth=2, clip=True)

@@ -10,15 +10,15 @@ from costfs_core._base.digits import percent
 from costfs_core._base.messages import counted, listed_with
 from costfs_core.panel.result import Panel
 from costfs_core.panel.rule import Column
-from costfs_core.panel.wording import amount, unit
+from costfs_core.panel.wording import amount, case_text, unit
 from costfs_core.validation.card import Card, Item
 
-BLANKS = "A blank scores what measured patients score on average, so leaving out a test says nothing by itself."
+BLANKS = "A result that is not known scores as an average patient's, so leaving out a test says nothing by itself."
 NO_CARD = "No points card clearly beats deciding the same for everyone, so none is offered."
 TWO_CLASSES = "A points card is for two classes. Merge the outcome's classes into two to get one."
 METHOD = (
     "A points card was built, and judged on the same folds, by selecting round cut-offs by penalised likelihood and "
-    "rounding their coefficients to small integers; a missing item scored the mean."
+    "rounding their coefficients to small integers; a missing item scored the points that kept the mean risk."
 )
 _MOST_SPELLED_OUT = 6  # categories on one line
 
@@ -94,7 +94,7 @@ def card_findings(carded: Panel, best: Panel | None) -> list[str]:
 def assumptions(panel: Panel) -> str:
     rule = panel.rule
     return (
-        f"The risks hold where {percent(rule.prevalence[rule.case])} of patients are “{rule.classes[rule.case]}”, and "
+        f"The risks hold where {percent(rule.prevalence[rule.case])} of patients are {case_text(panel)}, and "
         f"the costs say to act above a risk of {percent(panel.evidence.threshold or 0)}. Units are those of the table. "
         "Try the card on a second cohort before you use it in care."
     )

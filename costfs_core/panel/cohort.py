@@ -9,6 +9,7 @@ from costfs_core._base.digits import significant
 from costfs_core._base.labels import label_key, position_of
 from costfs_core._base.messages import InputError, Notice, counted, listed
 from costfs_core.data.build import build_dataset, twin_name
+from costfs_core.data.codes import without_plain_codes
 from costfs_core.data.dataset import Dataset
 from costfs_core.data.encoding import encode
 from costfs_core.data.names import as_in_table, column_names, name_array
@@ -24,7 +25,13 @@ def own_roles(roles: Columns, rule: Rule) -> Columns:
     """Of the user's choices about columns, those that bear on another table."""
     used = {column.name for column in rule.columns}
     twinned = tuple(name for name in roles.was_measured if twin_name(name) in used)
-    return Columns(blank_codes=roles.blank_codes, was_measured=twinned, patient=roles.patient)
+    return Columns(
+        blank_codes=roles.blank_codes,
+        keep_codes=roles.keep_codes,
+        keep_copies=roles.keep_copies,
+        was_measured=twinned,
+        patient=roles.patient,
+    )
 
 
 def rule_inputs(rule: Rule, roles: Columns, table: pd.DataFrame) -> tuple[np.ndarray, list[Notice], list[Notice]]:
@@ -41,7 +48,7 @@ def rule_inputs(rule: Rule, roles: Columns, table: pd.DataFrame) -> tuple[np.nda
     values, notices, units = np.empty((len(sources), len(table))), [], []
     if not values.size:
         return values, [], []
-    encoded = encode(own, name_array(own), types)
+    encoded = without_plain_codes(encode(own, name_array(own), types), roles.keep_codes)
     for cells, column, source in zip(values, rule.columns, sources, strict=True):
         cells[:] = ~np.isnan(encoded[source]) if column.name in twins else encoded[source]
         if np.isnan(cells).all():
@@ -60,13 +67,14 @@ def cohort_dataset(rule: Rule, outcome: Outcome, roles: Columns, table: pd.DataF
         raise InputError(f"The table has no outcome “{outcome.column}”. Add it, to see how well the rule decides.")
     roles = Columns(
         blank_codes=tuple(pair for pair in roles.blank_codes if pair[0] in names),
-        include=tuple(column.name for column in rule.columns if column.name in names),
+        keep_copies=roles.keep_copies,
+        include=tuple(name for column in rule.columns if (name := as_in_table(column.name, names)) in names),
         patient=roles.patient if roles.patient is False or roles.patient in names else True,
     )
-    found = outcome_labels(table, outcome, roles).labels
+    case = rule.classes[rule.case]
+    found = outcome_labels(table, replace(outcome, case=case), roles).labels
     merges = tuple(pair for pair in outcome.merges if position_of(pair[0], found) is not None)
     labels = [*found, *(joined for _, joined in merges)]
-    case = rule.classes[rule.case]
     if position_of(case, labels) is None:
         raise InputError(
             f"The outcome “{outcome.column}” has no “{case}” in this table, only {listed(found)}. The figures need "

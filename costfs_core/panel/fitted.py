@@ -6,11 +6,12 @@ from warnings import warn
 import numpy as np
 import pandas as pd
 
-from costfs_core._base.messages import Notice
+from costfs_core._base.messages import Notice, counted
 from costfs_core.costs.model import CostModel
 from costfs_core.panel.cohort import cohort_dataset, rule_inputs
 from costfs_core.panel.evidence import Evidence, evidence
 from costfs_core.panel.rule import Rule
+from costfs_core.reading.source import as_read
 from costfs_core.settings import Columns, Outcome
 from costfs_core.validation.card import Card
 from costfs_core.validation.figures import Scorer
@@ -119,7 +120,7 @@ class FittedPanel:
         >>> panel.evaluate(cf.make_problem("C2i", seed=1)[0]).verdict
         'helps'
         """
-        rule = self.rule
+        rule, (table, _) = self.rule, as_read(table, self.outcome.column)
         values, notices, units = rule_inputs(rule, self.roles, table)
         dataset, y = cohort_dataset(rule, self.outcome, self.roles, table)
         followed = dataset.response.censoring_weights
@@ -129,6 +130,8 @@ class FittedPanel:
         patients = np.arange(len(y)) if dataset.patients is None else dataset.patients
         scorer = Scorer(y, patients, rule.case, costs, followed)
         found = evidence(scorer, rule.predict(values[:, dataset.rows]), rule.classes)
+        if copies := dataset.design.copies:
+            notices.append(Notice(f"Left out: {counted(copies, 'row')} that only copy another."))
         unsure = found.saving.verdict == "helps" and dataset.design.dependent
         return Evaluation(
             **vars(found),

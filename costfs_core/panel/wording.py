@@ -49,8 +49,17 @@ def amount(panel: FittedPanel, per_100: float) -> str:
     return figure(per_100 / 100 if panel.priced else per_100)
 
 
+def price(charge: float) -> str:
+    """To the cent, as a laboratory lists it."""
+    return f"{charge:,.2f}".removesuffix(".00") if charge >= 0.1 else figure(charge)
+
+
 def unit(panel: FittedPanel) -> str:
     return "a patient" if panel.priced else "per 100"
+
+
+def case_text(panel: FittedPanel) -> str:
+    return f"“{panel.rule.classes[panel.rule.case]}”"
 
 
 def answer(panel: Panel) -> tuple[str, str]:
@@ -68,7 +77,7 @@ def answer(panel: Panel) -> tuple[str, str]:
         advice = f"start with {listed(first, _NAMED)}, and order {listed(later, _NAMED)} only in doubt"
         advice += f", at {amount(panel, evidence.price_per_100)} a patient on average"
     elif panel.priced:
-        advice = f"order {names}, at {figure(panel.rule.stages[-1].price)} a patient"
+        advice = f"order {names}, at {price(panel.rule.stages[-1].price)} a patient"
     else:
         advice = f"add {names} to what is known" if panel.known else f"decide from {names}"
     return f"{opening}: {advice}.", f"{_mistakes(panel, evidence)} {_costs(panel, evidence, _known_alone(panel))}"
@@ -77,6 +86,13 @@ def answer(panel: Panel) -> tuple[str, str]:
 def findings(panel: Panel) -> list[str]:
     """The answer first, then what supports and qualifies it."""
     return [" ".join(answer(panel)), *details(panel)]
+
+
+def stages_hint(staged: Panel | None, panel: Panel) -> list[str]:
+    """For the end of the answer."""
+    if not (staged and has_two_stages(staged, panel)):
+        return []
+    return [f"In two stages they would cost {amount(staged, staged.cost_per_100)}."]
 
 
 def details(panel: Panel) -> list[str]:
@@ -118,8 +134,8 @@ def money_sentence(matrix: np.ndarray, case: int) -> str:
 def frontier_guide(panel: Panel) -> str:
     if panel.priced:
         return (
-            "Each point is a panel that was tried, with its number of columns. Below the dashed line, tests and "
-            "mistakes together would cost less than with the filled one."
+            "Each point is a panel that was tried. Along the dashed line, tests and mistakes together cost as much as "
+            "with the filled one."
         )
     return "Each point is a panel that was tried. The bars are one standard error either side."
 
@@ -133,7 +149,7 @@ def branches(panel: Panel) -> list[Branch]:
     """Of a rule in two stages, with the share of held-out patients on each."""
     rule, threshold = panel.rule, panel.evidence.threshold
     assert rule.band
-    low, high, price = rule.band.low, rule.band.high, figure(rule.stages[1].price - rule.stages[0].price)
+    low, high, added = rule.band.low, rule.band.high, price(rule.stages[1].price - rule.stages[0].price)
     cleared = flagged = "Decide from these results"
     if threshold is not None:
         cleared = f"Decide “{rule.classes[1 - rule.case]}”" if low <= threshold else cleared
@@ -141,7 +157,7 @@ def branches(panel: Panel) -> list[Branch]:
     below, between, above = map(percent, panel.evidence.branches or (1, 0, 0))
     return [
         Branch(f"under {percent(low)}", below, cleared, []),
-        Branch(f"{percent(low)} to {percent(high)}", between, f"Order these too, at {price}", stage_columns(panel)[1]),
+        Branch(f"{percent(low)} to {percent(high)}", between, f"Order these too, at {added}", stage_columns(panel)[1]),
         Branch(f"over {percent(high)}", above, flagged, []),
     ][int(low <= 0) : 3 - int(high >= 1)]
 
@@ -184,17 +200,16 @@ def cohort_findings(panel: FittedPanel, found: Evaluation) -> list[str]:
 
 
 def reading_guide(panel: FittedPanel) -> str:
-    case = panel.rule.classes[panel.rule.case]
     several = " The AUC is the mean of each class against the rest." if len(panel.rule.classes) > 2 else ""
     weighted = " Figures are weighted to your practice; the counts are not." if panel.own_prevalence else ""
-    return f"A case is a patient who is really “{case}”, and flagged means decided so.{several}{weighted}"
+    return f"A case is a patient who is really {case_text(panel)}, and flagged means decided so.{several}{weighted}"
 
 
 def columns_table(panel: Panel) -> pd.DataFrame:
     columns = panel.columns
     shown = {"Column": columns["feature"]}
     if panel.priced:
-        shown["Adds to the price"] = columns["price"].map(figure)
+        shown["Adds to the price"] = columns["price"].map(price)
     if not panel.named:
         shown["Chosen in"] = (columns["chosen"].map(percent) + " of folds").mask(columns["known"], "known, always in")
     if columns["stand_ins"].map(len).any():
@@ -206,7 +221,7 @@ def frontier_table(panel: Panel) -> pd.DataFrame:
     rows = panel.frontier
     shown = {"Columns": rows["columns"].map(", ".join).replace("", "None")}
     if panel.priced:
-        shown |= {"Price": rows["price"].map(figure), "Mistakes": (rows["mistakes_per_100"] / 100).map(figure)}
+        shown |= {"Price": rows["price"].map(price), "Mistakes": (rows["mistakes_per_100"] / 100).map(figure)}
     shown[f"Cost {unit(panel)}"] = [amount(panel, cost) for cost in rows["cost_per_100"]]
     return pd.DataFrame(shown | {"AUC": rows["auc"].map("{:.2f}".format)})
 
@@ -260,11 +275,14 @@ def _mistakes(panel: FittedPanel, evidence: Evidence) -> str:
     def people(per_100: float) -> str:
         return f"{scale * per_100:,.0f}" if scale * per_100 >= 1 else f"{scale * per_100:.1g}"
 
-    right = f" It puts {people(table.trace())} in the right class." if len(table) > 2 else ""
+    missed = f"{people(evidence.missed_per_100)} of them"
+    right, mistaken = "", np.where(np.arange(len(table)) == rule.case, 0, table[rule.case])
+    if len(table) > 2:
+        missed += f" (most often as “{rule.classes[mistaken.argmax()]}”)" if mistaken.any() else ""
+        right = f" It puts {people(table.trace())} of all in the right class."
     return (
-        f"Of {100 * scale:,} patients, {people(table[rule.case].sum())} are “{rule.classes[rule.case]}”: it misses "
-        f"{people(evidence.missed_per_100)} of them, and falsely flags {people(evidence.false_alarms_per_100)} of the "
-        f"others.{right}"
+        f"Of {100 * scale:,} patients, {people(table[rule.case].sum())} are cases ({case_text(panel)}): it misses "
+        f"{missed}, and falsely flags {people(evidence.false_alarms_per_100)} of the others.{right}"
     )
 
 

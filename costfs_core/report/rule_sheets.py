@@ -7,7 +7,6 @@ from typing import Any
 from jinja2 import Environment, PackageLoader, StrictUndefined
 from markupsafe import Markup
 
-from costfs_core._base.digits import figure
 from costfs_core._base.messages import InputError
 from costfs_core.panel import card_wording, wording
 from costfs_core.panel.result import Panel
@@ -58,7 +57,7 @@ def card_sheet(panel: Panel) -> Markup:
     return _drawn(
         "card_sheet.html",
         lines=card_wording.card_lines(panel, card),
-        case=panel.rule.classes[panel.rule.case],
+        case=wording.case_text(panel),
         totals=totals.assign(risk=totals["risk"].map(card_wording.risk_text)).itertuples(),
         action=card_wording.action(panel, card),
         blanks=card_wording.BLANKS,
@@ -70,7 +69,7 @@ def flow_sheet(panel: Panel) -> Markup:
     return _drawn(
         "flow_sheet.html",
         first=wording.stage_columns(panel)[0],
-        price=figure(panel.rule.stages[0].price),
+        price=wording.price(panel.rule.stages[0].price),
         risk_of=wording.band_classes(panel),
         branches=wording.branches(panel),
     )

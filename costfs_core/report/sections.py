@@ -64,7 +64,8 @@ def _findings(results: Results) -> Iterator[Block]:
     study, costs = results.study, results.settings.costs
     yield f"{findings.outcome_sentence(study.dataset)}. {findings.cost_sentence(study, costs)}"
     points = [findings.finding(study, rows, costs) for _, rows in _by_measure(results.ranking)]
-    points += panel_wording.findings(results.panel)[:1] if results.panel else []
+    if panel := results.panel:
+        points.append(" ".join([*panel_wording.answer(panel), *panel_wording.stages_hint(results.two_stages, panel)]))
     yield Points(points + (check_wording.findings(results.check)[:1] if results.check else []))
     if urgent := [question.text for question in results.questions if question.urgent]:
         yield Heading("Unanswered questions that could change these findings")

@@ -12,7 +12,7 @@ class Item:
     column: int  # its position among the columns that the card was fitted on
     cuts: tuple[float, ...]
     points: tuple[int, ...]  # for each band or category; the least is 0
-    blank: int  # the mean of the patients who were measured, rounded
+    blank: int  # the points that would leave the mean risk of the measured patients as it is
 
     def score(self, values: np.ndarray) -> np.ndarray:
         known = np.nan_to_num(values)

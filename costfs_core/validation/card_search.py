@@ -58,9 +58,23 @@ def fit_card(
         else:
             cuts, scores = value[own].tolist(), np.append(0, points[own].cumsum())
         intercept += slope * scores.min()
-        item = Item(each, tuple(cuts), tuple((scores - scores.min()).tolist()), 0)
-        items.append(replace(item, blank=round(item.score(values[each, ~np.isnan(values[each])]).mean())))
+        items.append(Item(each, tuple(cuts), tuple((scores - scores.min()).tolist()), 0))
+    items = _with_blank_points(items, values, intercept, slope)
     return Card(tuple(items), float(intercept - _log_odds(outcome)), float(slope), case)
+
+
+def _with_blank_points(items: list[Item], values: np.ndarray, intercept: float, slope: float) -> list[Item]:
+    """A blank scores what would keep the mean risk of the measured patients. Their mean points would understate it."""
+    known, scores = ~np.isnan(values[[item.column for item in items]]), np.zeros((len(items), values.shape[1]))
+    for own, seen, item in zip(scores, known, items, strict=True):
+        own[:] = item.score(values[item.column])
+        own[~seen] = own[seen].mean()
+    totals, scored = scores.sum(axis=0), []
+    for own, seen, item in zip(scores, known, items, strict=True):
+        rest, rows = np.unique((totals - own)[seen], return_counts=True)
+        cases = _risk(intercept + slope * (rest + np.arange(max(item.points) + 1)[:, None])) @ rows
+        scored.append(replace(item, blank=int(abs(cases - _risk(intercept + slope * totals[seen]).sum()).argmin())))
+    return scored
 
 
 def round_cuts(known: np.ndarray, is_case: np.ndarray) -> np.ndarray:
@@ -83,7 +97,9 @@ def round_cuts(known: np.ndarray, is_case: np.ndarray) -> np.ndarray:
 
 
 def _conditions(values: np.ndarray, levels: Sequence[int], is_case: np.ndarray) -> _Conditions:
-    parts = [(np.zeros(0, dtype=int), np.zeros(0), np.zeros((0, values.shape[1]), dtype=np.float32))]
+    parts: list[tuple[np.ndarray, ...]] = [
+        (np.zeros(0, dtype=int), np.zeros(0), np.zeros((0, values.shape[1]), dtype=np.float32))
+    ]
     for column, (cells, count) in enumerate(zip(values, levels, strict=True)):
         known = ~np.isnan(cells)
         if not known.any():

@@ -19,7 +19,7 @@ DECISION_CURVE = (
     "The columns help wherever their line lies above both “act for everyone” and “act for nobody”."
 )
 CALIBRATION = (
-    "Held-out patients are grouped by the risk they were given. Where risks can be believed, the dots lie near the "
+    "Patients are grouped by the risk they were given. Where risks can be believed, the dots lie near the "
     "dashed line. The bars are 95% intervals."
 )
 COMPARISON = (

@@ -27,5 +27,6 @@ def column_menu(
         accept_new_options=is_wide,
         placeholder="Choose or type columns" if is_wide else "Choose columns",
         select_all=False,
+        wrap=True,
         **state.bound(name, list(chosen), commit),
     )

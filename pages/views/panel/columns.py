@@ -19,9 +19,10 @@ from pages.widgets.text import safe, show_error, show_notices, show_points
 def show_columns(panel: Panel) -> None:
     _frontier(panel)
     st.caption(safe(f"{wording.frontier_guide(panel)} Click one to choose it."))
-    _own_panel(panel)
     if panel.has_rule:
         show_table(wording.columns_table(panel))
+    _own_panel(panel)
+    if panel.has_rule:
         show_points(wording.details(panel))
     show_notices(notice for notice in panel.notices if not notice.caution)
     with st.expander("Every panel tried, and how this was done"):

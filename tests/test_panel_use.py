@@ -102,6 +102,27 @@ def test_a_second_cohort_is_read_with_the_studys_own_merges_codes_and_twins():
     assert panel.evaluate(cohort.query("state != 'very ill'")).verdict == "helps"
 
 
+def test_a_second_cohort_is_judged_at_the_panels_own_horizon():
+    def followed(seed):
+        table, random = patients(seed, 2000), np.random.default_rng(seed)
+        until, lost = random.exponential(np.where(table.state == "ill", 200, 3000)), random.uniform(100, 900, 2000)
+        return table.drop(columns="state").assign(days=np.minimum(until, lost), died=until < lost), until <= 365
+
+    study = cf.Study(followed(0)[0], "died", time="days", horizon=365)
+    panel = cf.read_panel(cf.panel_json(cf.build_panel(study, columns=["scan"], model="logistic", folds=3)))
+    cohort, truth = followed(1)
+    found = panel.evaluate(cohort)
+    assert found.confusion_per_100.loc["True"].sum() == pytest.approx(100 * truth.mean(), abs=1.5)
+    assert found.figures.estimate["auc"] == pytest.approx(roc_auc_score(truth, panel.apply(cohort).risk), abs=0.02)
+    assert "within 365 days" in wording.cohort_findings(panel, found)[0]
+
+
+def test_a_cohort_may_lack_one_of_several_classes():
+    table = patients(0).assign(state=lambda rows: rows.state.mask(rows.index % 3 == 0, "unsure"))
+    found = cf.build_panel(cf.Study(table, "state"), columns=["scan"], model="logistic", folds=3).evaluate(patients(1))
+    assert found.confusion.loc["unsure"].sum() == 0 and found.figures.estimate["auc"] > 0.8
+
+
 @pytest.mark.parametrize("choices", [dict(model="trees"), dict(model="points"), dict(model="logistic", stages=2)])
 def test_a_saved_panel_decides_alike_and_holds_no_rows(study, choices):
     panel = cf.build_panel(study, COSTS, prices=PRICES, folds=3, **choices)

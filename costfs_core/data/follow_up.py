@@ -57,14 +57,17 @@ class FollowUp:
 
     @property
     def within(self) -> str:
-        """The horizon in words."""
-        horizon, unit = significant(self.horizon, 6), hints.time_unit(self.column)
-        return f"within {horizon} {unit}{'s' * (horizon != '1')}" if unit else f"by {self.column} {horizon}"
+        return horizon_text(self.column, self.horizon)
 
     def take(self, rows: np.ndarray) -> "FollowUp":
         return replace(
             self, time=self.time[rows], event=self.event[rows], risk=self.risk[rows], weights=self.weights[rows]
         )
+
+
+def horizon_text(column: str, horizon: float) -> str:
+    written, unit = significant(horizon, 6), hints.time_unit(column)
+    return f"within {written} {unit}{'s' * (written != '1')}" if unit else f"by {column} {written}"
 
 
 def rounded_in_total(values: np.ndarray) -> np.ndarray:

@@ -63,6 +63,7 @@ def rule_inputs(rule: Rule, roles: Columns, table: pd.DataFrame) -> tuple[np.nda
 def cohort_dataset(rule: Rule, outcome: Outcome, roles: Columns, table: pd.DataFrame) -> tuple[Dataset, np.ndarray]:
     """The rows that have an outcome, with their patients, and each one's position among the rule's classes."""
     names = column_names(table)
+    outcome = replace(outcome, time=outcome.time if outcome.horizon else False)
     if as_in_table(str(outcome.column), names) not in names:
         raise InputError(f"The table has no outcome “{outcome.column}”. Add it, to see how well the rule decides.")
     roles = Columns(

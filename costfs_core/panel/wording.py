@@ -11,6 +11,7 @@ import pandas as pd
 
 from costfs_core._base.digits import figure, percent
 from costfs_core._base.messages import counted, listed
+from costfs_core.data.follow_up import horizon_text
 from costfs_core.panel.evidence import Evidence
 from costfs_core.panel.fitted import Evaluation, FittedPanel
 from costfs_core.panel.result import Panel
@@ -59,7 +60,8 @@ def unit(panel: FittedPanel) -> str:
 
 
 def case_text(panel: FittedPanel) -> str:
-    return f"“{panel.rule.classes[panel.rule.case]}”"
+    label, time, horizon = f"“{panel.rule.classes[panel.rule.case]}”", panel.outcome.time, panel.outcome.horizon
+    return f"{label} {horizon_text(time, horizon)}" if isinstance(time, str) and horizon else label
 
 
 def answer(panel: Panel) -> tuple[str, str]:
@@ -202,7 +204,12 @@ def cohort_findings(panel: FittedPanel, found: Evaluation) -> list[str]:
 def reading_guide(panel: FittedPanel) -> str:
     several = " The AUC is the mean of each class against the rest." if len(panel.rule.classes) > 2 else ""
     weighted = " Figures are weighted to your practice; the counts are not." if panel.own_prevalence else ""
-    return f"A case is a patient who is really {case_text(panel)}, and flagged means decided so.{several}{weighted}"
+    lost = (
+        " Patients lost before the horizon are not counted; weights make up for them." if panel.outcome.horizon else ""
+    )
+    return (
+        f"A case is a patient who is really {case_text(panel)}, and flagged means decided so.{several}{weighted}{lost}"
+    )
 
 
 def columns_table(panel: Panel) -> pd.DataFrame:

@@ -21,6 +21,7 @@ _PER_COEFFICIENT = 0.75  # log-likelihood that each must earn; noise earns 0.5 o
 _PATIENCE = 3  # steps without a gain
 _MOST_PRICED_FITS = 80
 _LEAST_STEP = 0.015  # between neighbours on the price front, as a share of what all columns gain
+_NEAR_COPY = 0.9  # a correlation at which the lasso may not take both columns
 _STAND_IN = 0.75  # of a column's gain
 
 
@@ -77,9 +78,12 @@ class Search:
         # With several classes, the one contrast between them that the columns tell most about.
         directions, sizes, _ = np.linalg.svd(free @ (membership * roots[:, None]), full_matrices=False)
         gram = free @ free.T + 0.01 * np.eye(len(free))  # near-copies would make it singular
-        steps = min(len(free), most + int((np.bincount(owners[~fixed]) > 1).any()) * most)
+        steps = min(len(free), 2 * most)
         active = lars_path_gram(directions[:, 0] * sizes[0], gram, n_samples=1, max_iter=steps, method="lar")[1]
-        order = list(dict.fromkeys(owners[~fixed][active].tolist()))[:most]
+        kept: list[int] = []
+        for each in active:
+            kept += [each] if (np.abs(gram[each, kept]) < _NEAR_COPY).all() else []
+        order = list(dict.fromkeys(owners[~fixed][kept].tolist()))[:most]
         return [_joined(self.known, order[:size]) for size in range(1, len(order) + 1)]
 
     def price_front(self, prices: PriceList, seeds: list[Columns], most: int, *, by_size: bool) -> list[Columns]:

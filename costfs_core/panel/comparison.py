@@ -110,11 +110,11 @@ class Comparison:
         least, found = np.inf, None
         for first in places:
             own, price = self.candidates[first].columns, self.candidates[first].spend[0]
-            joined = {place: {*own, *self.candidates[place].columns} for place in places}
-            seconds = [place for place, both in joined.items() if len(both) > len(own) and size in (None, len(both))]
+            larger = {place: self.candidates[place].columns for place in places}
+            seconds = [place for place, both in larger.items() if {*own} < {*both} and size in (None, len(both))]
             if not own or not seconds or price >= self._totals.min():
                 continue
-            extra = np.array([[self.prices.of(joined[place]) - price] for place in seconds])
+            extra = np.array([[self.candidates[place].spend[0] - price] for place in seconds])
             before = self._mistakes[np.array(seconds)[:, None], self._decided[first], rows]
             savings = (before - self._own_mistakes[seconds] - extra) * self._weights
             risk = self._probabilities[first, list(self._banded)].sum(axis=0)

@@ -36,12 +36,11 @@ class PriceList:
 
 def as_charges(prices: PricesLike) -> Charges:
     """From a mapping of a column, or a tuple of columns, to its charge."""
-    if prices is None:
-        return ()
-    if not isinstance(prices, Mapping | pd.Series | tuple | list):
+    pairs = list(prices.items()) if isinstance(prices, Mapping | pd.Series) else () if prices is None else prices
+    if not isinstance(pairs, tuple | list) or not all(isinstance(each, tuple) and len(each) == 2 for each in pairs):
         raise InputError('Give prices as a mapping from columns to charges: {"TSH": 22.78, ("TSH", "T3"): 2.10}.')
     charges = []
-    for key, charge in prices if isinstance(prices, tuple | list) else prices.items():
+    for key, charge in pairs:
         names = tuple(map(str, key if isinstance(key, tuple | list | frozenset) else [key]))
         if not names:
             raise InputError(f"A price of {charge!r} is for no column. Name at least one.")

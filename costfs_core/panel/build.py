@@ -6,6 +6,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from costfs_core._base.digits import figure
 from costfs_core._base.messages import InputError, Notice, Progress, listed, part_of
 from costfs_core._base.parallel import one_blas_thread
 from costfs_core.costs.model import CostsLike, as_costs
@@ -16,7 +17,7 @@ from costfs_core.panel.candidates import Candidate, Request
 from costfs_core.panel.cohort import own_roles
 from costfs_core.panel.comparison import Comparison, Plan
 from costfs_core.panel.evidence import beyond_known, evidence
-from costfs_core.panel.nested import Nested, second_stage
+from costfs_core.panel.nested import Nested
 from costfs_core.panel.result import Panel
 from costfs_core.panel.rule import QUANTILES, Column, Predictions, Rule, Stage
 from costfs_core.study import Study
@@ -30,6 +31,10 @@ MOST_COLUMNS = 50
 _CHOSEN_AFTERWARDS = (
     "Each fold found its own columns for this budget, so these figures are the procedure's. Picking the panel with "
     "the lowest cost among those tried makes them slightly optimistic."
+)
+_NOTABLE = 0.05  # difference in price
+_OTHER_PRICE = (
+    "The held-out figures are for each fold's own panel. Those cost {} a patient on average, and this one {}."
 )
 _NAMED = (
     "These figures hold if the columns were named without looking at this table's outcomes. Columns picked from its "
@@ -47,13 +52,22 @@ class _Answer(NamedTuple):
 
     @property
     def stages(self) -> list[Candidate]:
-        candidates = self.nested.comparisons[-1].candidates
-        first, second = candidates[self.plan.first], self.plan.second
-        return [first] if second is None else [first, second_stage(self.nested.whole, first, candidates[second])]
+        return [self.nested.comparisons[-1].candidates[place] for place in self.plan.places]
 
     @property
     def columns(self) -> Columns:
         return self.stages[-1].columns
+
+    @property
+    def branches(self) -> tuple[float, float, float] | None:
+        """Of the whole table's own plan, since some folds may have kept to one stage."""
+        return self.nested.comparisons[-1].branches(self.plan)
+
+    @property
+    def price(self) -> float:
+        """For a patient, on average."""
+        first, last = self.stages[0].spend[0], self.stages[-1].spend[0]
+        return first + (last - first) * self.branches[1] if self.branches else first
 
     @property
     def names(self) -> list[str]:
@@ -138,14 +152,15 @@ def build_panel(
 
 def _chosen(nested: Nested, stages: int) -> _Answer:
     """A fold may choose nothing beyond the known columns. For the whole table, the verdict settles that."""
-    size = nested.request.size and nested.request.size + len(nested.whole.search.known)
+    known = len(nested.whole.search.known)
+    size = nested.request.size and nested.request.size + known
 
-    def choose(comparison: Comparison, start: int = 0) -> Plan:
+    def choose(comparison: Comparison, at_least: int = 0) -> Plan:
         sizes = [len(each.columns) for each in comparison.candidates]
-        places = [place for place in range(start, len(sizes)) if not size or sizes[place] == max(sizes)]
-        return comparison.plan(places or [0], stages, size)
+        fewest = min(size or at_least, max(sizes))
+        return comparison.plan([place for place, own in enumerate(sizes) if own >= fewest], stages, size)
 
-    return _Answer(nested, choose(nested.comparisons[-1], 1), *nested.held_out(choose))
+    return _Answer(nested, choose(nested.comparisons[-1], known + 1), *nested.held_out(choose))
 
 
 def _for_budget(nested: Nested, candidate: Candidate) -> _Answer:
@@ -172,9 +187,12 @@ def _panel(
         found = replace(found, saving=replace(found.saving, verdict="unclear"))
     offered = answer if named or found.saving.verdict != "no help" else None
     rule = _rule(offered) if offered else _blanket_rule(alone)
+    found = replace(found, branches=answer.branches)
+    if abs(100 * answer.price - found.price_per_100) > _NOTABLE * found.price_per_100 and offered:
+        notices.append(Notice(_OTHER_PRICE.format(figure(found.price_per_100 / 100), figure(answer.price))))
     rows = {each.columns: each for each in tried}.values()
     stand_ins = search.Search(
-        runner, np.arange(len(dataset.y)), tuple({*alone.nested.whole.search.pool, *answer.columns})
+        runner, np.arange(len(dataset.y)), tuple(sorted({*alone.nested.whole.search.pool, *answer.columns}))
     )
     outcome, roles = dataset.made_with
     return Panel(
@@ -188,7 +206,10 @@ def _panel(
             answer.nested.whole, stand_ins, [each.columns for each in answer.stages], answer.chosen
         ),
         frontier=tables.frontier_table(
-            [tables.frontier_row(scorer, each.names, each.stages[-1].model_name, each.found) for each in rows],
+            [
+                tables.frontier_row(scorer, each.names, each.stages[-1].model_name, each.price, each.found)
+                for each in rows
+            ],
             (offered or alone).names,
         ),
         model=answer.stages[-1].model_name,
@@ -215,7 +236,7 @@ def _rule(answer: _Answer) -> Rule:
             whole.calibration(place),
             each.spend[0],
         )
-        for each, place in zip(answer.stages, (answer.plan.first, answer.plan.second or 0), strict=False)
+        for each, place in zip(answer.stages, answer.plan.places, strict=True)
     ]
     return Rule(
         classes=dataset.classes,

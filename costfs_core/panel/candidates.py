@@ -57,11 +57,8 @@ class Trial:
 
     def scored(self, forests: bool) -> Scored:
         """The known columns alone, then each family from its cheapest set."""
-
-        def score() -> Scored:
-            return [(each, self.evidence(each)) for each in self._candidates(forests)]
-
-        return self.runner.cache((self._key, self.request, forests), score)
+        candidates = self.runner.cache((self.search.key, self.request, forests), lambda: self._candidates(forests))
+        return [(each, self.evidence(each)) for each in candidates]
 
     def probes(self) -> list[np.ndarray]:
         """Curves and a forest on a few columns, then both on many: enough to tell whether forests are worth trying."""
@@ -79,7 +76,7 @@ class Trial:
     def evidence(self, candidate: Candidate) -> np.ndarray:
         def score() -> np.ndarray:
             found = self.runner.evidence(self.model(candidate), candidate.columns, self.split.test)
-            return np.ascontiguousarray(found.T)
+            return np.ascontiguousarray(found.T, np.float32)
 
         return self.runner.cache((self._key, candidate.family, candidate.columns), score)
 
@@ -104,8 +101,10 @@ class Trial:
         if main and request.model in (None, CURVES):
             key = search.key, request.among, LINES, self._most
             sets[LINES] = self._thinned(self.runner.cache(key, lambda: search.lasso(self._most)))
-        tried = [self.candidate(columns, family) for family, own in sets.items() for columns in own]
-        return [self.candidate(search.known, request.model or CURVES), *sorted(tried)]
+        # Every family tries the known columns alone, or other columns would be credited with what only a model adds.
+        tried = {self.candidate(columns, family) for family, own in sets.items() for columns in [search.known, *own]}
+        first = self.candidate(search.known, request.model or CURVES)
+        return [first, *sorted(tried - {first})]
 
     def _thinned(self, path: list[Columns]) -> list[Columns]:
         return [each for each in path[:-1] if len(each) - len(self.search.known) in _SIZES] + path[-1:]

@@ -11,6 +11,7 @@ from costfs_core.panel.rule import Band
 from costfs_core.validation.calibration import Calibration, calibrate, log_softmax
 
 _NEGLIGIBLE = 0.03  # of the loss, or of what the best panel gains if that is less
+_ERRORS = 0.5  # standard errors that a smaller panel may lose. A whole one made mistakes 2.5% dearer
 _BAND_EDGES = 24
 
 
@@ -28,7 +29,9 @@ class InnerResults(NamedTuple):
         calibrations = calibrate(evidence, y, weights)
         ratios = [each.slope * own + each.offsets[:, None] for each, own in zip(calibrations, evidence, strict=True)]
         weights = weights / np.maximum(np.bincount(y, weights)[y], 1e-9)
-        return InnerResults(calibrations, np.array(ratios), y, weights, np.unique(patients, return_inverse=True)[1])
+        return InnerResults(
+            calibrations, np.array(ratios, np.float32), y, weights, np.unique(patients, return_inverse=True)[1]
+        )
 
     def log_losses(self, shares: np.ndarray) -> np.ndarray:
         """(candidates, rows): each row's part of the mean log loss, were the classes this common."""
@@ -37,11 +40,15 @@ class InnerResults(NamedTuple):
 
 
 class Plan(NamedTuple):
-    """Candidates, by their places. The second stage adds its columns to the first's."""
+    """Candidates, by their places. The second stage's columns include the first's."""
 
     first: int
     second: int | None = None
     band: Band | None = None
+
+    @property
+    def places(self) -> list[int]:
+        return [self.first] if self.second is None else [self.first, self.second]
 
 
 class Comparison:
@@ -76,7 +83,8 @@ class Comparison:
     def best_within(self, spend: Spend) -> int:
         families = dict.fromkeys(each.family for each in self.candidates)
         places = [within(self.candidates, family, spend) for family in families]
-        return self.best([place for place in places if place] or [0])
+        # Only a budget that buys nothing leaves a family, and so the choice, at the empty panel.
+        return self.best([place for place in places if self.candidates[place].columns] or [0])
 
     def plan(self, places: list[int], stages: int, size: int | None) -> Plan:
         """The fewest columns that do as well as the best at its price, or two stages if they clearly do better."""
@@ -86,7 +94,8 @@ class Comparison:
             place
             for place in places
             if self.candidates[place].spend[0] == self.candidates[best].spend[0]
-            and self._totals[place] - self._totals[best] <= max(negligible, self._error(self._losses[place], best))
+            and self._totals[place] - self._totals[best]
+            <= max(negligible, _ERRORS * self._error(self._losses[place], best))
         ]
         one = Plan(min(near, key=lambda place: (self.candidates[place].spend, self._totals[place])))
         if stages == 2 and self.prices and (found := self._two_stages(size)):
@@ -95,6 +104,14 @@ class Comparison:
                 return two
         return one
 
+    def branches(self, plan: Plan) -> tuple[float, float, float] | None:
+        """The shares of patients below, within and above a second stage's band."""
+        if not plan.band:
+            return None
+        branch = plan.band.branch(self._probabilities[plan.first].T)
+        below, between, above = np.bincount(branch + 1, self._weights, 3) / self._weights.sum()
+        return float(below), float(between), float(above)
+
     def _error(self, losses: np.ndarray, place: int) -> float:
         """Of the difference between these losses and a candidate's."""
         differences, inner = losses - self._losses[place], self.inner
@@ -102,7 +119,7 @@ class Comparison:
         return float(np.linalg.norm(np.bincount(inner.patients, differences)))
 
     def _two_stages(self, size: int | None) -> tuple[np.ndarray, Plan] | None:
-        """The best first stage, second stage and band. The second's own risks stand in for those of both together."""
+        """The best first stage, second stage and band."""
         by_columns: dict[tuple[int, ...], list[int]] = {}
         for place, each in enumerate(self.candidates):
             by_columns.setdefault(each.columns, []).append(place)

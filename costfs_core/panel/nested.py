@@ -9,7 +9,7 @@ import numpy as np
 
 from costfs_core._base.messages import Progress
 from costfs_core.costs.model import CostsLike, cost_model
-from costfs_core.panel.candidates import Candidate, Request, Scored, Trial, within
+from costfs_core.panel.candidates import Request, Scored, Trial, within
 from costfs_core.panel.comparison import Comparison, InnerResults, Plan
 from costfs_core.panel.rule import Predictions, staged
 from costfs_core.validation.folds import Split
@@ -52,12 +52,8 @@ class Nested:
         """What this way of choosing makes of every row in every repeat, and the columns that each fold took."""
         parts, chosen = [], []
         for index, comparison in enumerate(self.comparisons[:-1]):
-            plan, split, scored = choose(comparison), self._levels[index].split, self._own(index)
-            stages = [(comparison.calibration(plan.first), *scored[plan.first])]
-            if plan.second is not None:
-                trial = Trial(self.runner, split, self.request)
-                both = second_stage(trial, comparison.candidates[plan.first], comparison.candidates[plan.second])
-                stages.append((comparison.calibration(plan.second), both, trial.evidence(both)))
+            plan, scored = choose(comparison), self._own(index)
+            stages = [(comparison.calibration(place), *scored[place]) for place in plan.places]
             risks = [(calibration.probabilities(evidence.T), own.spend[0]) for calibration, own, evidence in stages]
             parts.append(staged(risks, plan.band, comparison.costs.matrix))
             chosen.append(set(stages[-1][1].columns))
@@ -132,10 +128,6 @@ class Nested:
         dataset, candidates = self.runner.dataset, [candidate for candidate, _ in self._own(index)]
         model = cost_model(costs, dataset.classes, self.runner.shares(self._levels[index].split.train))
         return Comparison(candidates, self._inner[index], model, self.request.prices, dataset.case)
-
-
-def second_stage(trial: Trial, first: Candidate, second: Candidate) -> Candidate:
-    return trial.candidate(tuple(sorted({*first.columns, *second.columns})), second.family)
 
 
 def _splits_of(levels: Iterable[_Level]) -> list[Split]:

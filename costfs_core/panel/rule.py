@@ -38,6 +38,11 @@ class Band:
     low: float
     high: float
 
+    def branch(self, probabilities: np.ndarray) -> np.ndarray:
+        """−1 below the band, 0 within it and 1 above."""
+        risk = probabilities[:, list(self.classes)].sum(axis=1).clip(max=1)
+        return (risk > self.high).astype(int) - (risk < self.low)
+
 
 class Predictions(NamedTuple):
     probabilities: np.ndarray  # (rows, classes)
@@ -73,10 +78,7 @@ class Rule:
 def staged(stages: Sequence[tuple[np.ndarray, float]], band: Band | None, matrix: np.ndarray) -> Predictions:
     """The decision of least expected cost, from each stage's probabilities and price."""
     (first, first_price), (last, last_price) = stages[0], stages[-1]
-    branch = np.full(len(first), -1)
-    if band:
-        risk = first[:, list(band.classes)].sum(axis=1)
-        branch += (risk >= band.low).astype(int) + (risk.clip(max=1) > band.high)
+    branch = band.branch(first) if band else np.full(len(first), -1)
     probabilities = np.where((branch == 0)[:, None], last, first)
     price = np.where(branch == 0, last_price, first_price)
     return Predictions(probabilities, (probabilities @ matrix).argmin(axis=1), price, branch)

@@ -20,7 +20,7 @@ _REFITS = 3  # at each step, of the columns with the best score statistics
 _PER_COEFFICIENT = 0.75  # log-likelihood that each must earn; noise earns 0.5 on average
 _PATIENCE = 3  # steps without a gain
 _MOST_PRICED_FITS = 80
-_LEAST_STEP = 0.015  # between neighbours on the price front, as a share of what all columns gain
+_LEAST_STEP = 0.015  # between neighbours on the price front, as a share of what is gained in all, or is left
 _NEAR_COPY = 0.9  # a correlation at which the lasso may not take both columns
 _STAND_IN = 0.75  # of a column's gain
 
@@ -91,16 +91,21 @@ class Search:
 
         With `by_size`, sets compete only with others of their size.
         """
-        gained = max(map(self.value, seeds)) - self.value(self.known)
-        least, covers = max(0.5, _LEAST_STEP * gained), prices.covers(self.pool)
+        base, covers = self.value(self.known), prices.covers(self.pool)
+        gained = max(map(self.value, seeds)) - base
         front: list[tuple[tuple[float, int], float, Columns]] = []
         queue = [((prices.of(seed), len(seed)), -np.inf, seed, seed) for seed in [self.known, *seeds]]
         queue.sort()
         tried: set[Columns] = set()
 
+        def least(value: float) -> float:
+            return max(0.5, _LEAST_STEP * min(gained, -value))
+
         def beaten(spend: tuple[float, int], value: float) -> bool:
             return any(
-                own <= spend and value < best + least for own, best, _ in front if own[1] == spend[1] or not by_size
+                own <= spend and value < best + least(best)
+                for own, best, _ in front
+                if own[1] == spend[1] or not by_size
             )
 
         while queue:
@@ -112,7 +117,7 @@ class Search:
             if beaten(spend, value := self.value(columns, parent)):
                 continue
             front.append((spend, value, columns))
-            for move, change in self._moves(columns, covers, -np.inf if by_size else least):
+            for move, change in self._moves(columns, covers, -np.inf if by_size else least(value)):
                 if len(move) <= most + len(self.known) and move not in tried:
                     heappush(queue, ((prices.of(move), len(move)), -value - change, move, columns))
         found, front = sorted(front), []

@@ -43,7 +43,7 @@ def tried(nested: Nested) -> list[Candidate]:
     """The whole table's best candidate for each budget, each set of columns once."""
     whole = nested.comparisons[-1]
     best = [whole.candidates[whole.best_within(each.spend)] for each in whole.candidates]
-    return list({each.columns: each for each in sorted([whole.candidates[0], *best])}.values())
+    return list({each.columns: each for each in sorted(best)}.values())
 
 
 def for_budget(nested: Nested, candidate: Candidate) -> tuple[Predictions, list[set[int]]]:
@@ -52,14 +52,16 @@ def for_budget(nested: Nested, candidate: Candidate) -> tuple[Predictions, list[
     return found._replace(price=np.full(len(found.price), candidate.spend[0])), chosen
 
 
-def frontier_row(scorer: Scorer, names: Sequence[str], model: str, found: Predictions) -> dict[str, object]:
-    summary, price = scorer.summary(found.decided, found.price), scorer.mean(found.price)
+def frontier_row(
+    scorer: Scorer, names: Sequence[str], model: str, price: float, found: Predictions
+) -> dict[str, object]:
+    summary = scorer.summary(found.decided, found.price)
     return {
         "columns": tuple(names),
         "n_features": len(names),
         "model": model,
-        "price": float(f"{price:.12g}"),
-        "mistakes_per_100": summary["cost_per_100"] - 100 * price,
+        "price": price,
+        "mistakes_per_100": summary["cost_per_100"] - 100 * scorer.mean(found.price),
         **{name: summary[name] for name in ("cost_per_100", "cost_se", "sensitivity", "specificity")},
         "auc": scorer.auc(found.probabilities) if names else 0.5,
     }

@@ -1,6 +1,7 @@
 """Fit and calibrate models without the rows that they then score, and keep what other costs would leave as it is."""
 
 from collections.abc import Callable, Hashable
+from contextlib import suppress
 from hashlib import blake2b
 from math import ceil
 from threading import Lock
@@ -47,8 +48,9 @@ class Cache:
             return self._kept.get(key)
 
     def put(self, key: Hashable, value: Any) -> Any:
-        with self._lock:
-            return self._kept.setdefault(key, value)
+        with self._lock, suppress(ValueError):  # too large to keep
+            self._kept[key] = value
+        return value
 
     def __call__(self, key: Hashable, compute: Callable[[], Result]) -> Result:
         return self.put(key, compute()) if (found := self.get(key)) is None else found

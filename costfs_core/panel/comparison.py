@@ -72,7 +72,8 @@ class Comparison:
             self._mistakes = (expected + costs.matrix[inner.y].T) / 2
             self._own_mistakes = np.take_along_axis(self._mistakes, self._decided[:, None], axis=1)[:, 0]
             self._losses = (self._own_mistakes + np.array([[each.spend[0]] for each in candidates])) * self._weights
-        self._totals = self._losses.sum(axis=1)
+        # Of equals the first is best, whatever the rounding.
+        self._totals = self._losses.sum(axis=1) * (1 + 1e-6 * np.arange(len(candidates)))
 
     def calibration(self, place: int) -> Calibration:
         return self.inner.calibrations[place].at(self.costs.prevalence)
@@ -138,7 +139,7 @@ class Comparison:
             which, low, high = self._best_band(risk, savings)
             between = (low <= risk) & (risk <= high)
             losses = self._losses[first] - savings[which] * between
-            if losses.sum() < least and between.any() and not between.all():
+            if losses.sum() < least * (1 - 1e-6) and between.any() and not between.all():
                 least, found = losses.sum(), (losses, Plan(first, seconds[which], Band(self._banded, low, high)))
         return found
 
@@ -146,7 +147,7 @@ class Comparison:
         """The row of `savings`, and the two risks between which it adds up to the most."""
         order = np.argsort(risk)
         ordered, passed = risk[order], self.inner.weights[order].cumsum()  # each class sets as many edges
-        at = ordered[passed.searchsorted(np.linspace(0, passed[-1], _BAND_EDGES)[1:-1])]
+        at = ordered[passed.searchsorted(np.linspace(0, passed[-1], _BAND_EDGES)[1:-1] - 1e-9)]
         ends = np.unique([0, *ordered.searchsorted(at), *ordered.searchsorted(at, "right"), len(risk)])
         sums = np.pad(savings[:, order].cumsum(axis=1), ((0, 0), (1, 0)))[:, ends]
         gains = np.triu(sums[:, None] - sums[:, :, None], 1)

@@ -151,6 +151,6 @@ class Comparison:
         ends = np.unique([0, *ordered.searchsorted(at), *ordered.searchsorted(at, "right"), len(risk)])
         sums = np.pad(savings[:, order].cumsum(axis=1), ((0, 0), (1, 0)))[:, ends]
         gains = np.triu(sums[:, None] - sums[:, :, None], 1)
-        which, start, stop = np.unravel_index(gains.argmax(), gains.shape)
+        which, start, stop = np.argwhere(gains >= gains.max() * (1 - 1e-5))[0]
         edges = np.concatenate([[0], (ordered[1:] + ordered[:-1]) / 2, [1]])
         return int(which), float(edges[ends[start]]), float(edges[ends[stop]])

@@ -55,12 +55,10 @@ class Comparison:
     """Without prices the loss is the cost-weighted log loss, and with them the price plus the cost of mistakes."""
 
     def __init__(
-        self, candidates: list[Candidate], inner: InnerResults, costs: CostModel, prices: PriceList, case: int
+        self, candidates: list[Candidate], inner: InnerResults, costs: CostModel, prices: PriceList, banded: tuple[int, ...]
     ) -> None:
         self.candidates, self.inner, self.costs, self.prices = candidates, inner, costs, prices
-        classes = range(len(costs.matrix))
-        commonest = costs.prevalence.argmax()
-        self._banded = (case,) if len(classes) == 2 else tuple(each for each in classes if each != commonest)
+        self._banded = banded
         if not prices:
             self._losses = inner.log_losses(costs.expected_shares)
         else:
@@ -151,6 +149,6 @@ class Comparison:
         ends = np.unique([0, *ordered.searchsorted(at), *ordered.searchsorted(at, "right"), len(risk)])
         sums = np.pad(savings[:, order].cumsum(axis=1), ((0, 0), (1, 0)))[:, ends]
         gains = np.triu(sums[:, None] - sums[:, :, None], 1)
-        which, start, stop = np.argwhere(gains >= gains.max() * (1 - 1e-5))[0]
+        which, start, stop = np.unravel_index(gains.argmax(), gains.shape)
         edges = np.concatenate([[0], (ordered[1:] + ordered[:-1]) / 2, [1]])
         return int(which), float(edges[ends[start]]), float(edges[ends[stop]])

@@ -127,7 +127,9 @@ class Nested:
     def _comparison(self, index: int, costs: CostsLike) -> Comparison:
         dataset, candidates = self.runner.dataset, [candidate for candidate, _ in self._own(index)]
         model = cost_model(costs, dataset.classes, self.runner.shares(self._levels[index].split.train))
-        return Comparison(candidates, self._inner[index], model, self.request.prices, dataset.case)
+        # A band is on the risk of a case or, with more classes, of any but the commonest.
+        banded = (dataset.case,) if len(dataset.classes) == 2 else tuple(sorted(dataset.class_order[1:].tolist()))
+        return Comparison(candidates, self._inner[index], model, self.request.prices, banded)
 
 
 def _splits_of(levels: Iterable[_Level]) -> list[Split]:

@@ -4,6 +4,7 @@ from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
+import pandas as pd
 
 from costfs_core.costs.model import CostModel, CostsLike, cost_model
 from costfs_core.data.dataset import Dataset
@@ -57,7 +58,8 @@ class Scorer:
         Each training fold would choose the same, except near a tie. There a fold leans away from its test rows and
         always does worse (67 per 100 on two classes of 15), which would flatter every panel.
         """
-        return np.full(len(self.y), self.costs.blanket_costs.argmin())
+        order = pd.unique(np.append(self.y, range(len(self.costs.matrix))))  # so that names do not settle a tie
+        return np.full(len(self.y), order[self.costs.blanket_costs[order].argmin()])
 
     @property
     def averaged(self) -> list[int]:

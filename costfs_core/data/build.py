@@ -56,7 +56,7 @@ def build_dataset(table: pd.DataFrame, outcome: Outcome, columns: Columns) -> Da
         rows=rows,
         made_with=(outcome, replace(columns, blank_codes=(*columns.blank_codes, *encoded.plain_codes))),
         patients=None if roles.patient is None else encoded[roles.patient][rows],
-    ).canonical()
+    ).canonical(features.summary if values is features.values else None)
     dataset = with_rows_settled(dataset, encoded, columns)
     chosen = {*columns.include, *columns.known, *map(twin_name, columns.was_measured)}
     leaks = find_leaks(dataset.independent_rows(stream(0, "leaks")), chosen)

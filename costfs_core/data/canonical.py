@@ -13,7 +13,7 @@ _SETTLING = 8  # columns that mostly tell all rows apart
 
 
 class CanonicalOrder:
-    """`summary` is what the kernel `summarise` makes of `values`."""
+    """`summary` is the `summary_of` the `values`."""
 
     def __init__(
         self, values: np.ndarray, names: pa.Array, nominal: np.ndarray, summary: np.ndarray, y: np.ndarray

@@ -48,14 +48,14 @@ def likely_blank_codes(encoded: Encoded) -> dict[float, dict[str, int]]:
 
 
 def _codes(encoded: Encoded, zeros: bool) -> Iterator[_Code]:
-    low, high = np.fmin.reduce(encoded.values, axis=1), np.fmax.reduce(encoded.values, axis=1)
+    low, high = encoded.summary.T[:2]
     numeric = _numeric(encoded)
     wide = numeric.sum() > _WIDE
     ends_low = np.isin(low, _LOW)
     signed_table = wide and ((low < 0) & ~ends_low).sum() > numeric.sum() / 4
-    at_an_end = (
-        np.isin(high, _HIGH) | (ends_low & (low < -9 if signed_table else True)) | (zeros and not wide and low == 0)
-    )
+    if signed_table:
+        ends_low &= np.isin(-low, _NINES[1:])
+    at_an_end = np.isin(high, _NINES[1:] if wide else _HIGH) | ends_low | (zeros and not wide and low == 0)
     for index in np.flatnonzero(numeric & at_an_end).tolist():
         cells = encoded.values[index]
         values, counts = np.unique(cells[~np.isnan(cells)], return_counts=True)
@@ -102,7 +102,7 @@ def likely_category_codes(encoded: Encoded) -> list[str]:
 
 def likely_day_numbers(encoded: Encoded) -> list[str]:
     """Columns of ten or more whole numbers that all could be recent days."""
-    low, high = np.fmin.reduce(encoded.values, axis=1), np.fmax.reduce(encoded.values, axis=1)
+    low, high = encoded.summary.T[:2]
     recent = _numeric(encoded) & (_RECENT_DAYS[0] < low) & (low < high) & (high < _RECENT_DAYS[1])
     known = {encoded.names[index]: encoded.known(encoded.names[index]) for index in np.flatnonzero(recent)}
     return [name for name, days in known.items() if len(days) >= 10 and (days % 1 == 0).all()]

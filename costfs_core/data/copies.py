@@ -8,7 +8,7 @@ from pandas.util import hash_array
 
 from costfs_core.data.dataset import Dataset
 
-_MOST_COLUMNS = 64
+_MOST_COLUMNS, _MOST_LEFT_OUT = 64, 8
 _RARITIES = (0.3, 0.03, 1e-3, 1e-6)  # how many twins chance would give a row
 _MOST_BY_CHANCE = 0.2  # of the twins that are taken for copies
 _LUCK = 1e-3  # cubed for a twin or two, where the estimates of dependence have nothing to go by
@@ -83,14 +83,15 @@ class _Cells:
         """Related columns give more twins. But they also give rows that differ in just one column, or in class."""
         others = len(self.prints) - len(own)
         estimates = [_company(self.prints)[own] * len(own) / max(1, others)]
-        for place, share in enumerate(shares):
-            near = _company(self.prints[own] - self._hashed(place)[own])
+        for place in np.argsort(np.mean(shares, axis=1), kind="stable")[:_MOST_LEFT_OUT].tolist():
+            share = shares[place]
+            near = _company(self.prints[own] - self._hashed(place, own))
             estimates.append(near * np.divide(share, 1 - share, out=np.zeros(len(own)), where=share < 0.75))
         return estimates
 
-    def _hashed(self, place: int) -> np.ndarray:
+    def _hashed(self, place: int, rows: np.ndarray | slice = slice(None)) -> np.ndarray:
         codes = self.codes[place]
-        return hash_array(np.arange(codes.max() + 1) + (place << 32))[codes]
+        return hash_array(np.arange(codes.max() + 1) + (place << 32))[codes[rows]]
 
 
 def _company(keys: np.ndarray) -> np.ndarray:

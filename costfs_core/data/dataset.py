@@ -13,7 +13,7 @@ from costfs_core._base.messages import Notice
 from costfs_core._base.parallel import even_spans, in_parallel
 from costfs_core.data.canonical import CanonicalOrder
 from costfs_core.data.design import Design
-from costfs_core.data.kernels import gather, summarise
+from costfs_core.data.kernels import gather, summary_of
 from costfs_core.data.response import Response
 from costfs_core.data.roles import Roles
 from costfs_core.data.sites import Covariate
@@ -96,8 +96,7 @@ class Dataset:
 
     @cached_property
     def _summary(self) -> np.ndarray:
-        summarise(read_only(self.values), summary := np.empty((len(self.values), 4)))
-        return summary
+        return summary_of(self.values)
 
     @property
     def extremes(self) -> tuple[np.ndarray, np.ndarray]:
@@ -120,15 +119,19 @@ class Dataset:
         cells = np.column_stack([*self.extremes, self.values[:, :2]])
         return np.flatnonzero(~(cells > np.floor(cells)).any(axis=1))
 
-    def canonical(self) -> "Dataset":
-        """In an order that rests on the values alone. Seeded draws start from it."""
-        order = CanonicalOrder(self.values, self.names, self.nominal, self._summary, self.y)
+    def canonical(self, summary: np.ndarray | None = None) -> "Dataset":
+        """In an order that rests on the values alone. Seeded draws start from it.
+
+        Their `summary_of`, if it is at hand, spares a pass over the cells.
+        """
+        summary = self._summary if summary is None else summary
+        order = CanonicalOrder(self.values, self.names, self.nominal, summary, self.y)
         follow_up = self.response.follow_up
         last = [] if follow_up is None else [follow_up.time, follow_up.event]
         last += [np.nan_to_num(site.values) for site in self.sites if not site.nominal]
         last += [] if self.patients is None else [self.patients]
         result = self._gathered(order.columns, order.rows(self.response.values, last))
-        vars(result)["_summary"] = self._summary[order.columns]  # spares a pass over the cells
+        vars(result)["_summary"] = summary[order.columns]
         return result
 
     def take(self, rows: np.ndarray) -> "Dataset":

@@ -11,10 +11,9 @@ from pandas.api.types import infer_dtype
 
 from costfs_core._base.labels import label_text
 from costfs_core._base.messages import InputError, Notice, counted, listed
-from costfs_core._base.parallel import even_spans, in_parallel
 from costfs_core.data.blocks import as_floats, dtype_kinds
 from costfs_core.data.categories import categories
-from costfs_core.data.kernels import any_beyond
+from costfs_core.data.kernels import summary_of
 from costfs_core.data.names import require_columns
 from costfs_core.data.texts import as_in_a_file, needs_reading
 from costfs_core.reading import parse_numbers
@@ -43,6 +42,10 @@ class Encoded:
     @cached_property
     def position(self) -> dict[str, int]:
         return dict(zip(self.names, range(len(self.names)), strict=True))
+
+    @cached_property
+    def summary(self) -> np.ndarray:
+        return summary_of(self.values)
 
     def __getitem__(self, name: str) -> np.ndarray:
         return self.values[self.position[name]]
@@ -77,10 +80,10 @@ def encode_places(table: pd.DataFrame, places: np.ndarray, own_names: pa.Array, 
     numbers = as_floats(table, places[plain])
     flags = np.flatnonzero(kinds == "b").tolist()
     levels: dict[str, tuple[str, ...]] = {own_names[index].as_py(): ("False", "True") for index in flags}
-    pieces = [numbers[slice(*span)].ravel() for span in even_spans(len(numbers), numbers.size / 2)]
-    huge = any(in_parallel(lambda piece: any_beyond(piece, float(_LARGEST_EXACT)), pieces))
+    as_they_are = Encoded(own_names, numbers, levels)
+    huge = bool((np.abs(as_they_are.summary[:, :2]) > _LARGEST_EXACT).any())
     if plain.all() and not (huge or columns.nominal or columns.numeric or columns.blank_codes):
-        return Encoded(own_names, numbers, levels)
+        return as_they_are
 
     names = own_names.to_pylist()
     values = np.zeros((len(names), len(table)))

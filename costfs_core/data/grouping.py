@@ -47,7 +47,7 @@ def find_grouping(dataset: Dataset, table: Encoded, spare: list[str], ranked_by_
     if len(dataset.y) < 2 * FEWEST_GROUPS:
         return Grouping()
     comparison = Comparison(dataset)
-    likely = [each for each in _candidates(comparison, table, spare) if each.resemblance.z >= _Z_OF_A_TRAIT]
+    likely = [each for each in _candidates(comparison, table, spare) if _is_likely(each)]
     likely.sort(key=lambda each: (-round(each.resemblance.in_columns, 1), not _is_numbering(each), -each.resemblance.z))
     maybe, found = None, []
     for candidate in likely[:_MOST_REFINED]:
@@ -57,8 +57,7 @@ def find_grouping(dataset: Dataset, table: Encoded, spare: list[str], ranked_by_
         if is_id and candidate.resemblance.z >= _Z_OF_A_NUMBER:
             if _is_sure(candidate, 0 if splits else len(traits)):
                 return Grouping(candidate.values, patient=candidate.name)
-            _, in_columns, in_outcome, size = candidate.resemblance
-            if size <= MOST_VISITS and max(in_columns, in_outcome) >= 0.1 and not hints.names_a_crowd(candidate.name):
+            if candidate.resemblance.size <= MOST_VISITS and not hints.names_a_crowd(candidate.name):
                 maybe = maybe or candidate.name
         elif candidate.place and not candidate.labels and not hints.names_a_crowd(candidate.name):
             found += _by_traits(dataset, candidate, traits, resemblance)
@@ -66,6 +65,12 @@ def find_grouping(dataset: Dataset, table: Encoded, spare: list[str], ranked_by_
         return min(found, key=lambda grouping: len(np.unique(np.asarray(grouping.keys), equal_nan=False)))
     dependent = any(map(_is_too_coarse, likely)) or plainly_dependent(comparison)
     return Grouping(maybe_patient=maybe, dependent=dependent)
+
+
+def _is_likely(candidate: _Candidate) -> bool:
+    """Two summaries of one signal agree by the pair as traits do, so a faint resemblance needs a trait's name."""
+    z, in_columns, in_outcome, _ = candidate.resemblance
+    return z >= _Z_OF_A_TRAIT and (max(2 * in_columns, in_outcome) >= 0.2 or hints.names_a_trait(candidate.name))
 
 
 def _candidates(comparison: Comparison, table: Encoded, spare: list[str]) -> Iterator[_Candidate]:
@@ -83,7 +88,8 @@ def _repeating(comparison: Comparison) -> np.ndarray:
     dataset, rows = comparison.dataset, comparison.sample
     columns = np.flatnonzero(dataset.varies)
     if len(columns) > _WIDE:
-        columns, rows = np.intersect1d(columns, dataset.whole_numbered), rows[:: len(rows) // _WIDE + 1]
+        columns = dataset.whole_numbered[dataset.extremes[0][dataset.whole_numbered] >= 0]
+        rows = rows[:: len(rows) // _WIDE + 1]
     ordered = np.sort(
         dataset.values[columns].take(rows, axis=1)
         if len(rows) == len(dataset.y)
@@ -143,9 +149,8 @@ def _by_traits(dataset: Dataset, seed: _Candidate, traits: list[int], resemblanc
     size, (in_columns, in_outcome) = sizes @ sizes / len(keys), resemblance
     if any(map(hints.names_a_trait, names)):
         alike = in_columns >= 0.4 or (size <= 1.5 * _FEW_VISITS and max(2 * in_columns, in_outcome) >= 0.25)
-    else:  # two summaries of one signal also agree by the pair, though neither makes rows alike by itself
-        alone = max(2 * seed.resemblance.in_columns, seed.resemblance.in_outcome) >= 0.25
-        alike = alone and (in_columns >= 0.4 or (size <= _FEW_VISITS and max(2 * in_columns, in_outcome) >= 0.5))
+    else:
+        alike = in_columns >= 0.4 or (size <= _FEW_VISITS and max(2 * in_columns, in_outcome) >= 0.5)
     backed = seed.resemblance.z >= _Z_OF_A_NUMBER or traits
     if not (alike and backed and len(sizes) <= (1 - _LEAST_REPEATED) * len(keys)):
         return []

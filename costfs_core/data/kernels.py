@@ -2,17 +2,10 @@
 
 import numpy as np
 
-from costfs_core._base.kernel import kernel
+from costfs_core._base.kernel import kernel, read_only
+from costfs_core._base.parallel import even_spans, in_parallel
 
 _STEPS = 2**28 + 0.37  # no usual share of the range falls on a step
-
-
-@kernel
-def any_beyond(values: np.ndarray, limit: float) -> bool:
-    found = False
-    for at in range(len(values)):
-        found |= abs(values[at]) > limit
-    return found
 
 
 @kernel
@@ -23,12 +16,19 @@ def gather(values: np.ndarray, features: np.ndarray, rows: np.ndarray, result: n
             cells[row] = source[rows[row]]
 
 
-@kernel
-def summarise(values: np.ndarray, result: np.ndarray) -> None:
-    """Put in `result` (columns, 4) each column's lowest and highest known value, its number of blanks, and its lean.
+def summary_of(values: np.ndarray) -> np.ndarray:
+    """(columns, 4): each column's lowest and highest known value, its number of blanks, and its lean.
 
     The lean adds up each value's distance from the middle of the range in whole steps, so it is exact in any order.
     """
+    cells, result = read_only(values), np.empty((len(values), 4))
+    parts = [slice(*span) for span in even_spans(len(values), values.size)]
+    list(in_parallel(lambda part: _summarise(cells[part], result[part]), parts))
+    return result
+
+
+@kernel
+def _summarise(values: np.ndarray, result: np.ndarray) -> None:
     for column, cells in enumerate(values):
         low, high, blanks = np.inf, -np.inf, 0
         for row in range(len(cells)):

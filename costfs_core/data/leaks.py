@@ -61,17 +61,15 @@ def _mostly(holds: np.ndarray) -> np.ndarray:
 
 def _recodings(dataset: Dataset, glance: np.ndarray) -> Iterator[Leak]:
     """A few codes that give the class, such as a stage; or that the class gives, such as “died” beside causes."""
-    apart = _mostly(glance != np.roll(glance, 1, axis=0)).any(axis=0)
-    even = _mostly(glance[:, 1:] == glance[:, :-1]).any(axis=0) & (glance != glance[0, 0]).any(axis=(0, 1))
-    coded = np.zeros(len(apart), dtype=bool)
-    coded[dataset.whole_numbered] = True
-    low, high = dataset.extremes
-    ordered = np.sort(
-        glance[..., suspects := np.flatnonzero(apart & coded & ~even)].reshape(glance[..., 0].size, -1), axis=0
-    )
-    few = (high[suspects] / 2 - low[suspects] / 2 < 50) | ((ordered[1:] == ordered[:-1]).mean(axis=0) >= 0.4)
+    even = _mostly(glance[:, 1:] == glance[:, :-1]).any(axis=0)
+    suspects = np.union1d(dataset.whole_numbered, np.flatnonzero(even))
+    seen, (low, high) = glance[..., suspects], dataset.extremes
+    shared = np.count_nonzero((seen[:, :, None] == np.roll(seen, 1, axis=0)[:, None]).any(axis=2), axis=1)
+    suspects = suspects[(shared <= 1).any(axis=0) & (low < high)[suspects]]
+    ordered = np.sort(dataset.values[suspects[:, None], np.arange(0, len(dataset.y), len(dataset.y) // 64 + 1)])
+    few = np.count_nonzero(ordered[:, 1:] > ordered[:, :-1], axis=1) < min(_MOST_CODES, ordered.shape[1] / 2)
     rows, classes = len(dataset.y), len(dataset.classes)
-    for column in {*np.flatnonzero(apart & even).tolist(), *suspects[few].tolist()}:
+    for column in suspects[few | even[suspects]].tolist():
         distinct, codes, sizes = np.unique(dataset.values[column], return_inverse=True, return_counts=True)
         if len(distinct) > _MOST_CODES:  # such as the days until death, with 0 for the living
             codes = (codes == sizes.argmax()).astype(int)

@@ -55,7 +55,12 @@ class Comparison:
     """Without prices the loss is the cost-weighted log loss, and with them the price plus the cost of mistakes."""
 
     def __init__(
-        self, candidates: list[Candidate], inner: InnerResults, costs: CostModel, prices: PriceList, banded: tuple[int, ...]
+        self,
+        candidates: list[Candidate],
+        inner: InnerResults,
+        costs: CostModel,
+        prices: PriceList,
+        banded: tuple[int, ...],
     ) -> None:
         self.candidates, self.inner, self.costs, self.prices = candidates, inner, costs, prices
         self._banded = banded

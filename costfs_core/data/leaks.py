@@ -66,8 +66,11 @@ def _recodings(dataset: Dataset, glance: np.ndarray) -> Iterator[Leak]:
     seen, (low, high) = glance[..., suspects], dataset.extremes
     shared = np.count_nonzero((seen[:, :, None] == np.roll(seen, 1, axis=0)[:, None]).any(axis=2), axis=1)
     suspects = suspects[(shared <= 1).any(axis=0) & (low < high)[suspects]]
-    ordered = np.sort(dataset.values[suspects[:, None], np.arange(0, len(dataset.y), len(dataset.y) // 64 + 1)])
-    few = np.count_nonzero(ordered[:, 1:] > ordered[:, :-1], axis=1) < min(_MOST_CODES, ordered.shape[1] / 2)
+    some = np.arange(0, len(dataset.y), len(dataset.y) // 64 + 1)
+    order = np.argsort(cells := dataset.values[suspects[:, None], some], kind="stable")
+    ordered, other_class = np.take_along_axis(cells, order, 1), np.diff(dataset.y[some][order]) != 0
+    rises, shared = ordered[:, 1:] > ordered[:, :-1], (ordered[:, 1:] == ordered[:, :-1]) & other_class
+    few = (rises.sum(axis=1) < min(_MOST_CODES, len(some) / 2)) & (shared.sum(axis=1) <= 2)
     rows, classes = len(dataset.y), len(dataset.classes)
     for column in suspects[few | even[suspects]].tolist():
         distinct, codes, sizes = np.unique(dataset.values[column], return_inverse=True, return_counts=True)

@@ -3,6 +3,7 @@
 import streamlit as st
 
 from costfs_core._base import InputError, counted
+from costfs_core.charts import follow_up_chart
 from costfs_core.examples import COST_NOTE
 from costfs_core.findings import NUMBERS_HAVE_NO_COSTS, outcome_sentence
 from costfs_core.settings import Columns
@@ -10,6 +11,7 @@ from pages.runtime import state
 from pages.views.data.classes import regroup_classes
 from pages.views.data.column_table import column_table
 from pages.views.data.opening import open_something, reading_choices
+from pages.widgets.charts import show_chart
 from pages.widgets.layout import page_file
 from pages.widgets.outcome import choose_outcome, show_outcome_error
 from pages.widgets.questions import ask_questions, survey
@@ -59,6 +61,9 @@ else:
                 "If it is not the one that you must not miss, choose another above."
             )
         show_notices(notice for notice in dataset.notices if notice not in source.notices)
+    if dataset.response.follow_up:
+        with st.container(width=640):
+            show_chart(follow_up_chart(dataset), "The share with the event by each time, and the numbers at risk")
 regroup_classes(columns)
 
 ask_questions()

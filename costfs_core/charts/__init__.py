@@ -3,6 +3,7 @@
 from costfs_core.charts.adjusted import adjusted_chart
 from costfs_core.charts.diagnostics import agreement_chart, stability_chart
 from costfs_core.charts.explanation import distribution_chart, partner_chart, shuffles_chart
+from costfs_core.charts.follow_up import follow_up_chart
 from costfs_core.charts.panel import PICKED_PANEL, evidence_charts, frontier_chart
 from costfs_core.charts.ranking import PICKED, TOP, bar_spec, bar_table, ranking_chart
 from costfs_core.charts.validation import measures_chart
@@ -18,6 +19,7 @@ __all__ = [
     "bar_table",
     "distribution_chart",
     "evidence_charts",
+    "follow_up_chart",
     "frontier_chart",
     "measures_chart",
     "partner_chart",

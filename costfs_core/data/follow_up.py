@@ -27,6 +27,9 @@ class KaplanMeier(NamedTuple):
     def event_free_at(self, time: np.ndarray | float) -> np.ndarray:
         return np.append(1, self.event_free)[np.searchsorted(self.times, time, side="right")]
 
+    def at_risk_at(self, time: np.ndarray) -> np.ndarray:
+        return np.append(self.at_risk, 0)[np.searchsorted(self.times, time)]
+
     def followed_until(self, time: np.ndarray | float) -> np.ndarray:
         return np.append(1, self.followed)[np.searchsorted(self.times, time)]
 

@@ -121,6 +121,19 @@ EXAMPLES = {
             ),
         ),
     ),
+    "cirrhosis": Example(
+        file="cirrhosis.csv",
+        title="Biliary cirrhosis, with follow-up",
+        story="Which findings at entry foretell death within five years, when not everyone was followed that long?",
+        credit="E. Dickson, P. Grambsch, T. Fleming, L. Fisher and A. Langworthy (1989), Mayo Clinic; UCI Machine "
+        "Learning Repository, CC BY 4.0.",
+        settings=Settings(
+            outcome=Outcome(
+                column="Status", order=("alive", "died"), case="died", time="Days followed", horizon=1826.0
+            ),
+            costs=miss_costs("alive", "died", 3.0),
+        ),
+    ),
     "heart": Example(
         file="heart.csv",
         title="Heart disease in five grades",

@@ -1,13 +1,15 @@
 """The data in summary: counts, and every decision made on the way from the file. Never a row."""
 
 from collections.abc import Iterator
+from functools import partial
 
 import pandas as pd
 
 from costfs_core._base.digits import percent
 from costfs_core._base.messages import counted, listed
 from costfs_core.analyses import Results
-from costfs_core.report.blocks import Block, Heading, Points, Table
+from costfs_core.charts.follow_up import follow_up_chart
+from costfs_core.report.blocks import Block, Figure, Heading, Points, Table
 from costfs_core.settings import Settings
 
 _NAMED = 50  # columns in a sentence; the settings file has them all
@@ -28,6 +30,8 @@ def data_section(results: Results) -> Iterator[Block]:
         shares["In your practice"] = map(percent, results.study.cost_model(results.settings.costs).prevalence)
     if not dataset.response.is_numeric:
         yield Table(pd.DataFrame({heading: list(cells) for heading, cells in shares.items()}))
+    if dataset.response.follow_up:
+        yield Figure("follow-up", "Follow-up", partial(follow_up_chart, dataset))
     yield Heading("Reading decisions and exclusions")
     said = dict.fromkeys([*source.notices, *results.study.notices_about(results.ranking.measure.unique())])
     notices = [notice.text for notice in said]  # `str` would quote cells

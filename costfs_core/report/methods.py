@@ -99,6 +99,13 @@ def _ranking_method(results: Results, cite: Cite) -> Iterator[str]:
         f"({kind}; {counted(len(dataset.y), 'row')}{visits}), using CostFS "
         f"{__version__} with seed {parameters.seed}."
     )
+    if follow_up := dataset.response.follow_up:
+        yield (
+            f"The outcome was the event {follow_up.within}. A patient censored earlier, at time s, counted as a case "
+            "with weight 1 − S(horizon) / S(s) by the Kaplan–Meier estimate, or was drawn as one with that probability "
+            "where a measure needs whole classes. Held-out figures used inverse-probability-of-censoring weights. "
+            "Censoring was taken to be independent of the event, and competing events were not modelled."
+        )
     if dataset.known:
         yield f"The columns taken as known were {listed(dataset.known, len(dataset.known))}."
     if not dataset.response.is_numeric:

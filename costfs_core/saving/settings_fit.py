@@ -37,6 +37,9 @@ def fit_settings(settings: Settings, table: pd.DataFrame) -> Fit:
     names = set(column_names(table))
     fitted = replace(settings, columns=_fitting_columns(settings.columns, names, misfits))
     fitted = _with_fitting_panel(fitted, names, misfits)
+    if isinstance(time := settings.outcome.time, str) and time not in names:
+        misfits.append(f"The table has no column {listed([time])} of follow-up time.")
+        fitted = replace(fitted, outcome=replace(fitted.outcome, time=Outcome.time, horizon=None))
     try:
         response = build_response(table, fitted.outcome, fitted.columns)
     except InputError as error:

@@ -1,11 +1,12 @@
 """Choose the outcome, the class to catch, and where to split an outcome that is a measurement."""
 
+from contextlib import suppress
 from dataclasses import replace
 
 import streamlit as st
 
 from costfs_core._base import InputError, label_text
-from costfs_core.data import ContinuousOutcomeError, build_response, likely_outcomes
+from costfs_core.data import ContinuousOutcomeError, Response, build_dataset, build_response, likely_outcomes
 from costfs_core.reading import parse_number
 from costfs_core.settings import Outcome
 from pages.runtime import state
@@ -18,7 +19,7 @@ WIDTH = 190
 
 def choose_outcome() -> None:
     """Draw the menus into the caller's container. If the outcome is unusable, `state.dataset` says why."""
-    table, outcome, columns = state.source().table, state.settings().outcome, state.settings().columns
+    table, outcome = state.source().table, state.settings().outcome
     # A wide table offers its likely outcomes and takes any name.
     likely = state.of_table("likely outcomes", likely_outcomes, LONGEST_MENU)
     names = list(dict.fromkeys(filter(None, [*likely, outcome.column])))
@@ -31,10 +32,7 @@ def choose_outcome() -> None:
         width=WIDTH,
         **state.bound("outcome", outcome.column, take_column),
     )
-    try:
-        response = state.of_table("response", build_response, outcome, columns)
-    except InputError:
-        response = None
+    response = _present_response()
     if outcome.split_at is not None or (response and response.is_numeric):
         at = "" if outcome.split_at is None else label_text(outcome.split_at)
         st.text_input("Split at", placeholder="Not split", width=WIDTH // 2, **state.bound("split", at, _take_split))
@@ -46,7 +44,21 @@ def choose_outcome() -> None:
             help="A row of this class is a case. Deciding it wrongly is a false alarm.",
             **state.bound("case", response.classes[response.case], _take_case),
         )
+    follow_up = response and response.follow_up
+    if follow_up or outcome.horizon is not None:
+        horizon = label_text(follow_up.horizon if follow_up else outcome.horizon)
+        meaning = "The outcome is the event by this follow-up time. The Data page has the curve to choose it by."
+        st.text_input("Horizon", width=WIDTH // 2, help=meaning, **state.bound("horizon", horizon, _take_horizon))
     show_refusal("split")
+
+
+def _present_response() -> Response | None:
+    """The dataset's, which also knows the follow-up; or else as much as the outcome alone gives."""
+    with suppress(InputError):
+        return state.dataset().response
+    with suppress(InputError):
+        return state.of_table("response", build_response, state.settings().outcome, state.settings().columns)
+    return None
 
 
 def show_outcome_error(error: InputError) -> None:
@@ -72,6 +84,20 @@ def take_column(column: str | None) -> None:
         outcome=analysis.other_outcomes.get(column or "", Outcome(column=column)),
         columns=replace(columns, known=tuple(name for name in columns.known if name != column)),
     )
+
+
+def take_time(column: str | bool) -> None:
+    """Raises InputError, and changes nothing, if the column cannot be follow-up time."""
+    settings = state.settings()
+    outcome = replace(settings.outcome, time=column, horizon=None)
+    if column:
+        build_dataset(state.source().table, outcome, settings.columns)
+    state.change(outcome=outcome)
+
+
+@refusable("split")
+def _take_horizon(text: str) -> None:
+    state.change(outcome=replace(state.settings().outcome, horizon=parse_number(text) if text.strip() else None))
 
 
 def _take_case(case: str) -> None:

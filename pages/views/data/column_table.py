@@ -14,6 +14,7 @@ from costfs_core.data import (
     OUTCOME,
     PATIENT,
     RANKED,
+    TIME,
     Survey,
     with_blank_codes,
     with_role,
@@ -23,7 +24,7 @@ from costfs_core.reading import parse_number
 from costfs_core.settings import Columns
 from pages.runtime import state
 from pages.widgets.input_grid import GridColumn, input_grid
-from pages.widgets.outcome import take_column
+from pages.widgets.outcome import take_column, take_time
 from pages.widgets.pasting import Cells
 from pages.widgets.questions import survey as present_survey
 from pages.widgets.refusals import refusable, show_refusal
@@ -33,7 +34,7 @@ PREVIEW_ROWS = 100
 
 _FIELDS = {
     "type": GridColumn("Type", options=[NUMBERS, CATEGORIES, DATES]),
-    "role": GridColumn("Role", options=[RANKED, LEFT_OUT, PATIENT, OUTCOME]),
+    "role": GridColumn("Role", options=[RANKED, LEFT_OUT, PATIENT, TIME, OUTCOME]),
     "blanks": GridColumn("Blank", editable=False),
     "blank_codes": GridColumn("Codes for blank", help="Numbers that mean “not known”, such as 999; -9"),
     "distribution": GridColumn("Distribution", editable=False),
@@ -140,7 +141,11 @@ def _edit(survey: Survey, name: str, field: str, value: str) -> None:
         take_column(name)
     elif name == survey.outcome:
         raise InputError(f"“{name}” is the outcome. Choose another outcome first.")
+    elif value == TIME:
+        take_time(name)
     elif field == "role":
+        if name in (survey.roles.time, state.settings().outcome.time):
+            take_time(False)
         _commit(lambda columns: with_role(columns, [name], value, survey.roles.patient))
     else:
         _commit(lambda columns: with_type(columns, [name], value))

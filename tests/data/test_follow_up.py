@@ -1,0 +1,105 @@
+"""The event by a horizon."""
+
+from dataclasses import replace
+
+import numpy as np
+import pandas as pd
+import pytest
+from scipy.stats import CensoredData, ecdf
+
+import costfs_core as cf
+from benchmarks.follow_up import HORIZON, followed_table, marked
+from costfs_core._run.cli import main
+from costfs_core.examples import EXAMPLES
+
+
+@pytest.fixture
+def table():
+    return followed_table(np.random.default_rng(0), effect=0.6)
+
+
+def kaplan_meier(time, event, horizon):
+    return float(ecdf(CensoredData.right_censored(time, ~np.asarray(event))).cdf.evaluate(horizon))
+
+
+@pytest.mark.parametrize("unit", [1, 100])  # in hundreds of days, nearly every time is tied
+def test_shares_and_weights_are_kaplan_meiers(table, unit):
+    table["days"] = np.ceil(table.days / unit)
+    horizon = HORIZON // unit
+    dataset = cf.Study(table, "died", time="days", horizon=horizon).dataset
+    share, weights = kaplan_meier(table.days, table.died, horizon), dataset.response.censoring_weights
+    assert dataset.shares[dataset.case] == pytest.approx(share)
+    assert np.average(dataset.y == dataset.case, weights=weights) == pytest.approx(share)
+    assert abs(dataset.class_counts[dataset.case] - share * len(table)) <= 0.5
+    assert "days" not in dataset.features
+
+
+def test_a_patient_with_many_visits_counts_once_in_the_curve(table):
+    visits = table.loc[table.index.repeat(np.where(table.died, 1, 4))].reset_index(names="patient_id")
+    visits["noise 0"] = np.random.default_rng(1).normal(size=len(visits))
+    ranked = cf.Study(visits, "died", time="days", horizon=HORIZON).ranked
+    assert len(ranked.y) == len(table)
+    assert ranked.shares[ranked.case] == pytest.approx(kaplan_meier(table.days, table.died, HORIZON))
+
+
+def test_a_column_tied_only_to_the_length_of_follow_up_is_unrelated(table):
+    tables = [followed_table(np.random.default_rng(seed), rows=1_000) for seed in range(20)]
+    assert sum(bool(marked(each, [], seed)) for seed, each in enumerate(tables)) <= 3
+    as_flagged = cf.Study(tables[0], "died", time=False).rank()
+    assert "drifting" in set(as_flagged.feature[as_flagged.above_noise])
+    assert marked(table, [], 0) >= {"marker"}
+
+
+def test_order_and_units_change_nothing(table):
+    other = table.sample(frac=1, random_state=1).iloc[:, ::-1].assign(days=lambda rows: rows.days / 8)
+    first, second = (cf.Study(each, "died").rank(["mdl_paired", "cost_saved", "pearson"]) for each in (table, other))
+    pd.testing.assert_frame_equal(first, second)
+
+
+@pytest.mark.parametrize("labels", [(0, 1), (1, 2), ("alive", "dead"), ("censored", "relapse")])
+def test_the_event_need_not_be_the_rarer_class(labels):
+    table = followed_table(np.random.default_rng(0), typical=400)
+    study = cf.Study(
+        table.assign(status=np.take(labels, table.pop("died") * 1)).rename(columns={"days": "futime"}), "status"
+    )
+    assert study.dataset.classes[study.dataset.case] == str(labels[1])
+    assert any("“futime” is follow-up time" in notice.text and notice.caution for notice in study.notices)
+
+
+@pytest.mark.parametrize("outcome", ["smoker", "died by day 30"])
+def test_follow_up_time_is_only_left_out_for_another_outcome(table, outcome):
+    table = table.rename(columns={"days": "futime"}).assign(**{outcome: table.age > 0})
+    dataset = cf.Study(table, outcome).dataset
+    assert dataset.response.follow_up is None and "futime" not in dataset.features
+
+
+@pytest.mark.parametrize(
+    ("change", "options", "message"),
+    [
+        ({"days": lambda rows: rows.days - 100}, {}, "is negative in"),
+        ({}, {"horizon": 5_000}, "beyond the data"),
+        ({}, {"horizon": float("nan")}, "above 0"),
+        ({"days": lambda rows: rows.days + 50}, {"horizon": 10}, "Nobody is"),
+        ({}, {"time": False, "horizon": 365}, "needs a column of follow-up time"),
+        ({}, {"time": "dais"}, "Did you mean “days”"),
+        ({}, {"known": ["days"]}, "both follow-up time and known"),
+        ({}, {"case": False}, "its absence"),
+        ({"days": lambda rows: rows.days.where(rows.died)}, {}, "blank for every row of “False”"),
+        ({"died": lambda rows: rows.index % 3}, {}, "competing events are not modelled"),
+    ],
+)
+def test_refusals(table, change, options, message):
+    with pytest.raises(cf.InputError, match=message):
+        cf.Study(table.assign(**change), "died", **{"time": "days"} | options)
+
+
+def test_the_command_the_settings_file_and_the_report_agree(capsys):
+    example = EXAMPLES["cirrhosis"]
+    source = cf.read_source(example.path)
+    settings = replace(example.settings, costs=cf.Costs())
+    results = cf.analyse(source, cf.read_settings(cf.settings_json(settings)).settings)
+    assert main(["rank", str(example.path), "--target", "Status", "--time", "Days followed", "--horizon", "1826"]) == 0
+    printed = capsys.readouterr()
+    assert printed.out.splitlines()[1].startswith(f"mdl_paired,Bilirubin,1,{results.ranking.score[0]:.6f}"[:-1])
+    for said in (printed.err, cf.report_html(results)):
+        assert "“died” within 1826 days: 30% by Kaplan–Meier" in said and "Competing events are not modelled" in said

@@ -8,13 +8,14 @@ import pandas as pd
 
 from costfs_core import validation
 from costfs_core._base.kept import Kept
-from costfs_core._base.messages import InputError, Progress
+from costfs_core._base.messages import InputError, Notice, Progress
 from costfs_core.costs.charges import charges_among
 from costfs_core.costs.model import cost_table, prevalence_table
 from costfs_core.data.column_check import Question, questions
 from costfs_core.data.survey import Survey
 from costfs_core.diagnostics.adjusted import marked_effects
 from costfs_core.diagnostics.stability import Stability, stability
+from costfs_core.findings import caution_table, cautions
 from costfs_core.measures.registry import MEASURES
 from costfs_core.panel import Evaluation, Panel, build_panel, wording
 from costfs_core.panel.sheets import panel_tables
@@ -162,11 +163,19 @@ class Results:
             found.pop("two_stages", None)
         return found
 
+    @property
+    def cautions(self) -> list[str]:
+        """What puts any of these results in doubt, or was decided about their rows and columns."""
+        further = (notice for name in ANALYSES for notice in getattr(getattr(self, name), "notices", ()))
+        others = [*self.source.notices, *(notice for notice in further if isinstance(notice, Notice))]
+        return cautions(self.study, self.ranking.measure.unique().tolist(), others, self.questions)
+
     def tables(self) -> dict[str, pd.DataFrame]:
         """Every table in full and unrounded, by the name of its file or sheet."""
         costs, dataset = self.settings.costs, self.study.dataset
         matrix = None if dataset.response.is_numeric else cost_table(costs, dataset.classes)
         tables = {
+            "cautions": caution_table(self.cautions),
             "ranking": self.ranking,
             "effects": self.effects,
             "benefits" if costs.benefits else "costs": matrix,
@@ -201,7 +210,7 @@ def analyse(
     settings if you have it, to reuse its statistics. A panel's rules are also judged on the `second_cohort`.
     """
     study = study or Study.from_settings(source.table, settings)
-    survey = Survey.of(source.table, settings.columns, settings.outcome.column)
+    survey = Survey.of(source.table, settings.columns, settings.outcome.column, study.dataset)
     return gather(
         source, settings, Kept(study), questions(survey, study.dataset, settings.declined), progress, second_cohort
     )

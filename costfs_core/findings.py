@@ -1,12 +1,15 @@
 """Results in plain sentences, the same on the page and in the report. All of it is plain text, never markup."""
 
+from collections.abc import Iterable, Sequence
+
 import numpy as np
 import pandas as pd
 
 from costfs_core._base.digits import figure, percent, significant
-from costfs_core._base.messages import counted, listed, listed_with
+from costfs_core._base.messages import Notice, counted, listed, listed_with
 from costfs_core.costs.model import CostsLike, as_costs, typed_costs
 from costfs_core.costs.presets import miss_ratio
+from costfs_core.data.column_check import Question
 from costfs_core.data.dataset import Dataset
 from costfs_core.measures.baseline import ALPHA, ROUNDING
 from costfs_core.measures.registry import MEASURES
@@ -23,6 +26,7 @@ NUMBERS_HAVE_NO_COSTS = (
     "The outcome is a number, and is ranked as it is. Costs, the other measures and panels need classes, which "
     "“Split at” makes."
 )
+NO_VERDICT = "the bars carry no verdict, because the rows are not independent and cannot be grouped by patient."
 _RESERVED_RISKS = {name: measure.family.reserved_risk for name, measure in MEASURES.items()}
 _PASSING = {
     "matched": ("stand above noise", "stands above noise"),
@@ -71,6 +75,21 @@ def cost_sentence(study: Study, costs: CostsLike = None) -> str:
     return sentence
 
 
+def cautions(
+    study: Study, measures: Sequence[str], others: Iterable[Notice], questions: Iterable[Question]
+) -> list[str]:
+    """All that must be read before these measures' findings. `others` come from the file, and from further analyses."""
+    notices = [notice.text for notice in (*others, *study.notices_about(measures)) if notice.caution]
+    unanswered = [f"Unanswered: {question.text}" for question in questions if question.urgent]
+    chosen, classes = [MEASURES[name] for name in measures], len(study.dataset.classes)
+    on_measures = [f"{each.label}: {each.caution(classes)}" for each in chosen if each.caution(classes)]
+    return list(dict.fromkeys([*notices, *unanswered, *on_measures]))
+
+
+def caution_table(texts: Sequence[str]) -> pd.DataFrame:
+    return pd.DataFrame({"caution": list(texts)}, dtype="str")
+
+
 def borderline(ranking: pd.DataFrame, shuffles: int) -> pd.Series:
     """Which verdicts another seed could change: p is within two standard errors of the line."""
     near = (ranking.p_value - ALPHA).abs() <= 2 * np.sqrt(ALPHA * (1 - ALPHA) / (shuffles + 1))
@@ -89,7 +108,9 @@ def finding(study: Study, ranking: pd.DataFrame, costs: CostsLike = None) -> str
     stand, stands = _PASSING["matched" if matched else "paper"]
     columns = counted(len(ranking), "column")
     known, adjusts = study.dataset.known, MEASURES[name].family.adjusts
-    if adjusts and known:
+    if study.dataset.design.dependent:
+        body = NO_VERDICT
+    elif adjusts and known:
         body = _beyond_known(study, ranking)
     elif name == COST_SAVED and saves_nothing(ranking).all():
         body = f"no column would change the decision on its own at these costs. {blanket_sentence(study, costs)}"

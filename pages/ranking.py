@@ -70,9 +70,10 @@ else:
                 f"Show all {columns:,} columns" if columns <= MOST_BARS else f"Show the top {MOST_BARS} of {columns:,}"
             )
             st.toggle(more, **state.viewed("all", False))
-        st.caption(
-            safe(f"{baseline_sentence(settings.baseline, settings.parameters.shuffles)} Click a bar to see why.")
-        )
+        if not study.dataset.design.dependent:
+            st.caption(
+                safe(f"{baseline_sentence(settings.baseline, settings.parameters.shuffles)} Click a bar to see why.")
+            )
         notices = study.notices_about(state.measures())
         show_notices(notice for notice in notices if not (notice.caution and notice in study.dataset.notices))
     if rankings:

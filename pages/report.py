@@ -95,7 +95,7 @@ def show_figures(results: Results) -> None:
 def show_tables(results: Results) -> None:
     tables = results.tables()
     with st.container(horizontal=True, vertical_alignment="bottom"):
-        name = st.selectbox("Table", list(tables), format_func=str.capitalize)
+        name = st.selectbox("Table", list(tables), list(tables).index("ranking"), format_func=str.capitalize)
         table_downloads(name, tables[name])
     table = tables[name]
     headings = {str(position): heading for position, heading in enumerate(table.columns)}  # a class may repeat one

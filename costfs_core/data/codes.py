@@ -35,7 +35,7 @@ def without_plain_codes(encoded: Encoded, real: Collection[str]) -> Encoded:
         return encoded
     blanked = replace(encoded, values=encoded.values.copy(), plain_codes=codes)
     why = "It is a usual code for “not known”, and lies far outside the other values."
-    notices = (Notice(f"{notice.text} {why}") for notice in blank_out(blanked, codes))
+    notices = (Notice(f"{notice.text} {why}", caution=True) for notice in blank_out(blanked, codes))
     return replace(blanked, notices=(*encoded.notices, *notices))
 
 

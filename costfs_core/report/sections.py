@@ -32,6 +32,7 @@ MOST_ROWS = 100  # of a ranking; the exported tables have them all
 def sections(results: Results) -> dict[str, list[Block]]:
     """Title → contents, without the sections on what was not run."""
     parts = {
+        "Cautions": _cautions,
         "Findings": _findings,
         "Data": data_section,
         "Costs": _costs,
@@ -60,6 +61,11 @@ def _by_measure(table: pd.DataFrame) -> Iterator[tuple[str, pd.DataFrame]]:
     return iter(table.groupby("measure", sort=False))
 
 
+def _cautions(results: Results) -> Iterator[Block]:
+    if results.cautions:
+        yield Points(results.cautions)
+
+
 def _findings(results: Results) -> Iterator[Block]:
     study, costs = results.study, results.settings.costs
     yield f"{findings.outcome_sentence(study.dataset)}. {findings.cost_sentence(study, costs)}"
@@ -67,9 +73,6 @@ def _findings(results: Results) -> Iterator[Block]:
     if panel := results.panel:
         points.append(" ".join([*panel_wording.answer(panel), *panel_wording.stages_hint(results.two_stages, panel)]))
     yield Points(points + (check_wording.findings(results.check)[:1] if results.check else []))
-    if urgent := [question.text for question in results.questions if question.urgent]:
-        yield Heading("Unanswered questions that could change these findings")
-        yield Points(urgent)
 
 
 def _costs(results: Results) -> Iterator[Block]:
@@ -88,7 +91,8 @@ def _matrix(results: Results, costs: Costs, caption: str = "") -> Table:
 def _rankings(results: Results) -> Iterator[Block]:
     study, settings = results.study, results.settings
     shuffles = settings.parameters.shuffles
-    yield findings.baseline_sentence(settings.baseline, shuffles)
+    if not study.dataset.design.dependent:
+        yield findings.baseline_sentence(settings.baseline, shuffles)
     for name, rows in _by_measure(results.ranking):
         measure = MEASURES[name]
         yield Heading(measure.full_label)
@@ -114,7 +118,8 @@ def _ranking_cells(rows: pd.DataFrame, shuffles: int) -> pd.DataFrame:
     for field, heading in numbers.items():
         if field in rows and rows[field].notna().any():
             cells[heading] = rows[field].map(figure, na_action="ignore")
-    cells["Above noise"] = verdicts.mask(findings.borderline(rows, shuffles), verdicts + ", borderline")
+    if rows.r_max.notna().any():
+        cells["Above noise"] = verdicts.mask(findings.borderline(rows, shuffles), verdicts + ", borderline")
     for field, heading in {"partner": "Partner", "direction": "Direction", "explained_by": "Explained by"}.items():
         if field in rows and rows[field].notna().any():
             cells[heading] = rows[field]

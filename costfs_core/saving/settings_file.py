@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from os import PathLike
 from typing import TYPE_CHECKING, Any
 
@@ -68,7 +68,24 @@ def read_settings(file: str | PathLike[str] | bytes) -> SettingsFile:
     # A misspelt field would otherwise quietly leave its default in force.
     if unknown := list(_unknown_fields(raw, msgspec.to_builtins(saved))):
         raise _SETTINGS.damaged(f"there is no setting {listed(unknown)}")
-    return saved
+    return replace(saved, settings=_with_version_1_answers(saved.settings)) if saved.version == 1 else saved
+
+
+def _with_version_1_answers(settings: Settings) -> Settings:
+    """Version 1 asked about what is now decided by default, and a “no” to it still holds."""
+
+    def declined(start: str) -> list[str]:
+        return [name for kind, name in settings.declined if kind.startswith(start)]
+
+    columns = settings.columns
+    kept = [name for name in declined("leak") if name not in (*columns.exclude, *columns.include)]
+    columns = replace(
+        columns,
+        include=(*columns.include, *kept),
+        keep_codes=tuple(dict.fromkeys([*columns.keep_codes, *declined("blank")])),
+        patient=False if columns.patient is True and declined("patient") else columns.patient,
+    )
+    return replace(settings, columns=columns)
 
 
 def _name_version_1_measures(settings: Any) -> None:

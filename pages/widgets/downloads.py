@@ -7,7 +7,10 @@ from typing import Any, get_args
 import pandas as pd
 import streamlit as st
 
+from costfs_core.findings import caution_table, cautions
 from costfs_core.saving import MEDIA_TYPES, FigureFormat, chart_spec, csv_bytes, figure_bytes, file_name, xlsx_bytes
+from pages.runtime import state
+from pages.widgets.questions import open_questions
 
 
 def download(
@@ -27,10 +30,14 @@ def download(
 
 
 def table_downloads(stem: str, table: pd.DataFrame) -> None:
-    content = csv_bytes(table)
+    content, said = (
+        csv_bytes(table),
+        cautions(state.study(), state.measures(), state.source().notices, open_questions()),
+    )
+    sheets = {"cautions": caution_table(said)} if said else {}
     with st.container(horizontal=True, width="content"):
         download("CSV", stem, "csv", content)
-        download("Excel", stem, "xlsx", content, partial(xlsx_bytes, {stem: table}))
+        download("Excel", stem, "xlsx", content + repr(said).encode(), partial(xlsx_bytes, sheets | {stem: table}))
 
 
 def figure_downloads(stem: str, chart: Any) -> None:

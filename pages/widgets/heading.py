@@ -4,7 +4,7 @@ import streamlit as st
 
 from costfs_core._base import InputError
 from costfs_core.data import ContinuousOutcomeError
-from costfs_core.findings import outcome_sentence
+from costfs_core.findings import NO_VERDICT, outcome_sentence
 from pages.runtime import state
 from pages.widgets.layout import page_file
 from pages.widgets.outcome import offer_split
@@ -29,5 +29,7 @@ def page_heading(title: str, needs_classes_for: str = "") -> bool:
             st.page_link(page_file("data"), label="Go to the Data page →")
             return False
         st.caption(safe(f"{state.source().name}: {outcome_sentence(study.dataset, study.ranked)}"))
+        if study.dataset.design.dependent:
+            st.warning(NO_VERDICT.capitalize(), icon=":material/warning:")
         ask_most_urgent()
     return True

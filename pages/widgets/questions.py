@@ -3,7 +3,7 @@
 import streamlit as st
 
 from costfs_core._base import InputError, counted
-from costfs_core.data import Question, Survey, questions
+from costfs_core.data import Dataset, Question, Survey, questions
 from pages.runtime import state
 from pages.widgets.layout import LONGEST_MENU, page_file
 from pages.widgets.text import safe
@@ -12,17 +12,21 @@ MOST_SHOWN = 8
 
 
 def survey() -> Survey:
-    return state.of_table("survey", Survey.of, state.settings().columns, state.settings().outcome.column)
+    settings = state.settings()
+    return state.of_table("survey", Survey.of, settings.columns, settings.outcome.column, _dataset())
 
 
 def open_questions() -> list[Question]:
-    try:
-        dataset = state.dataset()
-    except InputError:
-        dataset = None
     return state.of_table(
-        "questions", lambda _, *given: questions(*given), survey(), dataset, state.settings().declined
+        "questions", lambda _, *given: questions(*given), survey(), _dataset(), state.settings().declined
     )
+
+
+def _dataset() -> Dataset | None:
+    try:
+        return state.dataset()
+    except InputError:
+        return None
 
 
 def ask_questions() -> None:

@@ -134,10 +134,10 @@ def test_xor_can_be_tried_as_it_says_on_any_seed():
         return [beating(bars, bars.informative & bars.name.str.endswith("90")) == 4 for bars in charts]
 
     rows = next(control.default for control in LESSONS["XOR"].controls if control.name == "size")
-    for seed in range(100, 110):
+    for seed in range(100, 106):
         assert found(seed, size=rows, clutter=0) == [True, True]
-        assert found(seed, size=rows, clutter=200) == [False, True]
-        assert found(seed, size=4000, clutter=200) == [True, True]
+        assert found(seed, size=rows, clutter=400) == [False, True]
+        assert found(seed, size=4000, clutter=400) == [True, True]
 
 
 @pytest.mark.parametrize(

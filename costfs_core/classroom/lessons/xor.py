@@ -43,12 +43,12 @@ LESSON = Lesson(
     why="A measure that looks at one column sees a fair coin in every class, and more rows cannot help it. ReliefF "
     "compares rows that are alike in most columns, X2 among them; between such rows, a change in X1 flips the hidden "
     "attribute. Every noise column makes “alike” mean less, so this power fades in wide tables. Paired "
-    "MDLs, the default measure, tries every pair on its own. Noise only raises the bar that a pair must clear, but it "
+    "MDLs, the default measure, tries each pair in turn, so noise only asks a little more evidence of it. But it "
     "cannot see three columns that matter only all together.",
-    try_this="Add 200 noise columns. Which measure loses the pairs? Then raise the rows to 4,000. Do they come back?",
+    try_this="Add 400 noise columns. Which measure loses the pairs? Then raise the rows to 4,000. Do they come back?",
     controls=(
         Control("size", "Rows", (100, 200, 500, 1000, 4000), 500),
-        Control("clutter", "Noise columns added", (0, 10, 20, 50, 100, 200), 0),
+        Control("clutter", "Noise columns added", (0, 10, 20, 50, 100, 200, 400), 0),
     ),
     run=run,
 )

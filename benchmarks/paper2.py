@@ -62,7 +62,10 @@ def published(figure: str, name: str, measure: str) -> tuple[float | None, int]:
 def rerun(path: Path, names: list[str], seed: int) -> pd.DataFrame:
     """A row per table name, figure, measure and way of choosing the number of columns."""
     table = cf.read_table(path)
-    study = cf.Study(table, table.columns[-1], include=table.columns[:-1], patient=False, seed=seed)
+    features = table.columns[:-1]  # the table as published
+    study = cf.Study(
+        table, table.columns[-1], include=features, patient=False, keep_copies=True, keep_codes=features, seed=seed
+    )
     available = len(study.dataset.features)
     [share], ladder = panel_sizes(SHARE, available), panel_sizes(None, available)
     cells = [(name, figure, measure) for name in names for figure in PUBLISHED for measure in MEASURES]

@@ -36,8 +36,9 @@ class FeatureSelector(SelectorMixin, BaseEstimator):
     A column that owes most of its score to its partner is kept with it. Where only one place is left, it goes to the
     best column that needs none.
 
-    X may hold text and blanks, which pass through unchanged. As in a `Study`, a DataFrame's record numbers, free text
-    and dates are kept only if `include` names them, and its patient column never. Every column of an array is ranked.
+    X may hold text and blanks, which pass through unchanged. As in a `Study`, a DataFrame's record numbers, free text,
+    dates and leaks are kept only if `include` names them, and its patient column never. Every column of an array is
+    ranked.
 
     Fitting sets these, and keeps nothing of the rows. The arrays have an entry for each column of X:
 
@@ -64,6 +65,8 @@ class FeatureSelector(SelectorMixin, BaseEstimator):
         exclude: Sequence[Any] = (),
         include: Sequence[Any] = (),
         patient: str | bool = True,
+        keep_copies: bool = False,
+        keep_codes: Sequence[Any] = (),
         neighbors: int = Parameters.neighbors,
         sigma: float | None = Parameters.sigma,
         shuffles: int = Parameters.shuffles,
@@ -79,6 +82,8 @@ class FeatureSelector(SelectorMixin, BaseEstimator):
         self.exclude = exclude
         self.include = include
         self.patient = patient
+        self.keep_copies = keep_copies
+        self.keep_codes = keep_codes
         self.neighbors = neighbors
         self.sigma = sigma
         self.shuffles = shuffles
@@ -136,7 +141,7 @@ class FeatureSelector(SelectorMixin, BaseEstimator):
             X = validate_data(self, X, dtype=None, ensure_all_finite=False)
             X = pd.DataFrame(X, columns=getattr(self, "feature_names_in_", None))
             if not hasattr(self, "feature_names_in_"):
-                options |= {"include": list(X), "patient": self.patient is not True and self.patient}
+                options["include"] = list(X)
         y = column_or_1d(y, warn=True)
         check_consistent_length(X, y)
         names, target = pd.Index(column_names(X)), "y"

@@ -32,6 +32,7 @@ class Study:
     The slow statistics do not depend on costs and are kept, so asking again with other costs is quick. Wherever
     `costs` is taken, it is a DataFrame labelled by class (rows true, columns decided), a `Costs`, or None for equal
     costs. `patient` names the column that ties a patient's visits together; True looks for one, False uses none.
+    `keep_copies` counts copied rows as often as they occur. In the columns `keep_codes`, 999 and −9 are real values.
     `known` names the columns that are known already, and makes `added` the default measure, as a numeric outcome does.
 
     >>> from costfs_core import make_problem
@@ -40,7 +41,7 @@ class Study:
     ['A-c1-90', 'A-c2-90']
     """
 
-    dataset: Dataset  # every row with an outcome
+    dataset: Dataset  # every row with an outcome, and copies once
     ranked: Dataset  # what the measures see: rows that a test may take as independent
 
     def __init__(
@@ -55,6 +56,8 @@ class Study:
         exclude: Sequence[Any] = (),
         include: Sequence[Any] = (),
         patient: str | bool = True,
+        keep_copies: bool = False,
+        keep_codes: Sequence[Any] = (),
         case: Any = None,
         split_at: float | None = None,
         neighbors: int = Parameters.neighbors,
@@ -77,6 +80,8 @@ class Study:
             exclude=_names(exclude),
             include=_names(include),
             patient=patient,
+            keep_copies=keep_copies,
+            keep_codes=_names(keep_codes),
             known=_names(known),
         )
         time = time if isinstance(time, bool) else True if time is None else str(time)
@@ -225,7 +230,7 @@ class Study:
     def _rank_matched(self, measure: Measure, costs: CostModel, progress: Progress | None) -> pd.DataFrame:
         scores = self._scores(measure, costs, progress)
         if self.ranked.design.dependent:
-            chance = Chance(*np.full((2, len(scores.values)), np.nan))
+            chance = _no_verdict(scores)
         else:
             chance = self._family(measure).chance(measure.formula, costs, scores, progress)
         details = self._family(measure).details(measure.formula, costs, scores)
@@ -249,7 +254,12 @@ class Study:
         scores = widened._scores(measure, costs, progress)
         own = np.array([name in self.ranked.position for name in widened.ranked.features]) & widened.ranks(measure.name)
         details = widened._family(measure).details(measure.formula, costs, scores)
-        return ranking_table(measure.name, widened.ranked, scores, best_random(scores, random), details, own)
+        chance = _no_verdict(scores) if self.ranked.design.dependent else best_random(scores, random)
+        return ranking_table(measure.name, widened.ranked, scores, chance, details, own)
+
+
+def _no_verdict(scores: Scores) -> Chance:
+    return Chance(*np.full((2, len(scores.values)), np.nan))
 
 
 def _names(columns: Sequence[Any]) -> tuple[str, ...]:

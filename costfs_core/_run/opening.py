@@ -48,7 +48,7 @@ def tell_about(source: Source, settings: Settings, study: Study) -> None:
     from costfs_core.data.survey import Survey
 
     tell(notice for notice in study.notices if notice not in source.notices)
-    survey = Survey.of(source.table, settings.columns, settings.outcome.column)
+    survey = Survey.of(source.table, settings.columns, settings.outcome.column, study.dataset)
     tell(Notice(each.text, caution=True) for each in questions(survey, study.dataset, settings.declined) if each.urgent)
 
 

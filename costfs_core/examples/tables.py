@@ -25,11 +25,11 @@ class Example:
         return APP.parent / "sample_data" / self.file
 
 
-def _two_classes(column: str, other: str, case: str, miss: float, known_in_time: tuple[str, ...] = ()) -> Settings:
-    """Missing a case costs as much as `miss` false alarms. Columns `known_in_time` are strong, yet no leaks."""
+def _two_classes(column: str, other: str, case: str, miss: float) -> Settings:
+    """Missing a case costs as much as `miss` false alarms."""
     costs = miss_costs(other, case, miss)
     outcome = Outcome(column=column, order=(other, case), case=case)
-    return Settings(outcome=outcome, costs=costs, declined=tuple(("leak", name) for name in known_in_time))
+    return Settings(outcome=outcome, costs=costs)
 
 
 def _graded(column: str, grades: tuple[str, ...]) -> Settings:
@@ -90,13 +90,7 @@ EXAMPLES = {
         credit="R. Quinlan and the Garvan Institute, Sydney (1987), UCI Machine Learning Repository. "
         f"{_PRICE_CREDIT}; the globulin, which he does not list, is priced as TSH.",
         settings=_priced(
-            _two_classes(
-                "Diagnosis",
-                "not hypothyroid",
-                "hypothyroid",
-                miss=20.0,
-                known_in_time=("Free thyroxine index", "TSH", "Total T4"),
-            ),
+            _two_classes("Diagnosis", "not hypothyroid", "hypothyroid", miss=20.0),
             100.0,
             _THYROID_HISTORY,
             _THYROID_TESTS,
@@ -107,19 +101,7 @@ EXAMPLES = {
         title="Breast cancer",
         story="Which features of the cell nuclei in a needle biopsy tell a malignant lump from a benign one?",
         credit="W. Wolberg, W. N. Street and O. Mangasarian (1995), UCI Machine Learning Repository.",
-        settings=_two_classes(
-            "Diagnosis",
-            "benign",
-            "malignant",
-            miss=10.0,
-            known_in_time=(
-                "Worst perimeter",
-                "Worst radius",
-                "Worst area",
-                "Worst concave points",
-                "Mean concave points",
-            ),
-        ),
+        settings=_two_classes("Diagnosis", "benign", "malignant", miss=10.0),
     ),
     "cirrhosis": Example(
         file="cirrhosis.csv",

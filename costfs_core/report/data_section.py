@@ -50,11 +50,14 @@ def _choices(settings: Settings) -> Iterator[str]:
         (columns.known, "Taken as known"),
         (columns.exclude, "Left out by choice"),
         (columns.include, "Ranked by choice"),
+        (columns.keep_codes, "Not searched for codes that mean “not known”, by choice"),
         (columns.nominal, "Read as categories by choice"),
         (columns.numeric, "Read as numbers by choice"),
         (columns.was_measured, "Also ranked by whether it was measured"),
     ):
         if names:
             yield f"{decision}: {listed(names, _NAMED)}."
+    if columns.keep_copies:
+        yield "Copied rows were declared to count as often as they occur."
     if columns.patient is False:
         yield "Every row was declared a different patient."

@@ -93,7 +93,7 @@ def _ranking_method(results: Results, cite: Cite) -> Iterator[str]:
     settings, dataset = results.settings, results.study.ranked
     parameters = settings.parameters
     kind = "a number" if dataset.response.is_numeric else f"{len(dataset.classes)} classes"
-    visits = ", one drawn at random for each patient" if len(dataset.y) < len(results.study.dataset.y) else ""
+    visits = ", one drawn at random for each patient and class" if len(dataset.y) < len(results.study.dataset.y) else ""
     yield (
         f"We ranked {counted(len(dataset.features), 'column')} by their association with “{dataset.response.column}” "
         f"({kind}; {counted(len(dataset.y), 'row')}{visits}), using CostFS "
@@ -135,6 +135,12 @@ def _cost_method(results: Results, cite: Cite) -> Iterator[str]:
 
 
 def _baseline_method(results: Results, cite: Cite) -> Iterator[str]:
+    design = results.study.dataset.design
+    if design.dependent:
+        yield "The rows were not independent and could not be grouped by patient, so no score was tested."
+        return
+    if design.matched:
+        yield "For measures of one column, outcomes were permuted within matched sets."
     if results.settings.baseline == "paper":
         yield f"Scores were compared with R_max, the best score of five random binary columns {cite('costs')}."
         return

@@ -22,6 +22,7 @@ _PURPOSES = {
     "exclude": "to leave out",
     "include": "to bring back",
     "known": "to take as known",
+    "keep_codes": "whose codes are real values",
     "was_measured": "to ask “was it measured?” of",
 }
 

@@ -52,12 +52,14 @@ else:
     with st.container(gap="xxsmall"):
         if dataset.response.is_numeric:
             st.markdown(safe(f"{outcome_sentence(dataset)}. {NUMBERS_HAVE_NO_COSTS}"))
+        elif dataset.response.follow_up:
+            st.markdown(safe(f"{outcome_sentence(dataset)}."))
         else:
             sizes = zip(dataset.classes, dataset.class_counts.tolist(), strict=True)
             st.markdown(safe(", ".join(f"{counted(size, 'row')} of “{label}”" for label, size in sizes) + "."))
-        if state.settings().outcome.case is None and not dataset.response.is_numeric:
+        if state.settings().outcome.case is None and not (dataset.response.is_numeric or dataset.response.follow_up):
             st.markdown(
-                f"**“{safe(dataset.classes[dataset.case])}” is the class to catch**, only because it is the rarest. "
+                f"**“{safe(dataset.classes[dataset.case])}” is the class to catch**, as the rarest that is not plainly the healthy one. "
                 "If it is not the one that you must not miss, choose another above."
             )
         show_notices(notice for notice in dataset.notices if notice not in source.notices)

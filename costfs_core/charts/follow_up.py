@@ -37,7 +37,7 @@ def follow_up_chart(dataset: Dataset) -> alt.LayerChart:
         at_risk.mark_text(dy=-10).encode(x=x, y=alt.value(0), text=alt.Text("at_risk:Q", format=",")),
     ]
     title = alt.Title("Kaplan–Meier curve", subtitle="Along the top: the number still at risk")
-    return styled(alt.LayerChart(layer=layers, title=title, height=220))
+    return styled(alt.LayerChart(layer=layers, title=title, height=330))
 
 
 def _round_times(last: float) -> np.ndarray:

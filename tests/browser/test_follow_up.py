@@ -14,6 +14,7 @@ def test_follow_up_is_used_and_its_horizon_and_role_can_be_changed(new_user):
 
     role = user.go("Data").column_row(0).get_by_role("combobox").nth(1)
     role.select_option("Left out")
+    user.wait().look("left-out")
     assert "161 rows of “died”" in user.wait().text and not user.charts.count()
     role.select_option("Follow-up time")
     assert "“Days followed” is follow-up time" in user.wait().text

@@ -1,5 +1,7 @@
 """A cohort with follow-up time, from the file to a horizon of one's own."""
 
+from playwright.sync_api import expect
+
 from costfs_core.examples import EXAMPLES
 
 
@@ -14,7 +16,7 @@ def test_follow_up_is_used_and_its_horizon_and_role_can_be_changed(new_user):
 
     role = user.go("Data").column_row(0).get_by_role("combobox").nth(1)
     role.select_option("Left out")
-    user.wait().look("left-out")
-    assert "161 rows of “died”" in user.wait().text and not user.charts.count()
+    expect(user.page.get_by_text("161 rows of “died”")).to_be_visible()
+    assert not user.wait().charts.count()
     role.select_option("Follow-up time")
-    assert "“Days followed” is follow-up time" in user.wait().text
+    expect(user.page.get_by_text("“Days followed” is follow-up time")).to_be_visible()

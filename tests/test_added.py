@@ -83,7 +83,7 @@ def test_a_new_marker_is_found_where_proxies_only_stand_out_alone(classes):
 def test_columns_measured_mostly_in_cases_are_judged_by_their_values():
     false_marks = []
     for seed in range(40):
-        random, table = np.random.default_rng(seed), drawn("About fifteen cases", seed, effect=1, rows=1500).table
+        random, table = np.random.default_rng([seed, 1]), drawn("About fifteen cases", seed, effect=1, rows=1500).table
         others = table.columns.drop(["age", "sex", "outcome"])
         table[others] = table[others].mask((table.outcome == 0) & (random.random(len(table)) < 0.9), axis=0)
         found = marked(study_of(table, seed=seed))

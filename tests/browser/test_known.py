@@ -16,8 +16,8 @@ def close_dialog(user, name, *texts):
 
 def test_from_a_site_through_known_columns_to_a_number(user, tmp_path):
     table = site_table(np.random.default_rng(1), by_date=False).iloc[:, [0, 1, 2, 3, 4, 5, -2, -1]]
-    table.round(3).to_csv(file := tmp_path / "cohort.csv", index=False)
-    user.open().go("Data").upload(file).choose("Outcome", "outcome").click("See the ranking").look("known-site")
+    table.rename(columns={"outcome": "died"}).round(3).to_csv(file := tmp_path / "cohort.csv", index=False)
+    user.open().go("Data").upload(file).choose("Outcome", "died").click("See the ranking").look("known-site")
     assert "are explained by “site”" in user.text
     user.charts.first.get_by_text("explained by “site”").first.click()
     close_dialog(user, "known-site-why", "is explained by “site”", "Adjusted for “site”")
@@ -32,7 +32,7 @@ def test_from_a_site_through_known_columns_to_a_number(user, tmp_path):
     assert "lab 1 runs from" in user.choose("Outcome", "lab 1").text
     user.page.get_by_role("button", name="Clear all").click()
     user.page.keyboard.press("Escape")
-    assert "stand above noise" in user.wait().look("known-number").text
+    assert "only “site” stands above noise" in user.wait().look("known-number").text
     user.bars().first.click()
     close_dialog(user, "known-number-why", "The difference in “lab 1”")
     assert "lab 1 is “above 1”" in user.fill("Split at", 1).text

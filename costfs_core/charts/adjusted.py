@@ -19,7 +19,7 @@ def adjusted_chart(effect: AdjustedEffect) -> alt.LayerChart:
         low, middle = (alt.Y(f"{field}:Q", title=effect.title, scale=scale, axis=axis) for field in ("low", "estimate"))
         band = base.mark_area(color=SIGNAL, opacity=0.2).encode(low, y2="high:Q")
         line = base.mark_line(color=SIGNAL, point=alt.OverlayMarkDef(color=SIGNAL, size=20)).encode(middle)
-        return styled(alt.layer(band, line, height=240))
+        return styled(alt.layer(band, line, height=320))
     base = base.encode(alt.Y("value:N", title=None, sort=None))
     start, point = (alt.X(f"{field}:Q", title=effect.title, scale=scale, axis=axis) for field in ("low", "estimate"))
     intervals = base.mark_rule(color=SIGNAL, strokeWidth=2).encode(start, x2="high:Q")

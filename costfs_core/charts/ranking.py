@@ -96,6 +96,10 @@ def bar_table(
     alone = rows.get("alone", rows.score).fillna(rows.score).to_numpy()
     paired = details.partner.notna().to_numpy()
     behind = np.where(~paired & (alone != rows.score), alone, np.nan)
+    # The note stands at the end of the faint bar, so it has to tell the two numbers apart.
+    shown = [
+        f"{own:,.{decimals}f} alone" if own > 0 and not text else text for text, own in zip(words, behind, strict=True)
+    ]
     explained = details.explained_by.notna().to_numpy()
     # An explained column's R_max was raised to its score. The line of chance is that of the others.
     lines = ranking.r_max[ranking.explained_by.isna()] if explained.any() else rows.r_max
@@ -111,7 +115,7 @@ def bar_table(
             "end": np.fmax.reduce([rows.score, r_max, behind], initial=0),
             "verdict": np.where(explained, EXPLAINED, verdicts(rows)),
             "note": list(map(_joined, zip(numbers, close, (tags.get(name, "") for name in rows.feature), strict=True))),
-            "words": np.where(rows.above_noise | explained, words, ""),
+            "words": np.where(rows.above_noise | explained, shown, ""),
             "about": [
                 _joined([text, f"{figure(own)} alone" if own != score else ""]) or "–"
                 for text, own, score in zip(words, alone, rows.score, strict=True)

@@ -59,10 +59,10 @@ class AdjustedEffect:
 
     @property
     def caption(self) -> str:
-        others = ", and their other columns as they are" if self.beyond else ""
+        others = " while the rest stays as it is" if self.beyond else ""
         return (
-            f"What {counted(self.rows, 'row')} would give if all had each value{others}, with 95% intervals. These "
-            "ignore costs, and do not allow for the number of columns tried."
+            f"The chart gives all {counted(self.rows, 'row')} each value in turn{others}. Its 95% intervals ignore "
+            "costs, and do not allow for the number of columns tried."
         )
 
 

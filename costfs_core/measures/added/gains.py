@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from costfs_core._base.messages import Progress, part_of
+from costfs_core._base.messages import Progress, part_of, standing_at
 from costfs_core._base.parallel import in_parallel, one_blas_thread, spans
 from costfs_core._base.seeding import stream
 from costfs_core.data.dataset import Dataset
@@ -18,7 +18,7 @@ from costfs_core.measures.added.terms import Candidates, of_column, of_numbers
 from costfs_core.measures.baseline import ALPHA
 
 BLOCK_CELLS = 100_000  # in one piece of work
-DRAWN_CELLS = 8_000_000  # rows × draws × classes that are held at once
+DRAWN_CELLS = 28_000_000  # rows × draws × classes that are held at once
 KEPT_CELLS = 4_000_000  # a larger table's terms are worked out again for each cost matrix
 MARGIN = 1.05  # the draws come from a model, which is only nearly right
 ADJUSTING, REDRAWING = "Asking what each column adds", "Redrawing the outcome"
@@ -40,7 +40,7 @@ class Gains:
         self, dataset: Dataset, covariates: Sequence[Covariate], progress: Progress | None, least_room: int = 0
     ) -> None:
         self.dataset = dataset
-        self.model = known_model(dataset, covariates, least_room)
+        self.model = known_model(dataset, covariates, least_room, progress)
         self.tested = dataset.varies.copy()
         self.tested[[dataset.position[each.name] for each in covariates if each.name in dataset.position]] = False
         self.too_blank: list[int] = []
@@ -49,11 +49,13 @@ class Gains:
         self._projected: dict[tuple[int, ...], tuple[bytes, Projected]] = {}  # for the latest weights
         self._groups: list[_Group] = []
         shared = self.tested.copy()
-        for feature in self._blank_by_outcome(progress):
+        refitted = self._blank_by_outcome(progress)
+        for done, feature in enumerate(refitted):
+            standing_at(progress, done / len(refitted), ADJUSTING)
             shared[feature] = False
             rows = self.model.rows[~np.isnan(dataset.values[feature, self.model.rows])]
             if cases_in(dataset, rows) >= self.model.parameters + 1:
-                self._add_group(regression(dataset, self.model.terms, rows), [(feature,)])
+                self._add_group(regression(dataset, self.model.terms, rows, self.model), [(feature,)])
             else:
                 self.tested[feature] = False
                 self.too_blank.append(feature)
@@ -95,16 +97,16 @@ class Gains:
             statistics = test.statistics(projected, residuals)
             return statistics.max(axis=0) if only is None else statistics[block.index(only)]
 
-        random, best, rows = stream(seed, "redraws"), np.zeros(count), len(self.dataset.y)
+        best, rows = np.zeros(count), len(self.dataset.y)
         batches = spans(count, DRAWN_CELLS // (rows * len(self.dataset.classes)))
-        for batch, (start, stop) in enumerate(batches):
-            uniforms = random.random((stop - start, rows), dtype=np.float32)
-            for place, (model, _, blocks) in enumerate(self._groups):
-                if not (blocks := [block for block in blocks if only is None or only in block]):
-                    continue
-                test = ScoreTest(model, weights)
-                share = part_of(part_of(progress, batch, len(batches)), place, len(self._groups))
-                for found in in_parallel(partial(work, test, test.redrawn(uniforms)), blocks, share, REDRAWING):
+        for place, (model, _, blocks) in enumerate(self._groups):
+            if not (blocks := [block for block in blocks if only is None or only in block]):
+                continue
+            test, random = ScoreTest(model, weights), stream(seed, "redraws")  # every group takes the same draws
+            for batch, (start, stop) in enumerate(batches):
+                residuals = test.redrawn(random.random((stop - start, rows), dtype=np.float32))
+                share = part_of(part_of(progress, place, len(self._groups)), batch, len(batches))
+                for found in in_parallel(partial(work, test, residuals), blocks, share, REDRAWING):
                     np.maximum(best[start:stop], found, out=best[start:stop])
         return MARGIN * self._bits * best
 

@@ -5,7 +5,7 @@ from itertools import combinations
 
 import numpy as np
 
-from costfs_core._base.messages import InputError, counted, listed
+from costfs_core._base.messages import InputError, Progress, counted, listed, standing_at
 from costfs_core.data.dataset import Dataset
 from costfs_core.data.sites import Covariate
 from costfs_core.measures.added.regressions import Regression, cases_in, regression
@@ -16,6 +16,7 @@ from costfs_core.measures.baseline import ALPHA
 KNOTS_FROM_CASES = {5: 100, 4: 30, 3: 0}
 CASES_FOR_A_PARAMETER = 2
 MOST_PARAMETERS = 200
+FITTING = "Fitting the known columns"
 
 
 def covariate(dataset: Dataset, feature: int) -> Covariate:
@@ -41,7 +42,9 @@ def parameters_of(covariate: Covariate, rows: np.ndarray, knots: int = min(KNOTS
     return (distinct if covariate.nominal else min(distinct, knots)) - 1
 
 
-def known_model(dataset: Dataset, covariates: Sequence[Covariate], least_room: int = 0) -> Regression:
+def known_model(
+    dataset: Dataset, covariates: Sequence[Covariate], least_room: int = 0, progress: Progress | None = None
+) -> Regression:
     """Splines and indicators, and those products of two columns that their own score tests call for."""
     rows = complete_rows(dataset, covariates)
     cases, room = cases_in(dataset, rows), max(room_for(dataset, rows), least_room)
@@ -53,10 +56,11 @@ def known_model(dataset: Dataset, covariates: Sequence[Covariate], least_room: i
     curves = [indicators(each.values[rows]) if each.nominal else curve(each.values[rows], knots) for each in covariates]
     lines = [terms if each.nominal else terms[:1] for each, terms in zip(covariates, curves, strict=True)]
 
-    def fitted(parts: list[np.ndarray]) -> Regression:
+    def fitted(parts: list[np.ndarray], near: Regression | None = None) -> Regression:
+        standing_at(progress, 0, FITTING)
         terms = np.zeros((sum(map(len, parts)), len(dataset.y)))
         terms[:, rows] = np.vstack([np.empty((0, len(rows))), *parts])
-        return regression(dataset, terms, rows)
+        return regression(dataset, terms, rows, near)
 
     parts, model, equal = curves, fitted(curves), np.ones(len(dataset.classes))
     pairs = list(combinations(range(len(covariates)), 2))
@@ -66,7 +70,8 @@ def known_model(dataset: Dataset, covariates: Sequence[Covariate], least_room: i
             break
         test = ScoreTest(model, equal)
         tried = {}
-        for one, other in pairs:
+        for done, (one, other) in enumerate(pairs):
+            standing_at(progress, done / len(pairs), FITTING)
             if len(factors[one]) * len(lines[other]) <= 2 * MOST_CATEGORIES:
                 product = (factors[one][:, None] * lines[other]).reshape(1, -1, len(rows))
                 if (p_value := test.p_values(Candidates.of(product))[0]) < ALPHA:
@@ -76,12 +81,12 @@ def known_model(dataset: Dataset, covariates: Sequence[Covariate], least_room: i
             if used + len(product) <= room:
                 parts, used = [*parts, product], used + len(product)
                 pairs += [pair, pair[::-1]]
-        model = fitted(parts) if pairs else model
+        model = fitted(parts, model) if pairs else model
     # The outcome may follow a sum of several columns, but not along the curve that the regression assumes.
     if len(covariates) > 1 and len(model.predictors) == 1 and model.parameters + knots <= room:
         link = curve(model.predictors[0].round(9), knots)
         if ScoreTest(model, equal).p_values(Candidates.of(link[None].copy()))[0] < ALPHA:
-            return fitted([*parts, link])
+            return fitted([*parts, link], model)
     return model
 
 
@@ -99,6 +104,8 @@ def _too_many(dataset: Dataset, covariates: Sequence[Covariate], rows: np.ndarra
         carriers = counted(len(rows), "row")
     else:
         carriers = counted(round(cases_in(dataset, rows)), "case") + (" a class" if len(dataset.classes) > 2 else "")
+    if room == MOST_PARAMETERS:
+        carriers = "any table"
     largest = [name for name, count in needs.items() if count == max(needs.values()) > 2]
     return (
         f"The known columns are too many for these data: they need {counted(sum(needs.values()), 'parameter')}, and "

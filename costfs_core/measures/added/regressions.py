@@ -22,18 +22,19 @@ class Regression(ABC):
 
     predictors: np.ndarray  # (d, rows): the linear ones
 
-    def __init__(self, dataset: Dataset, terms: np.ndarray, rows: np.ndarray) -> None:
+    def __init__(self, dataset: Dataset, terms: np.ndarray, rows: np.ndarray, near: "Regression | None") -> None:
         self.terms, self.rows = terms, rows
         basis = self.basis
         self.parameters = len(basis) - 1
-        self._fit(dataset, basis)
+        start = near and near.predictors[:, np.searchsorted(near.rows, rows)] @ basis.T / len(rows)
+        self._fit(dataset, basis, start)
 
     @property
     def basis(self) -> np.ndarray:
         return orthonormal(self.terms[:, self.rows])
 
     @abstractmethod
-    def _fit(self, dataset: Dataset, basis: np.ndarray) -> None: ...
+    def _fit(self, dataset: Dataset, basis: np.ndarray, start: np.ndarray | None) -> None: ...
 
     @abstractmethod
     def information(self, weights: np.ndarray) -> np.ndarray:
@@ -56,7 +57,7 @@ class Linear(Regression):
     """Least squares on the outcome's normal scores. A draw gives each residual a random sign, and so keeps its size
     where the outcome is more variable."""
 
-    def _fit(self, dataset: Dataset, basis: np.ndarray) -> None:
+    def _fit(self, dataset: Dataset, basis: np.ndarray, start: np.ndarray | None) -> None:
         rows = self.rows
         [scores] = normal_scores(np.asarray(dataset.response.values)[None, rows])
 
@@ -86,12 +87,12 @@ class Linear(Regression):
 class Logistic(Regression):
     """Fitted without weights. Weighing the classes multiplies each row's residuals by a function of its risks alone."""
 
-    def _fit(self, dataset: Dataset, basis: np.ndarray) -> None:
+    def _fit(self, dataset: Dataset, basis: np.ndarray, start: np.ndarray | None) -> None:
         response = dataset.response.take(self.rows)
         self._classes = np.array([1 - dataset.case, dataset.case]) if response.follow_up else dataset.class_order
         penalty = np.append(RIDGE / 100, np.full(len(basis) - 1, RIDGE))
         fit, self._membership, self._exposure = fit_classes(
-            basis, response.membership.T[self._classes], penalty, response.follow_up
+            basis, response.membership.T[self._classes], penalty, response.follow_up, start
         )
         self.predictors = fit.coefficients @ basis
         self._risks = fit.probabilities.clip(1e-9, 1 - 1e-9)
@@ -134,8 +135,9 @@ class Logistic(Regression):
         return membership[1:]
 
 
-def regression(dataset: Dataset, terms: np.ndarray, rows: np.ndarray) -> Regression:
-    return (Linear if dataset.response.is_numeric else Logistic)(dataset, terms, rows)
+def regression(dataset: Dataset, terms: np.ndarray, rows: np.ndarray, near: Regression | None = None) -> Regression:
+    """A fit `near` this one, to these rows or more, saves steps."""
+    return (Linear if dataset.response.is_numeric else Logistic)(dataset, terms, rows, near)
 
 
 def cases_in(dataset: Dataset, rows: np.ndarray) -> float:
@@ -147,14 +149,18 @@ def cases_in(dataset: Dataset, rows: np.ndarray) -> float:
 
 
 def fit_classes(
-    inputs: np.ndarray, membership: np.ndarray, penalty: np.ndarray, follow_up: FollowUp | None
+    inputs: np.ndarray,
+    membership: np.ndarray,
+    penalty: np.ndarray,
+    follow_up: FollowUp | None,
+    start: np.ndarray | None = None,
 ) -> tuple[LogisticFit, np.ndarray, np.ndarray | None]:
     """The fit, the membership that it fits and, with follow-up, the share of the hazard that each row was seen for.
 
     A lost patient's fraction of the event, which is the second class, is worked out again from their own risk, under
     proportional hazards. Left at the cohort's, it would tie the residuals to the length of follow-up.
     """
-    fit = fit_logistic(inputs, membership, penalty)
+    fit = fit_logistic(inputs, membership, penalty, start)
     if follow_up is None or not follow_up.lost.any():
         return fit, membership, None
     times, step = np.unique(follow_up.time, return_inverse=True)

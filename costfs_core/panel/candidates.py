@@ -7,6 +7,7 @@ from typing import NamedTuple
 import numpy as np
 
 from costfs_core.costs.prices import PriceList
+from costfs_core.panel.price_front import price_front
 from costfs_core.panel.search import Search
 from costfs_core.validation.folds import Split
 from costfs_core.validation.models import MODELS, STRAIGHT_LINES, Model
@@ -93,7 +94,7 @@ class Trial:
     def _candidates(self, forests: bool) -> list[Candidate]:
         request, search, main = self.request, self.search, self._forward()
         if request.prices and main:
-            front = search.price_front(request.prices, main, self._most, by_size=request.size is not None)
+            front = price_front(search, request.prices, main, self._most, by_size=request.size is not None)
             main = front or main[:1]
         else:
             main = self._thinned(main)

@@ -1,12 +1,10 @@
 """Sets of columns worth trying, found on training rows. Costs play no part, so a cost edit repeats none of this."""
 
 from functools import cached_property
-from heapq import heappop, heappush
 from typing import NamedTuple
 
 import numpy as np
 
-from costfs_core.costs.prices import PriceList
 from costfs_core.study import Study
 from costfs_core.validation.additive import Design, Start
 from costfs_core.validation.runner import Runner
@@ -19,8 +17,6 @@ _MOST_PAIRS = 4
 _REFITS = 3  # at each step, of the columns with the best score statistics
 _PER_COEFFICIENT = 0.75  # log-likelihood that each must earn; noise earns 0.5 on average
 _PATIENCE = 3  # steps without a gain
-_MOST_PRICED_FITS = 80
-_LEAST_STEP = 0.015  # between neighbours on the price front, as a share of what is gained in all, or is left
 _NEAR_COPY = 0.9  # a correlation at which the lasso may not take both columns
 _STAND_IN = 0.75  # of a column's gain
 
@@ -41,8 +37,12 @@ class Search:
     @cached_property
     def training(self) -> Training:
         training = self.runner.training(self.runner.sampled(self._rows, MOST_ROWS))
-        training.pairs = self._screened[1]
+        training.pairs = self.pairs
         return training
+
+    @property
+    def pairs(self) -> list[Pair]:
+        return self._screened[1]
 
     @cached_property
     def pool(self) -> Columns:
@@ -55,7 +55,7 @@ class Search:
         while (room := most + len(self.known) - len(now := path[-1])) and len(now) < len(self.pool):
             shortlist = [self.pool[each] for each in np.argsort(-self.changes(now), kind="stable")]
             moves = [_joined(now, [each]) for each in shortlist[: _REFITS + len(now)] if each not in now][:_REFITS]
-            pairs = [pair for pair in self.training.pairs if set(pair) <= set(self.pool) and not set(pair) <= set(now)]
+            pairs = [pair for pair in self.pairs if set(pair) <= set(self.pool) and not set(pair) <= set(now)]
             moves += [move for pair in pairs if len(move := _joined(now, pair)) - len(now) <= room]
             path.append(max(moves, key=lambda move: (self.value(move, now) - self.value(now)) / (len(move) - len(now))))
             best, waited = (self.value(path[-1]), 0) if self.value(path[-1]) > best else (best, waited + 1)
@@ -85,45 +85,6 @@ class Search:
             kept += [each] if (np.abs(gram[each, kept]) < _NEAR_COPY).all() else []
         order = list(dict.fromkeys(owners[~fixed][kept].tolist()))[:most]
         return [_joined(self.known, order[:size]) for size in range(1, len(order) + 1)]
-
-    def price_front(self, prices: PriceList, seeds: list[Columns], most: int, *, by_size: bool) -> list[Columns]:
-        """Sets that no cheaper one matches in likelihood, found by adding and dropping columns, cheapest first.
-
-        With `by_size`, sets compete only with others of their size.
-        """
-        base, covers = self.value(self.known), prices.covers(self.pool)
-        gained = max(map(self.value, seeds)) - base
-        front: list[tuple[tuple[float, int], float, Columns]] = []
-        queue = [((prices.of(seed), len(seed)), -np.inf, seed, seed) for seed in [self.known, *seeds]]
-        queue.sort()
-        tried: set[Columns] = set()
-
-        def least(value: float) -> float:
-            return max(0.5, _LEAST_STEP * min(gained, -value))
-
-        def beaten(spend: tuple[float, int], value: float) -> bool:
-            return any(
-                own <= spend and value < best + least(best)
-                for own, best, _ in front
-                if own[1] == spend[1] or not by_size
-            )
-
-        while queue:
-            spend, hope, columns, parent = heappop(queue)
-            spent = len(tried) >= _MOST_PRICED_FITS and columns != parent
-            if columns in tried or spent or beaten(spend, -hope):
-                continue
-            tried.add(columns)
-            if beaten(spend, value := self.value(columns, parent)):
-                continue
-            front.append((spend, value, columns))
-            for move, change in self._moves(columns, covers, -np.inf if by_size else least(value)):
-                if len(move) <= most + len(self.known) and move not in tried:
-                    heappush(queue, ((prices.of(move), len(move)), -value - change, move, columns))
-        found, front = sorted(front), []
-        for spend, value, columns in found:  # a dropped column can beat a set that was found before
-            front += [] if beaten(spend, value) else [(spend, value, columns)]
-        return [columns for _, _, columns in front if columns != self.known]
 
     def stand_ins(self, columns: Columns, column: int) -> list[int]:
         """Columns that gain nearly as much in this one's place, and little beside it. The best come first."""
@@ -177,19 +138,6 @@ class Search:
         matrices += ~real[:, None] * np.eye(blocks.shape[1])
         statistics = (vectors * np.linalg.solve(matrices, vectors)).sum(axis=(1, 2)) * (classes - 1) / classes
         return sign * (statistics / 2 - _PER_COEFFICIENT * (classes - 1) * real.sum(axis=1))
-
-    def _moves(self, columns: Columns, covers: np.ndarray, least: float) -> list[tuple[Columns, float]]:
-        """Neighbouring sets, each with a hopeful guess at its gain. Columns that share a charge also move together."""
-        changes, inside = self.changes(columns), np.isin(self.pool, columns)
-        pool, hopes = np.array(self.pool), changes + 0.25 * np.abs(changes)
-        addable, droppable = ~inside & (hopes > least), inside & ~np.isin(pool, self.known)
-        groups = [[each] for each in np.flatnonzero(addable | droppable).tolist()]
-        for shared in covers[covers.sum(axis=1) > 1]:
-            best = sorted(np.flatnonzero(shared & addable).tolist(), key=lambda each: -hopes[each])
-            groups += [best[:2], best[:4], np.flatnonzero(shared & droppable).tolist()]
-        moves = [({*columns} ^ {self.pool[each] for each in group}, hopes[group].sum()) for group in groups if group]
-        moves += [({*columns, *pair}, np.inf) for pair in self.training.pairs if set(pair) <= set(self.pool)]
-        return [(tuple(sorted(move)), float(hope)) for move, hope in moves]
 
     @cached_property
     def _pool_inputs(self) -> tuple[np.ndarray, np.ndarray]:

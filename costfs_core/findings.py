@@ -92,9 +92,11 @@ def caution_table(texts: Sequence[str]) -> pd.DataFrame:
 
 def borderline(ranking: pd.DataFrame, shuffles: int) -> pd.Series:
     """Which verdicts another seed could change: p is within two standard errors of the line."""
-    near = (ranking.p_value - ALPHA).abs() <= 2 * np.sqrt(ALPHA * (1 - ALPHA) / (shuffles + 1))
+    reserved = ranking.measure.map(_RESERVED_RISKS).to_numpy(float)
+    shuffled = ALPHA - reserved
+    near = (ranking.p_value - ALPHA).abs() <= 2 * np.sqrt(shuffled * (1 - shuffled) / (shuffles + 1))
     # With few shuffles even the smallest p is near, though the score may be far beyond them all.
-    smallest = ranking.measure.map(_RESERVED_RISKS).to_numpy(float) + 1.5 / (shuffles + 1)
+    smallest = reserved + 1.5 / (shuffles + 1)
     far_beyond = (ranking.p_value < smallest) & (ranking.score > ranking.r_max + ranking.r_max.abs() / 2)
     return near & ~far_beyond & ~_explained(ranking)
 

@@ -112,6 +112,16 @@ def test_sparse_cells_admit_no_more_than_their_share(name, monkeypatch):
     assert np.mean(admitted) <= 0.2
 
 
+def test_what_only_goes_with_short_follow_up_is_no_partner_of_a_real_predictor():
+    random = np.random.default_rng(0)
+    marker, first, second = random.normal(size=(3, 3000))
+    entry, event = random.random(3000), random.exponential(900 * np.exp(-1.2 * marker - 0.6 * first * second))
+    seen = np.minimum(event, 30 + 800 * entry)
+    table = pd.DataFrame(dict(marker=marker, first=first, second=second, assay=entry, days=np.ceil(seen)))
+    ranking = ranked(table.assign(**{"class": event == seen}), time="days", horizon=500, shuffles=39)
+    assert ranking.partner.dropna().to_dict() == {"first": "second", "second": "first"}
+
+
 def test_twin_flags_that_differ_in_one_rare_case_are_no_pair():
     y, flag = np.arange(2000) < 30, np.arange(2000) % 2
     table = pd.DataFrame({"flag": flag, "twin": np.where(np.arange(2000) == 0, 1, flag), "class": y})

@@ -47,7 +47,8 @@ class Pairs(Family):
         gains, partners = np.zeros(len(alone.values)), np.full(len(alone.values), -1)
         if admitted := self._admitted(progress):
             pairs = np.concatenate([each.pairs for each in admitted])
-            weights = costs.cost_weights[self.dataset.y[self._class_starts]]
+            labels, sizes = self._classes
+            weights = costs.expected_shares[labels] * sizes.sum() / sizes
             found = np.concatenate([each.bits(each.summary, weights) for each in admitted]).repeat(2)
             columns, others = pairs.ravel(), pairs[:, ::-1].ravel()
             np.maximum.at(gains, columns, np.where(alone.scorable[columns], found, 0))
@@ -110,6 +111,8 @@ class Pairs(Family):
 
     def _admitted(self, progress: Progress | None) -> list[Tested]:
         def admit() -> list[Tested]:
+            if len(self._classes[0]) < 2:
+                return []
             looks = self._looks()
             return search.admitted(looks, self._candidates(progress, looks), progress, self._share)
 
@@ -124,13 +127,26 @@ class Pairs(Family):
         low, high = (each[dataset.nominal, None] for each in dataset.extremes)
         categories = dataset.values[dataset.nominal]
         ordered[dataset.nominal] &= ~((low < categories) & (categories < high)).any(axis=1)  # two have an order
-        y = np.searchsorted(self._class_starts, np.arange(len(dataset.y)), side="right") - 1
-        return [*(Cells(bins, y) for bins in binnings(dataset, scores)), Lines(scores, ordered, y)]
+        rows, (_, sizes) = self._rows, self._classes
+        y = np.arange(len(sizes)).repeat(sizes)
+        return [*(Cells(bins[:, rows], y) for bins in binnings(dataset, scores)), Lines(scores[:, rows], ordered, y)]
 
     @cached_property
-    def _class_starts(self) -> np.ndarray:
-        """A dataset's rows are grouped by class, and the looks number the classes in that order."""
-        return np.flatnonzero(np.diff(self.dataset.y, prepend=-1))
+    def _rows(self) -> np.ndarray | slice:
+        """Those whose class is known.
+
+        A class drawn for a patient lost to follow-up weakens every predictor there, which would make whatever goes
+        with short follow-up their partner.
+        """
+        known = self.dataset.response.censoring_weights > 0
+        return slice(None) if known.all() else np.flatnonzero(known)
+
+    @cached_property
+    def _classes(self) -> tuple[np.ndarray, np.ndarray]:
+        """Each class and its rows, in the order in which the rows are grouped. The looks number them so."""
+        y = self.dataset.y[self._rows]
+        starts = np.flatnonzero(np.diff(y, prepend=-1))
+        return y[starts], np.diff(starts, append=len(y))
 
     @cached_property
     def _normal_scores(self) -> np.ndarray:
@@ -144,7 +160,7 @@ class Pairs(Family):
         columns = len(self.dataset.values)
         if columns <= MOST_COLUMNS:
             return np.ones(columns, dtype=bool)
-        by_class = np.split(self._normal_scores, self._class_starts[1:], axis=1)
+        by_class = np.split(self._normal_scores[:, self._rows], self._classes[1].cumsum()[:-1], axis=1)
         apart = sum(np.nansum(each, axis=1, dtype=float) ** 2 / each.shape[1] for each in by_class)
         leading = np.zeros(columns, dtype=bool)
         count = round(columns - sqrt(columns**2 - MOST_COLUMNS**2))

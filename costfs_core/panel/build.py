@@ -21,6 +21,7 @@ from costfs_core.panel.nested import Nested
 from costfs_core.panel.result import Panel
 from costfs_core.panel.rule import QUANTILES, Column, Predictions, Rule, Stage
 from costfs_core.study import Study
+from costfs_core.validation.calibration import Calibration
 from costfs_core.validation.figures import Scorer
 from costfs_core.validation.models import MODELS
 from costfs_core.validation.panels import column_count
@@ -186,7 +187,7 @@ def _panel(
     if dataset.design.dependent and found.saving.verdict == "helps":
         found = replace(found, saving=replace(found.saving, verdict="unclear"))
     offered = answer if named or found.saving.verdict != "no help" else None
-    rule = _rule(offered) if offered else _blanket_rule(alone)
+    rule = _rule(offered) if offered else _blanket_rule(alone, scorer.blanket[0])
     found = replace(found, branches=answer.branches)
     if abs(100 * answer.price - found.price_per_100) > _NOTABLE * found.price_per_100 and offered:
         notices.append(Notice(_OTHER_PRICE.format(figure(found.price_per_100 / 100), figure(answer.price))))
@@ -250,11 +251,11 @@ def _rule(answer: _Answer) -> Rule:
     )
 
 
-def _blanket_rule(alone: _Answer) -> Rule:
-    """Everyone's risk is the prevalence."""
+def _blanket_rule(alone: _Answer, decision: int) -> Rule:
+    """Everyone's risk is the prevalence, nudged so that a tie goes to `decision`."""
     rule, trial = _rule(alone), alone.nested.whole
     nothing = trial.candidate((), "logistic")
-    calibration = replace(rule.stages[0].calibration, slope=0.0, offsets=np.log(rule.prevalence))
+    calibration = Calibration(0.0, np.log(rule.prevalence) + 1e-9 * (np.arange(len(rule.classes)) == decision))
     return replace(
         rule, columns=(), known=(), stages=(Stage((), nothing.family, trial.model(nothing), calibration, 0.0),)
     )

@@ -79,8 +79,8 @@ def method(check: Check) -> str:
     return (
         f"Predictive value was estimated by stratified {check.folds}-fold cross-validation of whole patients "
         f"(seed {check.seed}). Within each training fold the columns were ranked by "
-        f"{MEASURES[check.measure].paper_label}, blanks were filled with the mean, categories were encoded and "
-        f"numbers standardised. On the top columns, {MODELS[check.model]} was fitted without class weights and "
+        f"{MEASURES[check.measure].paper_label}, and encoded so that blanks carried no information. "
+        f"On the top columns, {MODELS[check.model]} was fitted without class weights and "
         "calibrated by Platt scaling in an inner cross-validation. Each held-out row received the decision of least "
         f"expected cost, and these decisions were pooled.{prevalence} The comparators were the cheapest blanket "
         "decision, as many randomly drawn columns, and all columns. The number of columns was chosen by the "

@@ -193,7 +193,7 @@ def test_adjusting_flattens_a_proxy_and_keeps_a_markers_effect():
         [marker] = cf.adjusted_effect(study_of(each), "marker").contrasts.itertuples()
         misses.append(not marker.low < np.exp(0.7 * np.ptp(each.marker.quantile([0.25, 0.75]))) < marker.high)
     assert is_calibrated(misses)
-    separated = cf.adjusted_effect(study_of(table.assign(leak=table.outcome)), "leak")
+    separated = cf.adjusted_effect(study_of(table.assign(leak=table.outcome), include=["leak"]), "leak")
     assert "cannot be estimated" in separated.sentence
 
 

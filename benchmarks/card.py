@@ -14,6 +14,7 @@ from threadpoolctl import threadpool_limits
 
 import costfs_core as cf
 from benchmarks.peers import add_peer_option, in_peer_python
+from costfs_core.costs.presets import miss_costs
 from costfs_core.examples import EXAMPLES
 from costfs_core.validation.card_search import fit_card
 
@@ -79,7 +80,10 @@ def ours(train: pd.DataFrame, is_case: pd.Series, test: pd.DataFrame) -> tuple[n
     levels = [len(dataset.levels.get(name, ())) for name in dataset.features]
     fit_card(dataset.values, levels, dataset.y == dataset.case, most_cuts=ITEMS)
     seconds = process_time() - start
-    return cf.build_panel(study, n_features=ITEMS, model="points", folds=3).apply(test)["risk"].to_numpy(), seconds
+    # Both classes weigh the same. At equal costs a blanket decision can win, which leaves no card to judge.
+    costs = miss_costs("no", "yes", (~is_case).sum() / is_case.sum())
+    panel = cf.build_panel(study, costs, n_features=ITEMS, model="points")
+    return panel.apply(test)["risk"].to_numpy(), seconds
 
 
 def main() -> None:

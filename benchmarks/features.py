@@ -136,7 +136,7 @@ def page(case: Case) -> Times:
             ("Why this bar?", partial(user.click, "Why this bar?")),
             ("How firm is the order?", partial(user.click, "How firm is the order?")),
             ("go to What if", partial(user.go, "What if")),
-            ("go to Check", partial(user.go, "Check")),
+            ("go to Panel", partial(user.go, "Panel")),
             ("edit a cost there", partial(user.type_cost, 1, 0, "9")),
             ("go to Report", partial(user.go, "Report")),
             ("go to Classroom", partial(user.go, "Classroom")),

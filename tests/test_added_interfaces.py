@@ -118,7 +118,7 @@ def test_the_page_changes_its_question_with_what_is_known_and_with_the_outcome(o
     for detail in ("why", "firm", "duplicates", "table"):
         app.session_state["analysis"].view["detail"] = detail
         assert not app.run().error
-    for page in ("data", "report", "check", "what_if"):
+    for page in ("data", "report", "panel", "what_if"):
         assert not app.go(page).error
     assert "Split at" in said(app.info)
     next(button for button in app.button if button.label.startswith("Split at")).click().run()

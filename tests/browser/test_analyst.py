@@ -48,12 +48,12 @@ def read_offline(browser, report):
 def test_from_an_example_to_files_that_give_the_same_tables_again(new_user, browser, tmp_path, capsys):
     user = new_user().open("data").choose("Or open an example", EXAMPLE.title)
     tune_costs(user)
-    assert "It helps." in user.go("Check").look("check-hypothyroid").text
+    assert "It helps: order" in user.go("Panel").look("panel-hypothyroid").text
     user.go("Report")
     report = Path(shutil.copy(user.download("Download the report"), tmp_path / "report.html"))
     settings = Path(shutil.copy(user.download("Save the settings"), tmp_path / "settings.json"))
     tables, ranking = workbook(user), user.click("Tables").download("CSV").read_text(encoding="utf-8-sig")
-    assert {"ranking", "costs", "sweep", "scenarios", "check"} <= set(tables)
+    assert {"ranking", "costs", "sweep", "scenarios", "prices", "panel", "evidence", "card"} <= set(tables)
     read_offline(browser, report)
 
     afresh = new_user(width=800, height=1400, dark=True).open("report").upload(settings).look("misfit")

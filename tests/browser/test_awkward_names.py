@@ -51,8 +51,9 @@ def test_names_stay_text_on_every_page(new_user, tmp_path):
     shows(user.go("What if"), "sweep", said=[*NAMES[:4], CASE], drawn=NAMES[:6])
     shows(user.click("Compare scenarios"), "scenarios", said=[SCENARIO, CASE], drawn=[*NAMES, SCENARIO])
 
-    user.go("Check").click("The suggested columns").click("Right and wrong decisions")
-    shows(user, "check", said=[CASE, "=1+1"], drawn=[CASE], in_grids=["=1+1", f"Really {CASE}"])
+    shows(user.go("Panel"), "panel", said=[CASE, "=1+1"], drawn=["for everyone"])
+    shows(user.click("Points card"), "card", said=[CASE, "=1+1"])
+    shows(user.click("Evidence"), "evidence", said=[f"Really {CASE}"], drawn=[CASE])
 
     shows(user.go("Report"), "report", said=[data.name], drawn=NAMES)
     figure = html.unescape(user.download("SVG").read_text(encoding="utf-8"))

@@ -96,12 +96,12 @@ def type_and_paste_costs(user):
 
 
 def check_and_report(user):
-    user.go("Check").look("check")
-    expect(user.charts.first).to_contain_text("Random columns")
-    verdict = user.page.get_by_test_id("stAlert").first.inner_text().split("\n")[-1]
-    assert verdict.startswith("It helps.")
-    user.click("Would it help at another threshold? (decision curve)")
-    expect(user.charts.nth(1)).to_contain_text("your costs")
+    user.go("Panel").look("panel")
+    expect(user.charts.first).to_contain_text("Number of columns")
+    verdict = " ".join(user.page.locator(".st-key-conclusion [data-testid=stAlert] p").first.inner_text().split())
+    assert verdict.startswith("It helps:")
+    user.click("Evidence")
+    expect(user.charts.nth(2)).to_contain_text("your costs")
 
     user.click("Compare measures").choose("Measures to compare", "S2N").look("measures-compared")
     expect(user.charts).to_have_count(2)

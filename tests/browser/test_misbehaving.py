@@ -7,7 +7,7 @@ from playwright.sync_api import expect
 
 import costfs_core as cf
 from costfs_core.examples.tables import EXAMPLES
-from costfs_core.validation.wording import findings
+from costfs_core.panel.wording import answer
 from tests.clinic import clinic_table
 
 ONLY_PROGRESS_IN_SIGHT = """() => {
@@ -84,19 +84,20 @@ def test_the_file_the_outcome_and_the_roles_change_halfway(new_user, tmp_path):
 
 def test_costs_are_edited_during_a_long_run(user):
     example = EXAMPLES["breast_cancer"]
-    user.open("data").choose("Or open an example", example.title).go("Check")
+    user.open("data").choose("Or open an example", example.title).go("Panel").click("Compare measures")
     assert not user.page.evaluate(ONLY_PROGRESS_IN_SIGHT)
-    user.choose("Pick the columns by", "FSSH", wait=False)  # which would take minutes
+    user.choose("Measures to compare", "FSSH", wait=False)  # which takes long
     for row, column, cost in ((1, 0, "9"), (0, 1, "3")):
         user.page.wait_for_function(ONLY_PROGRESS_IN_SIGHT)
         user.type_cost(row, column, cost, wait=False)
     expect(user.page.get_by_text("as much as 3 false alarms")).to_be_visible()
     user.page.wait_for_function(ONLY_PROGRESS_IN_SIGHT)
 
-    user.look("long-run").choose("Pick the columns by", "Useful on its own")
+    user.look("long-run").page.keyboard.press("Escape")
+    user.click("The tests")
     costs = replace(example.settings.costs, cells=((0, 3), (9, 0)))
     study = cf.Study.from_settings(cf.read_table(example.path), example.settings)
-    for sentence in findings(cf.check_panel(study, "mdl_sampled", costs)):
+    for sentence in answer(cf.build_panel(study, costs)):
         assert sentence in user.text
 
 

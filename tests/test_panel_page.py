@@ -42,9 +42,9 @@ def test_a_panel_that_no_longer_fits_can_be_left(open_app):
     assert back.click().run().success
 
 
-def test_a_column_that_gives_the_outcome_away_is_questioned_beside_the_verdict(open_app):
-    app = open_app("panel", table(20).assign(autopsy=lambda rows: rows.y == "ill"), SETTINGS)
-    assert "autopsy" in app.warning[0].value
+def test_a_column_that_may_give_the_outcome_away_is_questioned_beside_the_verdict(open_app):
+    app = open_app("panel", table(20), SETTINGS)
+    assert "nearly decides the outcome" in app.warning[0].value
 
 
 def test_a_class_of_one_gets_a_message_and_stays_out_of_the_report(open_app):

@@ -17,7 +17,7 @@ from costfs_core.validation.wording import CALIBRATION, DECISION_CURVE
 PICKED_PANEL = "panel"  # the selection that a click on a point makes; its `row` is a position in the frontier
 _HEIGHT, _LEGEND = 270, 70
 _LONGEST_LABEL = 22  # letters
-_LABEL_ROOM = 0.16  # of the range of prices
+_LABEL_ROOM = 0.15  # of the range of prices
 
 
 def frontier_chart(panel: Panel) -> alt.LayerChart:
@@ -55,8 +55,8 @@ def frontier_chart(panel: Panel) -> alt.LayerChart:
     )[rows["n_features"] > 0].sort_values("selected", kind="stable")
     blanket = panel.evidence.blanket_cost_per_100 / scale
     x = alt.X("x:Q", title="Price of the tests, a patient" if panel.priced else "Number of columns")
-    x = x.scale(zero=True, padding=24, nice=False).axis(tickMinStep=int(not panel.priced), tickCount=6, format=",.6~r")
-    y = alt.Y("y:Q", title=f"Cost of mistakes, {wording.unit(panel)}").scale(zero=False, padding=22, nice=False)
+    x = x.scale(zero=True, padding=36, nice=False).axis(tickMinStep=int(not panel.priced), tickCount=6, format=",.6~r")
+    y = alt.Y("y:Q", title=f"Cost of mistakes, {wording.unit(panel)}").scale(zero=False, padding=28, nice=False)
     y = y.axis(tickCount=5, labelExpr="datum.value < 0 ? '' : datum.label")
     tooltip = [alt.Tooltip("names:N", title="Columns"), alt.Tooltip("cost:N", title=f"Cost {wording.unit(panel)}")]
     level = alt.Chart(pd.DataFrame({"y": [blanket], "text": f"“{panel.evidence.blanket}” for everyone"})).encode(y=y)
@@ -73,7 +73,9 @@ def frontier_chart(panel: Panel) -> alt.LayerChart:
         line = alt.Chart(ends.assign(y=total - ends["x"])).mark_line(color=NOISE, strokeDash=DASH, aria=False)
         layers.append(line.encode(x=x, y=y))
     if panel.priced:
-        names = alt.Chart(_with_room(points)).mark_text(dy=-15, fontSize=FONT_SIZE - 1, aria=False)
+        names = alt.Chart(_with_room(points)).mark_text(
+            dy=17, fontSize=FONT_SIZE - 1, aria=False, opacity=alt.ExprRef("datum.selected || width > 450 ? 1 : 0")
+        )
         layers.append(names.encode(x=x, y=y, text="label:N"))
     circles = base.mark_circle(opacity=1, stroke=SIGNAL, strokeWidth=1.5, cursor="pointer").encode(
         fill=alt.when("datum.selected").then(alt.value(SIGNAL)).otherwise(alt.value("#e3eefa")),
@@ -88,9 +90,9 @@ def _label(names: tuple[str, ...]) -> str:
 
 
 def _with_room(points: pd.DataFrame) -> pd.DataFrame:
-    """The points whose labels keep clear of each other: the selected one, then those highest in their cluster."""
+    """The points whose labels keep clear of each other: the selected one, then those lowest in their cluster."""
     kept: list[int] = []
-    for row in points.sort_values(["selected", "y"], ascending=False).index:
+    for row in points.sort_values(["selected", "y"], ascending=[False, True]).index:
         if ((points["x"][kept] - points["x"][row]).abs() > _LABEL_ROOM * points["x"].max()).all():
             kept.append(row)
     return points.loc[kept]

@@ -30,7 +30,7 @@ STAGES_METHOD = (
     "A two-stage rule, which orders further tests only between two first-stage risks, was chosen and judged within the "
     "same folds."
 )
-SHARED_CHARGES = "A charge for several columns is paid once if any of them is used."
+SHARED_CHARGES = "A column without a price is free. A charge for several is paid once if any of them is used."
 
 
 class Branch(NamedTuple):
@@ -115,7 +115,7 @@ def details(panel: Panel) -> list[str]:
 def held_out_sentence(panel: Panel) -> str:
     sentence = f"Risks come from {MODELS[panel.model]}. All figures are for patients held out from learning"
     if panel.named:
-        return f"{sentence}. If you picked these columns after seeing the data, the figures may flatter them."
+        return f"{sentence}."
     return (
         f"{sentence} and from choosing the columns. Each fold chose its own, so the figures are what that way of "
         "choosing earns."
@@ -309,11 +309,10 @@ def _known_alone(panel: Panel) -> str:
 
 def _no_help(panel: Panel) -> str:
     evidence, tried = panel.evidence, panel.frontier
-    sentence = (
-        f"That costs {amount(panel, evidence.blanket_cost_per_100)} {unit(panel)}; "
-        f"{'the panel' if panel.named else 'looking for a panel'} came to {amount(panel, panel.cost_per_100)} on "
-        "patients held out from learning."
-    )
+    blanket, own = amount(panel, evidence.blanket_cost_per_100), amount(panel, panel.cost_per_100)
+    sentence = f"That costs {blanket} {unit(panel)}."
+    if own != blanket:
+        sentence += f" On held-out patients, {'the panel' if panel.named else 'the best try'} came to {own}."
     fewer_mistakes = tried["mistakes_per_100"] + 3 * tried["cost_se"] < evidence.blanket_cost_per_100
     if panel.priced and fewer_mistakes.any():
         return f"{sentence} Tests do prevent mistakes, but cost more than they save. Are the mistakes in money too?"

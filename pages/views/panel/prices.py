@@ -70,7 +70,7 @@ def _grid() -> None:
     )
     with st.container(key="price_grid"):
         input_grid(state.key("prices"), table, take_edit, label="The price of each test", corner="Column")
-    if any(len(group) > 1 for group in rows.values()):
+    if prices:
         st.caption(wording.SHARED_CHARGES)
 
 

@@ -209,7 +209,10 @@ def bar_layers(one_line: bool, right_edge: str, kinds: Sequence[str] | None = No
     else:
         line = rows.mark_tick(color=ACCENT, thickness=2.5, size=ROW_HEIGHT - 2, opacity=1)
     caption = "R_max: chance" if one_line else "R_max: chance, per column"
-    label = top_row.mark_text(color=ACCENT, fontWeight="bold", fontSize=FONT_SIZE - 1, align="left", dx=-4, dy=-9)
+    fitted = caption if kinds else alt.ExprRef(f"width < {_NARROW} ? 'R_max' : '{caption}'")  # a heading follows it
+    label = top_row.mark_text(
+        text=fitted, color=ACCENT, fontWeight="bold", fontSize=FONT_SIZE - 1, align="left", dx=-4, dy=-9
+    )
     return [
         rows.mark_rect(fill="transparent", cursor="pointer", aria=False),  # a bar near 0 is too small to point at
         *behind,
@@ -217,7 +220,7 @@ def bar_layers(one_line: bool, right_edge: str, kinds: Sequence[str] | None = No
         *gained,
         notes.encode(x=at("end")),
         line.encode(x=at("r_max")),
-        label.encode(x=at("r_max"), y=alt.value(0), text=alt.value(caption)),
+        label.encode(x=at("r_max"), y=alt.value(0)),
     ]
 
 

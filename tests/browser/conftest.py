@@ -136,7 +136,7 @@ class User:
 
     def wait(self):
         self.page.evaluate("window.calmSince = 0")
-        self.page.wait_for_function(SETTLED, timeout=PATIENCE)
+        self.page.wait_for_function(SETTLED, timeout=PATIENCE, polling=50)
         assert FAULT not in self.text, self.server.logged()
         return self
 

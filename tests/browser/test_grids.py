@@ -27,7 +27,7 @@ def type_in_a_slow_browser(user):
     user.throttle(4).type_down("column_table", 0, BLANK_CODES, 77, 88, 66, delay=150).look("codes")
     for code, lab in ((77, 0), (88, 1), (66, 2)):
         assert f"{code} in “lab {lab}”" in user.text
-    user.go("Ranking").type_down("cost_grid", 1, 0, 25, 26, 35, delay=150)
+    user.throttle(1).go("Ranking").throttle(4).type_down("cost_grid", 1, 0, 25, 26, 35, delay=150)
     user.type_down("cost_grid", 2, 1, 12, 13, 14, wait=False).type_down("cost_grid", 0, 4, 7, 8, 9, delay=40)
     typed = [[0, 1, 1, 1, 7], [25, 0, 1, 1, 8], [26, 12, 0, 1, 9], [35, 13, 1, 0, 1], [1, 14, 1, 1, 0]]
     assert user.throttle(1).grid() == [list(map(str, row)) for row in typed]

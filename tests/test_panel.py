@@ -61,7 +61,7 @@ def test_a_panel_from_the_frontier_keeps_its_figures_and_another_is_cautioned(tw
         panel = cf.build_panel(twins, miss_costs(3), columns=row.columns)
         assert (panel.suggested, panel.cost_per_100) == (list(row.columns), row.cost_per_100)
     own = cf.build_panel(twins, miss_costs(3), columns=["x4", "x1"])
-    assert own.suggested == ["x1", "x4"] and own.notices[-1].caution and own.frontier.selected.sum() == 1
+    assert own.suggested == ["x1", "x4"] and "optimistic" in own.notices[-1].text and own.frontier.selected.sum() == 1
 
 
 def test_an_edit_of_costs_fits_only_the_final_rule_and_is_as_if_afresh(twins, monkeypatch):
@@ -80,6 +80,8 @@ def test_noise_gets_no_rule_and_named_noise_no_credit_however_wide():
     assert (panel.verdict, panel.suggested) == ("no help", [])
     assert panel.apply(labs(lambda x: x.x0, 5)).decision.tolist() == [panel.evidence.blanket] * 5
     assert cf.build_panel(study, columns=panel.frontier["columns"].iloc[-1], folds=3).verdict == "no help"
+    picked = cf.build_panel(study, columns=study.best_first("pearson")[:7], folds=3)
+    assert picked.verdict == "no help" and "by luck" in picked.notices[-1].text
 
 
 @pytest.mark.parametrize("folds", [3, 10, 15])

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
-from typing import Any, NamedTuple
+from typing import Any
 
 import numpy as np
 
@@ -13,15 +13,13 @@ from costfs_core.costs.model import CostsLike, as_costs
 from costfs_core.costs.prices import PricesLike, price_list
 from costfs_core.data.dataset import Dataset
 from costfs_core.panel import search, tables
-from costfs_core.panel.candidates import Candidate, Request
+from costfs_core.panel.answer import Answer, blanket_rule, chosen_freely, for_budget, rule_of, within_budget
+from costfs_core.panel.candidates import Request
 from costfs_core.panel.cohort import own_roles
-from costfs_core.panel.comparison import Comparison, Plan
 from costfs_core.panel.evidence import beyond_known, evidence
 from costfs_core.panel.nested import Nested
 from costfs_core.panel.result import Panel
-from costfs_core.panel.rule import QUANTILES, Column, Predictions, Rule, Stage
 from costfs_core.study import Study
-from costfs_core.validation.calibration import Calibration
 from costfs_core.validation.figures import Scorer
 from costfs_core.validation.models import MODELS
 from costfs_core.validation.panels import column_count
@@ -37,43 +35,12 @@ _NOTABLE = 0.05  # difference in price
 _OTHER_PRICE = (
     "The held-out figures are for each fold's own panel. Those cost {} a patient on average, and this one {}."
 )
-_NAMED = (
-    "These figures hold if the columns were named without looking at this table's outcomes. Columns picked from its "
-    "ranking will do worse on new patients."
+_NAMED = "If these columns were picked with this table's ranking in view, their figures are slightly optimistic."
+_TOO_GOOD = (
+    "These columns did clearly better than those that any fold could find, as columns picked from this table's ranking "
+    "do by luck. So the figures are those of the folds' own columns. Only if yours were named beforehand does their "
+    "own held-out cost of {} per 100 hold. A second cohort can tell."
 )
-
-
-class _Answer(NamedTuple):
-    """The whole table's plan, and what the folds did when they chose in the same way."""
-
-    nested: Nested
-    plan: Plan
-    found: Predictions
-    chosen: list[set[int]]
-
-    @property
-    def stages(self) -> list[Candidate]:
-        return [self.nested.comparisons[-1].candidates[place] for place in self.plan.places]
-
-    @property
-    def columns(self) -> Columns:
-        return self.stages[-1].columns
-
-    @property
-    def branches(self) -> tuple[float, float, float] | None:
-        """Of the whole table's own plan, since some folds may have kept to one stage."""
-        return self.nested.comparisons[-1].branches(self.plan)
-
-    @property
-    def price(self) -> float:
-        """For a patient, on average."""
-        first, last = self.stages[0].spend[0], self.stages[-1].spend[0]
-        return first + (last - first) * self.branches[1] if self.branches else first
-
-    @property
-    def names(self) -> list[str]:
-        order = tables.in_order(self.nested.whole.search, [stage.columns for stage in self.stages])
-        return [self.nested.runner.dataset.features[column] for column in order]
 
 
 def build_panel(
@@ -101,7 +68,8 @@ def build_panel(
     n_features : int, optional
         How many columns to take beside the known ones, up to 50. By default the data choose, up to 12.
     columns : sequence of str, optional
-        The whole panel. One from `frontier` keeps that row's figures.
+        The whole panel. One from `frontier` keeps that row's figures, and none gets clearly better ones than the
+        folds earned with columns of their own choice.
     model : {"logistic", "trees", "points"}, optional
         Logistic regression with curves, a random forest or a points card. By default, the better of the first two.
     stages : {1, 2}
@@ -134,8 +102,8 @@ def build_panel(
     with one_blas_thread():
         nested = Nested(runner, request, costs, part_of(progress, 0, 1 if named is None else 2))
         scorer, notices = scorer.repeated(nested.repeats), _notices(runner)
-        others = {each.columns: _for_budget(nested, each) for each in tables.tried(nested)}
-        alone, best = others[nested.whole.search.known], _chosen(nested, stages)
+        others = {each.columns: for_budget(nested, each) for each in tables.tried(nested)}
+        alone, best = others[nested.whole.search.known], chosen_freely(nested, stages)
         if not dataset.known:
             alone = others[()] = alone._replace(found=alone.found._replace(decided=scorer.blanket))
         answer = best
@@ -144,36 +112,33 @@ def build_panel(
                 answer = others[named]
                 notices += [Notice(_CHOSEN_AFTERWARDS)] * (answer is not alone)
             else:
-                added = tuple(column for column in named if column not in alone.columns)
-                own = replace(request, size=len(added), among=added)
-                answer = _chosen(Nested(runner, own, costs, part_of(progress, 1, 2)), stages)
-                notices.append(Notice(_NAMED, caution=True))
+                answer, notice = _own_panel(nested, scorer, named, stages, costs, part_of(progress, 1, 2))
+                notices.append(notice)
         return _panel(scorer, answer, alone, [*others.values(), best, answer], named is not None, costs, notices)
 
 
-def _chosen(nested: Nested, stages: int) -> _Answer:
-    """A fold may choose nothing beyond the known columns. For the whole table, the verdict settles that."""
-    known = len(nested.whole.search.known)
-    size = nested.request.size and nested.request.size + known
-
-    def choose(comparison: Comparison, at_least: int = 0) -> Plan:
-        sizes = [len(each.columns) for each in comparison.candidates]
-        fewest = min(size or at_least, max(sizes))
-        return comparison.plan([place for place, own in enumerate(sizes) if own >= fewest], stages, size)
-
-    return _Answer(nested, choose(nested.comparisons[-1], known + 1), *nested.held_out(choose))
-
-
-def _for_budget(nested: Nested, candidate: Candidate) -> _Answer:
-    plan = Plan(nested.comparisons[-1].candidates.index(candidate))
-    return _Answer(nested, plan, *tables.for_budget(nested, candidate))
+def _own_panel(
+    nested: Nested, scorer: Scorer, named: Columns, stages: int, costs: CostsLike, progress: Progress | None
+) -> tuple[Answer, Notice]:
+    """Columns that clearly beat every fold's own search may owe it to a look at the ranking, which saw all outcomes."""
+    runner, request = nested.runner, nested.request
+    added = tuple(column for column in named if column not in nested.whole.search.known)
+    own = Nested(runner, replace(request, size=len(added), among=added), costs, part_of(progress, 0, 2))
+    answer = chosen_freely(own, stages)
+    if len(added) > request.most:
+        nested = Nested(runner, replace(request, size=len(added)), costs, part_of(progress, 1, 2))
+    earned = within_budget(nested, answer.stages[-1].spend)[0]._replace(price=answer.found.price)
+    cost, fair = (scorer.summary(each.decided, each.price)["cost_per_100"] for each in (answer.found, earned))
+    if fair - cost > scorer.standard_error(answer.found.decided, earned.decided):
+        return answer._replace(found=earned), Notice(_TOO_GOOD.format(figure(cost)), caution=True)
+    return answer, Notice(_NAMED)
 
 
 def _panel(
     scorer: Scorer,
-    answer: _Answer,
-    alone: _Answer,
-    tried: list[_Answer],
+    answer: Answer,
+    alone: Answer,
+    tried: list[Answer],
     named: bool,
     costs: CostsLike,
     notices: list[Notice],
@@ -187,7 +152,7 @@ def _panel(
     if dataset.design.dependent and found.saving.verdict == "helps":
         found = replace(found, saving=replace(found.saving, verdict="unclear"))
     offered = answer if named or found.saving.verdict != "no help" else None
-    rule = _rule(offered) if offered else _blanket_rule(alone, scorer.blanket[0])
+    rule = rule_of(offered) if offered else blanket_rule(alone, scorer.blanket[0])
     found = replace(found, branches=answer.branches)
     if abs(100 * answer.price - found.price_per_100) > _NOTABLE * found.price_per_100 and offered:
         notices.append(Notice(_OTHER_PRICE.format(figure(found.price_per_100 / 100), figure(answer.price))))
@@ -225,47 +190,6 @@ def _panel(
         seed=runner.study.parameters.seed,
         notices=tuple(notices),
     )
-
-
-def _rule(answer: _Answer) -> Rule:
-    dataset, whole = answer.nested.runner.dataset, answer.nested.comparisons[-1]
-    stages = [
-        Stage(
-            tuple(dataset.features[column] for column in each.columns),
-            each.model_name,
-            answer.nested.whole.model(each),
-            whole.calibration(place),
-            each.spend[0],
-        )
-        for each, place in zip(answer.stages, answer.plan.places, strict=True)
-    ]
-    return Rule(
-        classes=dataset.classes,
-        case=dataset.case,
-        matrix=whole.costs.matrix,
-        prevalence=whole.costs.prevalence,
-        columns=tuple(_column(dataset, name) for name in answer.names),
-        known=dataset.known,
-        stages=tuple(stages),
-        band=answer.plan.band,
-    )
-
-
-def _blanket_rule(alone: _Answer, decision: int) -> Rule:
-    """Everyone's risk is the prevalence, nudged so that a tie goes to `decision`."""
-    rule, trial = _rule(alone), alone.nested.whole
-    nothing = trial.candidate((), "logistic")
-    calibration = Calibration(0.0, np.log(rule.prevalence) + 1e-9 * (np.arange(len(rule.classes)) == decision))
-    return replace(
-        rule, columns=(), known=(), stages=(Stage((), nothing.family, trial.model(nothing), calibration, 0.0),)
-    )
-
-
-def _column(dataset: Dataset, name: str) -> Column:
-    values, levels = dataset.values[dataset.position[name]], dataset.levels.get(name)
-    known = values[~np.isnan(values)]
-    quantiles = np.quantile(known, QUANTILES, method="midpoint").tolist() if levels is None and len(known) else []
-    return Column(name, levels, tuple(quantiles))
 
 
 def _notices(runner: Runner) -> list[Notice]:

@@ -28,6 +28,12 @@ class Request:
     size: int | None = None  # beyond the known columns
     among: Columns | None = None
 
+    @property
+    def most(self) -> int:
+        if self.size is not None:
+            return self.size
+        return _MOST_ON_A_CARD if self.model == "points" else _SIZES[-1]
+
 
 class Candidate(NamedTuple):
     spend: Spend
@@ -81,27 +87,21 @@ class Trial:
 
         return self.runner.cache((self._key, candidate.family, candidate.columns), score)
 
-    @property
-    def _most(self) -> int:
-        if self.request.size is not None:
-            return self.request.size
-        return _MOST_ON_A_CARD if self.request.model == "points" else _SIZES[-1]
-
     def _forward(self) -> list[Columns]:
-        fixed, key = self.request.size is not None, (self.search.key, self.request.among, self._most)
-        return self.runner.cache((*key, fixed), lambda: self.search.forward(self._most, to_the_end=fixed))
+        fixed, key = self.request.size is not None, (self.search.key, self.request.among, self.request.most)
+        return self.runner.cache((*key, fixed), lambda: self.search.forward(self.request.most, to_the_end=fixed))
 
     def _candidates(self, forests: bool) -> list[Candidate]:
         request, search, main = self.request, self.search, self._forward()
         if request.prices and main:
-            front = price_front(search, request.prices, main, self._most, by_size=request.size is not None)
+            front = price_front(search, request.prices, main, self.request.most, by_size=request.size is not None)
             main = front or main[:1]
         else:
             main = self._thinned(main)
         sets = {request.model or CURVES: main} | ({TREES: main} if forests else {})
         if main and request.model in (None, CURVES):
-            key = search.key, request.among, LINES, self._most
-            sets[LINES] = self._thinned(self.runner.cache(key, lambda: search.lasso(self._most)))
+            key = search.key, request.among, LINES, self.request.most
+            sets[LINES] = self._thinned(self.runner.cache(key, lambda: search.lasso(self.request.most)))
         # Every family tries the known columns alone, or other columns would be credited with what only a model adds.
         tried = {self.candidate(columns, family) for family, own in sets.items() for columns in [search.known, *own]}
         first = self.candidate(search.known, request.model or CURVES)

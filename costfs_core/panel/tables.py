@@ -6,7 +6,6 @@ import numpy as np
 import pandas as pd
 
 from costfs_core.panel.candidates import Candidate, Trial
-from costfs_core.panel.comparison import Plan
 from costfs_core.panel.nested import Nested
 from costfs_core.panel.rule import Predictions
 from costfs_core.panel.search import Search
@@ -44,12 +43,6 @@ def tried(nested: Nested) -> list[Candidate]:
     whole = nested.comparisons[-1]
     best = [whole.candidates[whole.best_within(each.spend)] for each in whole.candidates]
     return list({each.columns: each for each in sorted(best)}.values())
-
-
-def for_budget(nested: Nested, candidate: Candidate) -> tuple[Predictions, list[set[int]]]:
-    """A set's figures are those of each fold's own best choice for as much money, at this set's price."""
-    found, chosen = nested.held_out(lambda comparison: Plan(comparison.best_within(candidate.spend)))
-    return found._replace(price=np.full(len(found.price), candidate.spend[0])), chosen
 
 
 def frontier_row(

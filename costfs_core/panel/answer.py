@@ -1,0 +1,111 @@
+"""A panel chosen on the whole table, beside what the folds did when they chose in the same way."""
+
+from dataclasses import replace
+from typing import NamedTuple
+
+import numpy as np
+
+from costfs_core.data.dataset import Dataset
+from costfs_core.panel import tables
+from costfs_core.panel.candidates import Candidate, Spend
+from costfs_core.panel.comparison import Comparison, Plan
+from costfs_core.panel.nested import Nested
+from costfs_core.panel.rule import QUANTILES, Column, Predictions, Rule, Stage
+from costfs_core.validation.calibration import Calibration
+from costfs_core.validation.training import Columns
+
+
+class Answer(NamedTuple):
+    nested: Nested
+    plan: Plan
+    found: Predictions  # held out
+    chosen: list[set[int]]  # the columns of each fold
+
+    @property
+    def stages(self) -> list[Candidate]:
+        return [self.nested.comparisons[-1].candidates[place] for place in self.plan.places]
+
+    @property
+    def columns(self) -> Columns:
+        return self.stages[-1].columns
+
+    @property
+    def branches(self) -> tuple[float, float, float] | None:
+        """Of the whole table's own plan, since some folds may have kept to one stage."""
+        return self.nested.comparisons[-1].branches(self.plan)
+
+    @property
+    def price(self) -> float:
+        """For a patient, on average."""
+        first, last = self.stages[0].spend[0], self.stages[-1].spend[0]
+        return first + (last - first) * self.branches[1] if self.branches else first
+
+    @property
+    def names(self) -> list[str]:
+        order = tables.in_order(self.nested.whole.search, [stage.columns for stage in self.stages])
+        return [self.nested.runner.dataset.features[column] for column in order]
+
+
+def chosen_freely(nested: Nested, stages: int) -> Answer:
+    """A fold may choose nothing beyond the known columns. For the whole table, the verdict settles that."""
+    known = len(nested.whole.search.known)
+    size = nested.request.size and nested.request.size + known
+
+    def choose(comparison: Comparison, at_least: int = 0) -> Plan:
+        sizes = [len(each.columns) for each in comparison.candidates]
+        fewest = min(size or at_least, max(sizes))
+        return comparison.plan([place for place, own in enumerate(sizes) if own >= fewest], stages, size)
+
+    return Answer(nested, choose(nested.comparisons[-1], known + 1), *nested.held_out(choose))
+
+
+def for_budget(nested: Nested, candidate: Candidate) -> Answer:
+    plan = Plan(nested.comparisons[-1].candidates.index(candidate))
+    return Answer(nested, plan, *within_budget(nested, candidate.spend))
+
+
+def within_budget(nested: Nested, spend: Spend) -> tuple[Predictions, list[set[int]]]:
+    """Each fold's own best choice for as much money, charged at the whole of it."""
+    found, chosen = nested.held_out(lambda comparison: Plan(comparison.best_within(spend)))
+    return found._replace(price=np.full(len(found.price), spend[0])), chosen
+
+
+def rule_of(answer: Answer) -> Rule:
+    dataset, whole = answer.nested.runner.dataset, answer.nested.comparisons[-1]
+    stages = [
+        Stage(
+            tuple(dataset.features[column] for column in each.columns),
+            each.model_name,
+            answer.nested.whole.model(each),
+            whole.calibration(place),
+            each.spend[0],
+        )
+        for each, place in zip(answer.stages, answer.plan.places, strict=True)
+    ]
+    return Rule(
+        classes=dataset.classes,
+        case=dataset.case,
+        matrix=whole.costs.matrix,
+        prevalence=whole.costs.prevalence,
+        columns=tuple(_column(dataset, name) for name in answer.names),
+        known=dataset.known,
+        stages=tuple(stages),
+        band=answer.plan.band,
+    )
+
+
+def blanket_rule(alone: Answer, decision: int) -> Rule:
+    """Everyone's risk is the prevalence, nudged so that a tie goes to `decision`."""
+    rule, trial = rule_of(alone), alone.nested.whole
+    nothing = trial.candidate((), "logistic")
+    calibration = Calibration(0.0, np.log(rule.prevalence) + 1e-9 * (np.arange(len(rule.classes)) == decision))
+    return replace(
+        rule, columns=(), known=(), stages=(Stage((), nothing.family, trial.model(nothing), calibration, 0.0),)
+    )
+
+
+def _column(dataset: Dataset, name: str) -> Column:
+    values, levels = dataset.values[dataset.position[name]], dataset.levels.get(name)
+    known = values[~np.isnan(values)]
+    quantiles = np.quantile(known, QUANTILES, method="midpoint").tolist() if levels is None and len(known) else []
+    return Column(name, levels, tuple(quantiles))

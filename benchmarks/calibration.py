@@ -14,6 +14,7 @@ from joblib import Parallel, delayed
 from scipy.stats import binom
 
 import costfs_core as cf
+from benchmarks.clinical_tables import clinical_scenarios
 from benchmarks.scenarios import Scenario, main_scenarios, scenarios
 from costfs_core._base.seeding import stream
 from costfs_core.measures.baseline import ALPHA
@@ -26,14 +27,15 @@ DEFAULTS = [WITH_PARTNER, ON_ITS_OWN, IN_COMBINATION, ON_ITS_OWN + PAPER, IN_COM
 def trial(name: str, scenario: Scenario, seed: int, measures: Sequence[str]) -> list[dict[str, object]]:
     """One table, one record for each measure. A measure's name may end in PAPER."""
     draw = scenario(stream(seed, name))
-    features = [column for column in draw.table if column not in ("class", draw.patient)]
+    # Where patients are looked for, every other decision is left to the defaults as well.
+    features = [] if draw.patient is True else [each for each in draw.table if each not in ("class", draw.patient)]
     study = cf.Study(draw.table, "class", include=features, patient=draw.patient, seed=seed)
     records: list[dict[str, object]] = []
     for measure in measures:
         ranking = study.rank([measure.removesuffix(PAPER)], draw.costs, "paper" if PAPER in measure else "matched")
         marked = ranking.set_index("feature").above_noise
         found = marked[draw.signal].mean() if draw.signal else np.nan
-        false = bool(marked[draw.noise].any())
+        false = bool(marked[marked.index.intersection(draw.noise)].any())
         records.append({"scenario": name, "seed": seed, "measure": measure, "false": false, "found": float(found)})
     return records
 
@@ -90,7 +92,7 @@ def main() -> None:
     saved = options.records.read_text().splitlines() if options.records and options.records.exists() else []
     records = {(each["scenario"], each["seed"], each["measure"]): each for each in map(json.loads, saved)}
     wanted = []
-    for name, scenario in scenarios(options.data).items():
+    for name, scenario in (scenarios(options.data) | clinical_scenarios()).items():
         if any(part in name for part in options.scenario or [""]):
             print(name, file=sys.stderr)
             measures = every if options.measure or name in main_scenarios(options.data) else DEFAULTS

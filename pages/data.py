@@ -11,6 +11,7 @@ from pages.runtime import state
 from pages.views.data.classes import regroup_classes
 from pages.views.data.column_table import column_table
 from pages.views.data.opening import open_something, reading_choices
+from pages.views.data.rows import undo_row_decisions
 from pages.widgets.charts import show_chart
 from pages.widgets.layout import page_file
 from pages.widgets.outcome import choose_outcome, show_outcome_error
@@ -58,11 +59,14 @@ else:
             sizes = zip(dataset.classes, dataset.class_counts.tolist(), strict=True)
             st.markdown(safe(", ".join(f"{counted(size, 'row')} of “{label}”" for label, size in sizes) + "."))
         if state.settings().outcome.case is None and not (dataset.response.is_numeric or dataset.response.follow_up):
+            is_rarest = dataset.class_counts[dataset.case] == dataset.class_counts.min()
+            why = "only because it is the rarest" if is_rarest else "as the rarest that is not plainly the healthy one"
             st.markdown(
-                f"**“{safe(dataset.classes[dataset.case])}” is the class to catch**, as the rarest that is not plainly the healthy one. "
+                f"**“{safe(dataset.classes[dataset.case])}” is the class to catch**, {why}. "
                 "If it is not the one that you must not miss, choose another above."
             )
         show_notices(notice for notice in dataset.notices if notice not in source.notices)
+        undo_row_decisions(dataset)
     if dataset.response.follow_up:
         with st.container(width=640):
             show_chart(follow_up_chart(dataset), "The share with the event by each time, and the numbers at risk")

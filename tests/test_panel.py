@@ -54,6 +54,7 @@ def test_a_dear_test_gives_way_to_its_cheap_twin_and_dear_tests_to_none(twins):
     assert cheap.cost_per_100 == pytest.approx(cheap.evidence.mistakes_per_100 + 150)
     dear = cf.build_panel(twins, miss_costs(300, 100), prices=dict.fromkeys(twins.dataset.features, 90))
     assert (dear.verdict, dear.suggested) == ("no help", [])
+    assert dear.frontier.auc[1:].min() > 0.8 and dear.frontier.cost_per_100[1:].min() > dear.cost_per_100
 
 
 def test_a_panel_from_the_frontier_keeps_its_figures_and_another_is_cautioned(twins):

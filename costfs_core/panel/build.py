@@ -16,7 +16,7 @@ from costfs_core.panel import search, tables
 from costfs_core.panel.answer import Answer, blanket_rule, chosen_freely, for_budget, rule_of, within_budget
 from costfs_core.panel.candidates import Request
 from costfs_core.panel.cohort import own_roles
-from costfs_core.panel.evidence import beyond_known, evidence
+from costfs_core.panel.evidence import Saving, against_blanket, beyond_known, evidence
 from costfs_core.panel.nested import Nested
 from costfs_core.panel.result import Panel
 from costfs_core.study import Study
@@ -106,15 +106,22 @@ def build_panel(
         alone, best = others[nested.whole.search.known], chosen_freely(nested, stages)
         if not dataset.known:
             alone = others[()] = alone._replace(found=alone.found._replace(decided=scorer.blanket))
-        answer = best
-        if named is not None and named != best.columns:
-            if named in others and (stages == 1 or not request.prices or named == alone.columns):
+        adds = not dataset.known or beyond_known(scorer, best.found, alone.found).verdict != "no help"
+        answer = best if adds or request.size is not None else alone
+        # A best try that is not offered keeps its budget's figures, since the folds may have chosen nothing at all.
+        stands = answer is best and against_blanket(scorer, best.found, cross_validated=True).verdict != "no help"
+        others |= {best.columns: best} if stands else {}
+        if named is not None:
+            needs_stages = stages == 2 and request.prices and named != alone.columns and others.get(named) is not best
+            if named in others and not needs_stages:
                 answer = others[named]
-                notices += [Notice(_CHOSEN_AFTERWARDS)] * (answer is not alone)
+                notices += [Notice(_CHOSEN_AFTERWARDS)] * (answer is not alone and answer is not best)
             else:
                 answer, notice = _own_panel(nested, scorer, named, stages, costs, part_of(progress, 1, 2))
+                others[named] = answer
                 notices.append(notice)
-        return _panel(scorer, answer, alone, [*others.values(), best, answer], named is not None, costs, notices)
+        beyond = beyond_known(scorer, (best if named is None else answer).found, alone.found) if dataset.known else None
+        return _panel(scorer, answer, alone, list(others.values()), beyond, named is not None, costs, notices)
 
 
 def _own_panel(
@@ -139,15 +146,13 @@ def _panel(
     answer: Answer,
     alone: Answer,
     tried: list[Answer],
+    beyond: Saving | None,
     named: bool,
     costs: CostsLike,
     notices: list[Notice],
 ) -> Panel:
     runner, request = answer.nested.runner, answer.nested.request
     dataset = runner.dataset
-    beyond = beyond_known(scorer, answer.found, alone.found) if dataset.known else None
-    if beyond and beyond.verdict == "no help" and not named and request.size is None:
-        answer = alone
     found = evidence(scorer, answer.found, dataset.classes, cross_validated=True)
     if dataset.design.dependent and found.saving.verdict == "helps":
         found = replace(found, saving=replace(found.saving, verdict="unclear"))
@@ -156,7 +161,6 @@ def _panel(
     found = replace(found, branches=answer.branches)
     if abs(100 * answer.price - found.price_per_100) > _NOTABLE * found.price_per_100 and offered:
         notices.append(Notice(_OTHER_PRICE.format(figure(found.price_per_100 / 100), figure(answer.price))))
-    rows = {each.columns: each for each in tried}.values()
     stand_ins = search.Search(
         runner, np.arange(len(dataset.y)), tuple(sorted({*alone.nested.whole.search.pool, *answer.columns}))
     )
@@ -174,7 +178,7 @@ def _panel(
         frontier=tables.frontier_table(
             [
                 tables.frontier_row(scorer, each.names, each.stages[-1].model_name, each.price, each.found)
-                for each in rows
+                for each in tried
             ],
             (offered or alone).names,
         ),

@@ -62,7 +62,7 @@ def evidence(scorer: Scorer, found: Predictions, classes: Sequence[str], *, cros
         price_per_100=price,
         blanket=labels[scorer.blanket[0]],
         blanket_cost_per_100=100 * scorer.mean(scorer.costs.matrix[scorer.y, scorer.blanket]),
-        saving=_against_blanket(scorer, found, SHARED_TRAINING if cross_validated else 1),
+        saving=against_blanket(scorer, found, cross_validated=cross_validated),
         figures=_figures(scorer, found, summary),
         confusion=pd.DataFrame(scorer.counts(found.decided), index=labels, columns=labels),
         confusion_per_100=pd.DataFrame(scorer.per_100(found.decided), index=labels, columns=labels),
@@ -80,10 +80,10 @@ def beyond_known(scorer: Scorer, found: Predictions, known: Predictions) -> Savi
     return _saving(saved, error, clear=True, possible=saved > error)
 
 
-def _against_blanket(scorer: Scorer, found: Predictions, inflation: float) -> Saving:
+def against_blanket(scorer: Scorer, found: Predictions, *, cross_validated: bool) -> Saving:
     """A saving counts only if the decisions also beat themselves permuted, which luck among a few cases does not."""
     saved, error = _saved(scorer, found, scorer.blanket)
-    beyond = scorer.beyond_guessing(found.decided) / inflation
+    beyond = scorer.beyond_guessing(found.decided) / (SHARED_TRAINING if cross_validated else 1)
     return _saving(saved, error, clear=beyond > _TWO_SIDED, possible=saved > error / 2 and beyond > _ONE_SIDED)
 
 

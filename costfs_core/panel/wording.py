@@ -261,8 +261,9 @@ def method(panel: Panel) -> str:
     chosen = "The panel's columns were named by the authors"
     if not panel.named:
         chosen = (
-            "Within each training fold, columns were chosen by forward selection or the lasso, and their number and "
-            "the model by an inner cross-validation"
+            "Within each training fold, candidate columns came from forward selection and least-angle regression"
+            f"{', and from a search for the best fit at each price' if panel.priced else ''}; an inner "
+            "cross-validation chose among them and among the models"
         )
     aim = " The cost of a rule was the price of its tests plus the cost of its mistakes." if panel.priced else ""
     prevalence = " Risks were shifted, and rows weighted, to the stated class shares." if panel.own_prevalence else ""

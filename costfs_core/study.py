@@ -120,7 +120,8 @@ class Study:
         """The same, without what only other measures have sampled."""
         used = filter(None, map(self._families.get, dict.fromkeys(MEASURES[name].family for name in measures)))
         checks = filter(None, (self._site_checks.get(MEASURES[name].family.adjusts) for name in measures))
-        return (*self.dataset.notices, *dict.fromkeys(notice for each in (*used, *checks) for notice in each.notices))
+        sources: list[Family | SiteCheck] = [*used, *checks]
+        return (*self.dataset.notices, *dict.fromkeys(notice for each in sources for notice in each.notices))
 
     def cost_model(self, costs: CostsLike = None) -> CostModel:
         self.dataset.response.require_classes("costs")

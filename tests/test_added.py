@@ -237,3 +237,5 @@ def test_of_several_dates_the_earliest_is_taken_and_never_that_of_birth():
     years = pd.to_timedelta(365 * np.random.default_rng(0).uniform(20, 80, len(table)), "D")
     table = table.assign(nacimiento=table.enrolled - years, closed=table.enrolled + years / 50)
     assert [site.name for site in study_of(table, []).dataset.sites] == ["enrolled"]
+    by_month = table.drop(columns="closed").assign(enrolled=table.enrolled.dt.strftime("%Y-%m"))
+    assert "lab 2" not in marked(study_of(by_month, []))

@@ -1,5 +1,6 @@
 """Where and when each row was measured: sites, batches and the date, which can move a lab and the outcome together."""
 
+import re
 from typing import NamedTuple
 
 import numpy as np
@@ -29,6 +30,7 @@ _NOT_OF_MEASURING = _words(
     "censored censoring relapse recurrence progression readmission"
 )
 _SIEVE = "|".join(sorted(_PLACES | _PERIODS))
+_MONTH = re.compile(r"(19|20)\d\d[-/ ]?([01]\d|Q[1-4])")  # or quarter; such labels sort by time
 _LEAST_FILLED = 0.8
 _LONGEST_STUDY = 25 * 365  # days; dates that are spread more widely are those of birth
 
@@ -45,20 +47,24 @@ class Covariate(NamedTuple):
 
 
 def sites_of(encoded: Encoded, roles: Roles, columns: Columns) -> list[Covariate]:
-    """Columns named as a study's sites or batches, and the earliest of the dates or else a calendar year.
+    """Columns named as a study's sites or batches, and the earliest of the dates or else a month or a year.
 
     “Tumour site” is no such name. Later dates are passed over, since they may follow from the outcome.
     """
     names = encoded.name_array
     named = names.filter(pc.match_substring_regex(names, _SIEVE, ignore_case=True)).to_pylist()
     dates = encoded.dates.union(name for name, reason in roles.left_out.items() if reason == DATES)
+    months = {name for name, labels in encoded.levels.items() if all(map(_MONTH.fullmatch, labels))}
     places, times = [], []
-    for name in sorted({*named, *dates}.difference(columns.exclude, [roles.patient])):
+    for name in sorted({*named, *dates, *months}.difference(columns.exclude, [roles.patient])):
         values, words = encoded.known(name), set(hints.words(name))
         distinct = np.unique(values)
         if len(values) < _LEAST_FILLED * len(encoded[name]) or len(distinct) < 2:
             continue
-        if name in dates:
+        if name in months:
+            if not words & _NOT_OF_MEASURING:
+                times.append((1, 0.0, name))
+        elif name in dates:
             spread = np.ptp(np.quantile(values, [0.05, 0.95])) if name in encoded.dates else 0
             if name not in encoded.levels and not words & _NOT_OF_MEASURING and spread < _LONGEST_STUDY:
                 times.append((0, float(np.median(values)), name))
@@ -66,7 +72,7 @@ def sites_of(encoded: Encoded, roles: Roles, columns: Columns) -> list[Covariate
             if own <= _PLACES and len(distinct) <= len(values) / 4 and not _is_yes_or_no(encoded, name):
                 places.append(Covariate(name, encoded[name], nominal=True))
             elif own <= _PERIODS and 1900 < distinct[0] < distinct[-1] < 2200:
-                times.append((1, float(np.median(values)), name))
+                times.append((2, float(np.median(values)), name))
     return places + [Covariate(name, encoded[name], nominal=False) for *_, name in sorted(times)[:1]]
 
 

@@ -26,7 +26,7 @@ class Regression(ABC):
         self.terms, self.rows = terms, rows
         basis = self.basis
         self.parameters = len(basis) - 1
-        start = near and near.predictors[:, np.searchsorted(near.rows, rows)] @ basis.T / len(rows)
+        start = near.predictors[:, np.searchsorted(near.rows, rows)] @ basis.T / len(rows) if near else None
         self._fit(dataset, basis, start)
 
     @property

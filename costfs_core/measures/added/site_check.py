@@ -66,7 +66,7 @@ class SiteCheck:
         test = ScoreTest(model, self._equal)
         p_values = [test.p_values(of_column(site.values[model.rows], site.nominal))[0] for site in dataset.sites]
         chosen: list[Covariate] = []
-        too_many = []
+        too_many: list[Covariate] = []
         for place in np.argsort(p_values, kind="stable")[: np.count_nonzero(np.less(p_values, GOES_WITH_OUTCOME))]:
             site, others = dataset.sites[place], [*self._known, *chosen]
             rows = complete_rows(dataset, [*others, site])

@@ -168,8 +168,9 @@ def test_adding_up_the_printed_card_gives_the_rules_own_decisions(study):
 
 def test_a_rare_diseases_misses_do_not_round_to_nothing(study):
     panel = cf.build_panel(study, cf.Costs.of(COSTS * [1000, 1], prevalence={"ill": 0.001}), folds=3)
-    missed = re.search(r"Of 10,000 patients, 10 are cases \(“ill”\): it misses ([\d.]+)", wording.answer(panel)[1])[1]
-    assert float(missed) == pytest.approx(100 * panel.evidence.missed_per_100, rel=0.35) and float(missed) > 0
+    people, cases, missed = re.findall(r"\d[\d.]*", wording.answer(panel)[1].replace(",", ""))[:3]
+    assert int(people) == 1000 * int(cases) and float(missed) > 0
+    assert float(missed) == pytest.approx(int(people) / 100 * panel.evidence.missed_per_100, abs=0.5)
     assert wording.counts_table(panel.evidence).iloc[:, 1:].astype(int).to_numpy().sum() == 900
 
 

@@ -6,18 +6,17 @@ from functools import partial
 import altair as alt
 import pandas as pd
 
-from costfs_core._base.messages import counted
 from costfs_core.charts.style import ACCENT, DASH, FONT_SIZE, INK, NOISE, SIGNAL, styled
 from costfs_core.charts.validation import calibration_plot, net_benefit_plot
 from costfs_core.panel import wording
 from costfs_core.panel.evidence import PANEL, Evidence
 from costfs_core.panel.result import Panel
+from costfs_core.reading import JOINER
 from costfs_core.validation.wording import CALIBRATION, DECISION_CURVE
 
 PICKED_PANEL = "panel"  # the selection that a click on a point makes; its `row` is a position in the frontier
 _HEIGHT, _LEGEND = 270, 70
-_LONGEST_LABEL = 22  # letters
-_LABEL_ROOM = 0.15  # of the range of prices
+_LABEL_ROOM = 0.19  # of the range of prices
 
 
 def frontier_chart(panel: Panel) -> alt.LayerChart:
@@ -47,8 +46,7 @@ def frontier_chart(panel: Panel) -> alt.LayerChart:
             "y": mistakes,
             "low": (mistakes - error).clip(lower=0),
             "high": mistakes + error,
-            "label": rows["columns"].map(_label),
-            "names": rows["columns"].map(", ".join),
+            "names": rows["columns"].map(JOINER.join),
             "cost": [wording.amount(panel, cost) for cost in rows["cost_per_100"]],
             "selected": rows["selected"] & (panel.has_rule or panel.named),
         }
@@ -73,29 +71,30 @@ def frontier_chart(panel: Panel) -> alt.LayerChart:
         line = alt.Chart(ends.assign(y=total - ends["x"])).mark_line(color=NOISE, strokeDash=DASH, aria=False)
         layers.append(line.encode(x=x, y=y))
     if panel.priced:
-        names = alt.Chart(_with_room(points)).mark_text(
-            dy=17, fontSize=FONT_SIZE - 1, aria=False, opacity=alt.ExprRef("datum.selected || width > 450 ? 1 : 0")
+        names = alt.Chart(_labelled(points, rows["columns"])).mark_text(
+            dy=17, fontSize=FONT_SIZE - 1, aria=False, limit=alt.ExprRef(f"{_LABEL_ROOM} * width")
         )
         layers.append(names.encode(x=x, y=y, text="label:N"))
     circles = base.mark_circle(opacity=1, stroke=SIGNAL, strokeWidth=1.5, cursor="pointer").encode(
-        fill=alt.when("datum.selected").then(alt.value(SIGNAL)).otherwise(alt.value("#e3eefa")),
+        fill=alt.when("datum.selected").then(alt.value(SIGNAL)).otherwise(alt.value(f"{SIGNAL}22")),
         size=alt.when("datum.selected").then(alt.value(280)).otherwise(alt.value(150)),
     )
     layers.append(circles.add_params(alt.selection_point(PICKED_PANEL, fields=["row"], toggle=False)))
     return styled(alt.LayerChart(layer=list(layers), height=_HEIGHT))
 
 
-def _label(names: tuple[str, ...]) -> str:
-    return joined if len(joined := ", ".join(names)) <= _LONGEST_LABEL else counted(len(names), "column")
-
-
-def _with_room(points: pd.DataFrame) -> pd.DataFrame:
-    """The points whose labels keep clear of each other: the selected one, then those lowest in their cluster."""
+def _labelled(points: pd.DataFrame, columns: pd.Series) -> pd.DataFrame:
+    """The lowest point of each cluster, named by the first column that it brings to the cheaper ones."""
     kept: list[int] = []
-    for row in points.sort_values(["selected", "y"], ascending=[False, True]).index:
+    for row in points.sort_values("y").index:
         if ((points["x"][kept] - points["x"][row]).abs() > _LABEL_ROOM * points["x"].max()).all():
             kept.append(row)
-    return points.loc[kept]
+    shown, labels, seen = points.loc[kept].sort_values("x"), [], set[str]()
+    for names in columns[shown.index]:
+        new = next((name for name in names if name not in seen), names[0])
+        labels.append(new if len(names) == 1 else f"with {new}")
+        seen.update(names)
+    return shown.assign(label=labels)
 
 
 def roc_chart(evidence: Evidence) -> alt.LayerChart:

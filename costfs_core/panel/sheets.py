@@ -19,7 +19,7 @@ def panel_tables(panel: Panel, rules: Mapping[str, Panel], cohort: Mapping[str, 
     if not rules:
         return tables
     columns = pd.concat({name: rule.columns for name, rule in rules.items()}, names=["rule", None]).reset_index(0)
-    tables["panel"] = columns.assign(stand_ins=columns["stand_ins"].map(", ".join)).reset_index(drop=True)
+    tables["panel"] = columns.assign(stand_ins=columns["stand_ins"].map("; ".join)).reset_index(drop=True)
     found = {(name, "held out"): rule.evidence for name, rule in rules.items()}
     found |= {(name, "second cohort"): each for name, each in cohort.items()}
     parts = {

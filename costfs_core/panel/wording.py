@@ -15,6 +15,7 @@ from costfs_core.data.follow_up import horizon_text
 from costfs_core.panel.evidence import Evidence
 from costfs_core.panel.fitted import Evaluation, FittedPanel
 from costfs_core.panel.result import Panel
+from costfs_core.reading import JOINER
 from costfs_core.validation.panels import MODELS
 
 _NAMED = 8  # columns in a sentence; the table has them all
@@ -220,13 +221,13 @@ def columns_table(panel: Panel) -> pd.DataFrame:
     if not panel.named:
         shown["Chosen in"] = (columns["chosen"].map(percent) + " of folds").mask(columns["known"], "known, always in")
     if columns["stand_ins"].map(len).any():
-        shown["Could stand in for it"] = columns["stand_ins"].map(", ".join)
+        shown["Could stand in for it"] = columns["stand_ins"].map("; ".join)
     return pd.DataFrame(shown)
 
 
 def frontier_table(panel: Panel) -> pd.DataFrame:
     rows = panel.frontier
-    shown = {"Columns": rows["columns"].map(", ".join).replace("", "None")}
+    shown = {"Columns": rows["columns"].map(JOINER.join).replace("", "None")}
     if panel.priced:
         shown |= {"Price": rows["price"].map(price), "Mistakes": (rows["mistakes_per_100"] / 100).map(figure)}
     shown[f"Cost {unit(panel)}"] = [amount(panel, cost) for cost in rows["cost_per_100"]]
@@ -279,6 +280,7 @@ def _mistakes(panel: FittedPanel, evidence: Evidence) -> str:
     """Among as many patients as hold ten cases or more, so that a rare disease's misses do not round to nothing."""
     rule, table = panel.rule, evidence.confusion_per_100.to_numpy()
     scale = 10 ** max(0, int(np.ceil(np.log10(10 / table[rule.case].sum()) - 1e-9)))
+    scale *= 10 if 0 < scale * evidence.missed_per_100 < 1 else 1
 
     def people(per_100: float) -> str:
         return f"{scale * per_100:,.0f}" if scale * per_100 >= 1 else f"{scale * per_100:.1g}"

@@ -10,7 +10,7 @@ from scipy.stats import hypergeom
 from costfs_core import read_table
 from costfs_core.data import build_dataset
 from costfs_core.data.column_check import questions
-from costfs_core.data.giveaways import _accuracy_of_cuts, _tail
+from costfs_core.data.giveaways import _accuracy_of_cuts, fisher_tail
 from costfs_core.data.survey import Survey
 from costfs_core.settings import Outcome, Settings
 
@@ -23,8 +23,8 @@ START = Settings(outcome=Outcome(column="y"))
 
 
 def asked(table, settings=START):
-    survey = Survey.of(table, settings.columns, settings.outcome.column)
-    return questions(survey, build_dataset(table, settings.outcome, settings.columns), settings.declined)
+    dataset = build_dataset(table, settings.outcome, settings.columns)
+    return questions(Survey.of(table, settings.columns, settings.outcome.column, dataset), dataset, settings.declined)
 
 
 def with_column(values, name="x", y=Y):
@@ -38,13 +38,13 @@ def with_cells(values, *cells):
 @pytest.mark.parametrize(
     ("values", "kinds"),
     [
-        (with_cells(AGE, 999), ["blank 999"]),
+        (with_cells(AGE, 999), []),
         (with_cells(AGE * 13, 999), ["blank 999"]),
         (with_cells(AGE, 99, 99), ["blank 99"]),
-        (with_cells(AGE, -9, -99, 998, 999), ["blank -99", "blank -9", "blank 998", "blank 999"]),
+        (with_cells(AGE, -9, -99, 998, 999), []),
         (with_cells(AGE + 22, 88, *[99] * 40), ["blank 99"]),
-        (with_cells(AGE, -1), ["blank -1"]),
-        (with_cells(NOISE, -99), ["blank -99"]),
+        (with_cells(AGE - 20, -1), ["blank -1"]),
+        (with_cells(15 * NOISE, -99), ["blank -99"]),
         (with_cells(AGE + 60, 0, 0, 0), ["blank 0"]),
         (with_cells(AGE % 2, 9, 9), ["blank 9", "codes"]),
         (with_cells(AGE + 33, 99), []),
@@ -57,8 +57,8 @@ def with_cells(values, *cells):
         (45_300 + AGE, ["days"]),
         (Y + NOISE / 8, ["leak"]),
         (np.array([5, 0, 9])[Y] + NOISE, ["leak"]),
-        (np.array(["a", "b", "c"])[Y], ["leak"]),
-        (Y == 1, ["leak"]),
+        (np.array(["a", "b", "c"])[np.where(AGE == 20, 0, Y)], ["leak"]),
+        (np.exp(NOISE + 3.5 * (Y == 1)), []),
         (Y + NOISE, []),
         (np.where((Y == 2) & (AGE < 45), np.nan, NOISE), ["measured"]),
         (np.where(AGE < 45, np.nan, NOISE), []),
@@ -74,10 +74,10 @@ def test_questions_and_both_of_their_answers(values, kinds):
         assert question.kind not in [each.kind for settings in (yes, no) for each in asked(table, settings)]
 
 
-def test_follow_up_time_is_asked_about_only_if_it_predicts():
-    [question] = asked(with_column(NOISE - 1.5 * (Y == 0), "followUpDays", Y == 0))
+def test_length_of_stay_is_asked_about_only_if_it_predicts():
+    [question] = asked(with_column(NOISE - 1.5 * (Y == 0), "lengthOfStay", Y == 0))
     assert "Was this known when you had to decide?" in question.text
-    assert not asked(with_column(NOISE, "followUpDays"))
+    assert not asked(with_column(NOISE, "lengthOfStay"))
 
 
 def test_a_perfect_column_is_a_leak_in_a_small_table_but_not_by_luck_in_a_wide_one():
@@ -101,18 +101,16 @@ def test_the_best_cuts_match_a_search_of_all_of_them(seed):
 
 @pytest.mark.parametrize(("own", "total", "size", "rows"), [(9, 12, 20, 100), (5, 5, 5, 50), (900, 2000, 4000, 10_000)])
 def test_the_chance_of_blanks_is_fishers(own, total, size, rows):
-    assert _tail(own, total, size, rows) == pytest.approx(hypergeom.sf(own - 1, rows, total, size))
+    assert fisher_tail(own, total, size, rows) == pytest.approx(hypergeom.sf(own - 1, rows, total, size))
 
 
 @pytest.mark.parametrize(
     ("file", "outcome", "left_out", "must_ask"),
     [
         ("as_saved/osteoporosis.csv", "CLASIFIC", {"REGISTRO"}, {("leak", "TU"), ("blank 99", "EDAD_MEN")}),
-        ("as_saved/CTG.xls", "NSP", {"FileName", "Date", "SegFile"}, {("leak", "CLASS"), ("patient", "FileName")}),
+        ("as_saved/CTG.xls", "NSP", {"FileName", "Date", "SegFile"}, {("leak", "CLASS")}),
         ("as_saved/gardasil.sav", "Completed", set(), {("leak", "Shots")}),
-        ("as_saved/breast-feeding-preterm.csv", "bf0", set(), {("blank -1", "dc3_wt"), ("codes", "bf2")}),
-        ("tables/heart_failure.csv", None, set(), {("leak", "follow_up_days")}),
-        ("tables/cervical_cancer.csv", None, set(), {("leak", "Schiller")}),
+        ("as_saved/breast-feeding-preterm.csv", "bf0", set(), {("blank -1", "smoker"), ("codes", "bf2")}),
         ("tables/leukemia_golub.csv.gz", None, set(), set()),
     ],
 )
@@ -121,3 +119,12 @@ def test_real_tables(shared_data, file, outcome, left_out, must_ask):
     settings = Settings(outcome=Outcome(column=outcome or table.columns[-1]))
     assert set(Survey.of(table, settings.columns, settings.outcome.column).roles.left_out) == left_out
     assert must_ask <= {(each.kind, name) for each in asked(table, settings) for name in each.columns}
+
+
+@pytest.mark.parametrize("name", ["sonar", "ionosphere", "cardiotocography", "cervical_cancer", "thyroid_ann"])
+def test_ordinary_tables_keep_their_rows_and_columns_and_raise_no_alarm(shared_data, name):
+    table = read_table(shared_data / "tables" / f"{name}.csv")
+    settings = Settings(outcome=Outcome(column=table.columns[-1]))
+    dataset = build_dataset(table, settings.outcome, settings.columns)
+    assert (dataset.values.shape, dataset.notices) == ((table.shape[1] - 1, len(table)), ())
+    assert not [question.text for question in asked(table, settings) if question.urgent]

@@ -61,22 +61,26 @@ def _mostly(holds: np.ndarray) -> np.ndarray:
 
 def _recodings(dataset: Dataset, glance: np.ndarray) -> Iterator[Leak]:
     """A few codes that give the class, such as a stage; or that the class gives, such as “died” beside causes."""
-    even = _mostly(glance[:, 1:] == glance[:, :-1]).any(axis=0)
+    blank, (low, high) = np.isinf(glance), dataset.extremes
+    even = _mostly((glance[:, 1:] == glance[:, :-1]) | blank[:, 1:] | blank[:, :-1]).any(axis=0)
     suspects = np.union1d(dataset.whole_numbered, np.flatnonzero(even))
-    seen, (low, high) = glance[..., suspects], dataset.extremes
+    seen = np.where(blank[..., suspects], np.nan, glance[..., suspects])
     shared = np.count_nonzero((seen[:, :, None] == np.roll(seen, 1, axis=0)[:, None]).any(axis=2), axis=1)
-    suspects = suspects[(shared <= 1).any(axis=0) & (low < high)[suspects]]
+    suspects = suspects[(shared <= 1).any(axis=0) & (low < high)[suspects] & ~np.isnan(seen).all(axis=1).any(axis=0)]
     some = np.arange(0, len(dataset.y), len(dataset.y) // 64 + 1)
     order = np.argsort(cells := dataset.values[suspects[:, None], some], kind="stable")
     ordered, other_class = np.take_along_axis(cells, order, 1), np.diff(dataset.y[some][order]) != 0
     rises, shared = ordered[:, 1:] > ordered[:, :-1], (ordered[:, 1:] == ordered[:, :-1]) & other_class
     few = (rises.sum(axis=1) < min(_MOST_CODES, len(some) / 2)) & (shared.sum(axis=1) <= 2)
-    rows, classes = len(dataset.y), len(dataset.classes)
+    classes = len(dataset.classes)
     for column in suspects[few | even[suspects]].tolist():
-        distinct, codes, sizes = np.unique(dataset.values[column], return_inverse=True, return_counts=True)
+        rows = int((known := ~np.isnan(dataset.values[column])).sum())
+        distinct, codes, sizes = np.unique(dataset.values[column, known], return_inverse=True, return_counts=True)
         if len(distinct) > _MOST_CODES:  # such as the days until death, with 0 for the living
             codes = (codes == sizes.argmax()).astype(int)
-        counts = np.bincount(codes * classes + dataset.y, minlength=(codes.max() + 1) * classes).reshape(-1, classes)
+        counts = np.bincount(codes * classes + dataset.y[known], minlength=(codes.max() + 1) * classes).reshape(
+            -1, classes
+        )
         for table in (counts, counts.T):
             totals = table.sum(axis=0)
             strays, to_explain = rows - table.max(axis=1).sum(), rows - totals.max()

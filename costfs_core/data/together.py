@@ -63,8 +63,9 @@ def _decisions(dataset: Dataset) -> Iterator[str]:
     design, roles, rows = dataset.design, dataset.roles, len(dataset.y)
     if design.copies:
         yield (
-            f"Copies count once: {design.copies:,} of {counted(rows + design.copies, 'row')} repeat another in every "
-            f"measurement, far more than chance allows, which leaves {rows:,}."
+            f"Copies count once: {design.copies:,} of {counted(rows + design.copies, 'row')} "
+            f"{'repeats' if design.copies == 1 else 'repeat'} another in every measurement, where chance cannot "
+            f"explain it. That leaves {rows:,}."
         )
     if design.dependent:
         yield (

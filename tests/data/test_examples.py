@@ -13,7 +13,8 @@ from costfs_core.examples.tables import EXAMPLES
 SIZES = {
     "hepatitis": [123, 32],
     "screening": [600, 200],
-    "hypothyroid": [3012, 151],
+    "hypothyroid": [2948, 141],  # the published table repeats 74 rows
+    "cirrhosis": [294, 124],
     "breast_cancer": [357, 212],
     "heart": [160, 54, 35, 35, 13],
 }
@@ -24,9 +25,9 @@ def test_an_example_ranks_with_nothing_left_to_settle(name):
     settings, table = EXAMPLES[name].settings, read_table(EXAMPLES[name].path)
     study = Study.from_settings(table, settings)
     assert study.dataset.class_counts.tolist() == SIZES[name]
-    assert not study.notices
+    assert len(study.notices) == (name in ("hypothyroid", "cirrhosis"))  # copies; the horizon
     assert study.rank(["mdl_sampled"], settings.costs).above_noise.any()
-    survey = Survey.of(table, settings.columns, settings.outcome.column)
+    survey = Survey.of(table, settings.columns, settings.outcome.column, study.dataset)
     assert not [each.text for each in questions(survey, study.dataset, settings.declined) if each.urgent]
 
 

@@ -118,7 +118,7 @@ def test_a_code_is_no_class_and_a_panel_reads_it_as_blank_in_new_patients():
     assert found.dataset.classes == ("0", "1")
     assert any("999 in “y” (9 cells)" in notice.text for notice in found.notices)
 
-    risks = cf.build_panel(found, columns=["x"], model="linear").apply(pd.DataFrame({"x": [999, np.nan, 100]})).risk
+    risks = cf.build_panel(found, columns=["x"], model="logistic").apply(pd.DataFrame({"x": [999, np.nan, 100]})).risk
     assert risks.iloc[0] == pytest.approx(risks.iloc[1], nan_ok=True)
 
 

@@ -17,12 +17,14 @@ from costfs_core.settings import Parameters
 TOP = 20
 PICKED = "picked"  # the selection that a click on a bar makes
 ABOVE, BELOW = "Above noise", "Not told apart from chance"
+NO_VERDICT = "No verdict"
 GAINED, ALONE, EXPLAINED = "Gained with its partner", "On its own", "Explained by another column"
 _KINDS = {  # of bar, in the legend's order → fill, outline
     ABOVE: (SIGNAL, SIGNAL),
     GAINED: (PARTNER, PARTNER),
     EXPLAINED: ("transparent", SIGNAL),
     BELOW: ("transparent", NOISE),
+    NO_VERDICT: (NOISE, NOISE),
     ALONE: (f"{NOISE}45", "transparent"),
 }
 _DETAILS = {"explained_by": "explained by “{}”", "partner": "with “{}”", "direction": "{}"}  # column → words on the bar
@@ -41,7 +43,7 @@ class _Layout(NamedTuple):
 
     @staticmethod
     def of(bars: pd.DataFrame) -> "_Layout":
-        present = {ABOVE, BELOW, *bars.verdict}
+        present = {*bars.verdict} if NO_VERDICT in {*bars.verdict} else {ABOVE, BELOW, *bars.verdict}
         present |= {kind for kind, part in ((GAINED, bars.gained_from), (ALONE, bars.behind)) if part.notna().any()}
         return _Layout(has_one_line(bars), _margin(bars), tuple(kind for kind in _KINDS if kind in present))
 
@@ -130,7 +132,7 @@ def _joined(parts: Iterable[str]) -> str:
 
 
 def verdicts(ranking: pd.DataFrame) -> np.ndarray:
-    return np.where(ranking.above_noise, ABOVE, BELOW)
+    return np.where(ranking.above_noise, ABOVE, BELOW if ranking.r_max.notna().any() else NO_VERDICT)
 
 
 def score_tooltips() -> list[alt.Tooltip]:

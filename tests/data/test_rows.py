@@ -153,7 +153,7 @@ def test_every_member_of_a_matched_set_counts_and_is_compared_within_it(controls
     found = study(table)
 
     assert (len(found.ranked.y), found.dataset.roles.patient) == (len(table), name)
-    assert not found.shuffled_scores("info_gain", "age").any()
+    assert found.shuffled_scores("info_gain", "age") == pytest.approx(0)
     assert "150 matched sets" in said(found)
 
 

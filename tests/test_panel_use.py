@@ -52,6 +52,7 @@ def test_a_second_cohort_gets_the_figures_of_the_decisions_made_for_it(panel):
     assert found.cost_per_100 == pytest.approx(100 * (np.mean(mistakes) + 21.5))
     assert found.figures.estimate["auc"] == pytest.approx(roc_auc_score(cohort.state == "ill", decided.risk))
     assert found.confusion.loc["ill", "well"] == ((cohort.state == "ill") & (decided.decision == "well")).sum()
+    assert "was built on" in panel.evaluate(patients(0)).notices[0].text
 
 
 def test_order_spelling_and_company_change_no_patients_risk(panel):

@@ -113,7 +113,12 @@ def _described(panel: Panel) -> list[str | pd.DataFrame]:
         if panel.rule.band:
             parts.append("\n".join(map(str, wording.branches(panel))))
     if card := card_wording.card_of(panel):
-        parts += [card_wording.card_table(panel, card), card_wording.action(panel, card)]
+        totals = card_wording.totals_table(panel, card)
+        tables = (
+            card_wording.card_table(panel, card),
+            totals[["total"]].assign(risk=totals["risk"].map(card_wording.risk_text)),
+        )
+        parts += [*(table.rename(columns=str.capitalize) for table in tables), card_wording.action(panel, card)]
     return [*parts, wording.frontier_table(panel)]
 
 

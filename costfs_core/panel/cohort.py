@@ -14,7 +14,7 @@ from costfs_core.data.dataset import Dataset
 from costfs_core.data.encoding import encode
 from costfs_core.data.names import as_in_table, column_names, name_array
 from costfs_core.data.outcome import outcome_labels
-from costfs_core.panel.rule import Column, Rule
+from costfs_core.panel.rule import QUANTILES, Column, Rule
 from costfs_core.settings import Columns, Outcome
 
 _ENOUGH_FOR_QUARTILES = 10
@@ -90,6 +90,15 @@ def cohort_dataset(rule: Rule, outcome: Outcome, roles: Columns, table: pd.DataF
             f"{listed(rule.classes, 20)}. Relabel those rows, or leave them out."
         )
     return dataset, np.array(places)[dataset.y]
+
+
+def has_own_quantiles(rule: Rule, values: np.ndarray) -> bool:
+    """Whether these look like the very patients that the rule was built on."""
+    pairs = [(column.quantiles, own[~np.isnan(own)]) for column, own in zip(rule.columns, values, strict=True)]
+    telling = [(saved, own) for saved, own in pairs if len(set(saved)) == len(QUANTILES)]
+    return bool(telling) and all(
+        len(own) and np.array_equal(np.quantile(own, QUANTILES, method="midpoint"), saved) for saved, own in telling
+    )
 
 
 def _own_columns(table: pd.DataFrame, wanted: list[str]) -> pd.DataFrame:

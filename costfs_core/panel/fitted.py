@@ -8,7 +8,7 @@ import pandas as pd
 
 from costfs_core._base.messages import Notice, counted
 from costfs_core.costs.model import CostModel
-from costfs_core.panel.cohort import cohort_dataset, rule_inputs
+from costfs_core.panel.cohort import cohort_dataset, has_own_quantiles, rule_inputs
 from costfs_core.panel.evidence import Evidence, evidence
 from costfs_core.panel.rule import Rule
 from costfs_core.reading.source import as_read
@@ -17,6 +17,7 @@ from costfs_core.validation.card import Card
 from costfs_core.validation.figures import Scorer
 from costfs_core.validation.result import Verdict
 
+_SAME_PATIENTS = "These seem to be the patients that the panel was built on. If so, the figures flatter it."
 _NO_HELP = "This panel did not clearly beat deciding the same for everyone."
 
 
@@ -132,6 +133,9 @@ class FittedPanel:
         found = evidence(scorer, rule.predict(values[:, dataset.rows]), rule.classes)
         if copies := dataset.design.copies:
             notices.append(Notice(f"Left out: {counted(copies, 'row')} that only copy another."))
+        alike = self.own_prevalence or np.allclose(shares, rule.prevalence, rtol=1e-3)
+        if alike and has_own_quantiles(rule, values[:, dataset.rows]):
+            notices.append(Notice(_SAME_PATIENTS, caution=True))
         unsure = found.saving.verdict == "helps" and dataset.design.dependent
         return Evaluation(
             **vars(found),

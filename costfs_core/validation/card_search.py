@@ -17,7 +17,8 @@ _COMMONEST = 20  # categories of a column that may earn points
 _REFITTED = 8  # candidates at each step, chosen by their score statistics
 _RIDGE = 1.0
 # In log-likelihood. A further cut in a column must gain more, or two close cuts would fence in a few lucky rows.
-_NEW_COLUMN, _FURTHER_CUT, _LARGER_POINTS = 1.0, 2.5, 0.15
+_NEW_COLUMN, _FURTHER_CUT = 1.0, 2.5
+_FURTHER_DIGIT, _LARGER_POINTS = 0.5, 0.3  # so that the simpler of two cards that fit about as well is taken
 
 
 class _Conditions(NamedTuple):
@@ -25,6 +26,7 @@ class _Conditions(NamedTuple):
 
     column: np.ndarray
     value: np.ndarray  # the cut, or the category's code
+    digits: np.ndarray  # of a cut, beyond its first; a closing 5 counts half
     met: np.ndarray  # conditions × rows. A blank holds the share of measured rows that meet it, and so teaches nothing
 
 
@@ -98,7 +100,7 @@ def round_cuts(known: np.ndarray, is_case: np.ndarray) -> np.ndarray:
 
 def _conditions(values: np.ndarray, levels: Sequence[int], is_case: np.ndarray) -> _Conditions:
     parts: list[tuple[np.ndarray, ...]] = [
-        (np.zeros(0, dtype=int), np.zeros(0), np.zeros((0, values.shape[1]), dtype=np.float32))
+        (np.zeros(0, dtype=int), np.zeros(0), np.zeros(0), np.zeros((0, values.shape[1]), dtype=np.float32))
     ]
     for column, (cells, count) in enumerate(zip(values, levels, strict=True)):
         known = ~np.isnan(cells)
@@ -112,8 +114,14 @@ def _conditions(values: np.ndarray, levels: Sequence[int], is_case: np.ndarray) 
         met = (cells == asked[:, None] if count else cells >= asked[:, None]).astype(np.float32)
         if not known.all():
             met[:, ~known] = met.sum(axis=1, keepdims=True) / known.sum()
-        parts.append((np.full(len(asked), column), asked, met))
+        digits = np.zeros(len(asked)) if count or len(asked) <= 2 else np.array(list(map(_further_digits, asked)))
+        parts.append((np.full(len(asked), column), asked, digits, met))
     return _Conditions(*map(np.concatenate, zip(*parts, strict=True)))
+
+
+def _further_digits(cut: float) -> float:
+    further = f"{abs(cut):.13e}"[2:15].rstrip("0")
+    return min(len(further) - further.endswith("5") / 2, 2)
 
 
 def _search(conditions: _Conditions, outcome: np.ndarray, most: int) -> list[int]:
@@ -144,6 +152,7 @@ def _best_addition(
     explained = (shared @ np.linalg.inv(weighted @ design.T + _RIDGE * np.eye(len(design))) * shared).sum(axis=1)
     information = (squares @ variance.astype(np.float32) - explained).clip(min=0) + _RIDGE
     needed = np.where(np.isin(conditions.column, conditions.column[chosen]), _FURTHER_CUT, _NEW_COLUMN)
+    needed += _FURTHER_DIGIT * conditions.digits
     needed[chosen] = np.inf
     tried = [*rivals, *np.argsort(needed - score**2 / information / 2, kind="stable")[:_REFITTED].tolist()]
     if not tried:

@@ -185,6 +185,17 @@ class Study:
         """The pairs of columns that tell more together than chance allows, strongest first, whatever the costs.
 
         These are the pairs among which `mdl_paired` finds each column's partner.
+
+        Returns
+        -------
+        list of (str, str)
+            The names of each pair's columns. The risk that any pair holds an unrelated column is at most 1%.
+
+        Examples
+        --------
+        >>> from costfs_core import make_problem
+        >>> [sorted(pair) for pair in Study(make_problem("C2xi")[0], "class").admitted_pairs()]
+        [['X1-c1-90', 'X2-c1-90'], ['X1-c2-90', 'X2-c2-90']]
         """
         self.dataset.response.require_classes("pairs of columns")
         names = self.ranked.features

@@ -64,8 +64,11 @@ def cheapest_rule(dataset: Dataset, position: int, cut: float, costs: CostModel)
         return None
     labels = [parts.labels[index] for index in np.flatnonzero(flagged)]
     return Rule(
-        f"{'one of ' if len(labels) > 1 else ''}{listed(labels)}" if np.isnan(cut) else labels[0],
-        *(int(each) for kind in (cases, others) for each in (kind[flagged].sum(), kind.sum())),
+        condition=f"{'one of ' if len(labels) > 1 else ''}{listed(labels)}" if np.isnan(cut) else labels[0],
+        caught=int(cases[flagged].sum()),
+        cases=int(cases.sum()),
+        false_alarms=int(others[flagged].sum()),
+        others=int(others.sum()),
         decided=dataset.classes[decided],
         otherwise=tuple(dataset.classes[each] for each in np.unique(decisions[~flagged])),
         cost=spent.min(axis=1).sum(),

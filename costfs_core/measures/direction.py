@@ -14,12 +14,11 @@ def directions(dataset: Dataset, scores: np.ndarray) -> pd.api.extensions.Extens
     """From the columns' normal scores. Of more than two classes: for the case, or else the class that stands out."""
     membership = np.eye(len(dataset.classes), dtype=scores.dtype)[dataset.y]
     leans, ways = _of_numbers(scores, membership)
-    for column in np.flatnonzero(dataset.nominal):
+    for column in np.flatnonzero(dataset.nominal).tolist():
         leans[column], ways[column] = _of_categories(dataset, column)
-    labels = np.where(leans[:, dataset.case] > CLEAR, dataset.case, leans.argmax(axis=1))
-    names = ["cases"] * 2 if len(dataset.classes) == 2 else [f"“{name}”" for name in dataset.classes]
-    if len(dataset.classes) == 2:
-        labels[:] = dataset.case
+    two = len(dataset.classes) == 2
+    labels = np.where(two | (leans[:, dataset.case] > CLEAR), dataset.case, leans.argmax(axis=1))
+    names = ["cases" if two else f"“{name}”" for name in dataset.classes]
     texts = np.full(len(scores), None)
     for column in np.flatnonzero(leans[np.arange(len(labels)), labels] > CLEAR).tolist():
         way = ways[column, labels[column]]

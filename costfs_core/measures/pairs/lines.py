@@ -77,8 +77,8 @@ class Lines(Look):
             known * (one - correlation * other) / np.sqrt(1 - correlation**2) for one, other in ((x, z), (z, x))
         )
         either_way = np.minimum(*(self._likelihood_ratio(each, known, counts) for each in residuals))
-        means = (np.array(side.class_means).T for side in sides)
-        summary = np.stack(np.broadcast_arrays(counts, *_whitened(counts, *means, correlation)), axis=1)
+        x_means, z_means = (np.array(side.class_means).T for side in sides)
+        summary = np.stack(np.broadcast_arrays(counts, *_whitened(counts, x_means, z_means, correlation)), axis=1)
         strength = np.minimum(moments.synergy, either_way) / self.critical(pairs[0, 0], pairs[0, 1], risk)
         return Tested(pairs, strength, summary, partial(_bits, rows=len(self.y)))
 

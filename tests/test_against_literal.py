@@ -12,7 +12,9 @@ from tests.awkward import awkward_table
 
 
 def study_of(features, y, **options):
-    return cf.Study(features.assign(outcome=y), "outcome", include=list(features), patient=False, **options)
+    return cf.Study(
+        features.assign(outcome=y), "outcome", include=list(features), patient=False, keep_copies=True, **options
+    )
 
 
 @pytest.mark.parametrize("seed", range(25))

@@ -84,9 +84,9 @@ def test_notices_go_to_standard_error(table, capsys):
     assert "costs do not change gini" in told
 
 
-def test_a_column_that_gives_the_outcome_away_is_queried(table, capsys):
+def test_a_column_that_gives_the_outcome_away_is_left_out(table, capsys):
     table.assign(treated=table.state == "ill").to_csv("table.csv", index=False)
-    assert "Was this known" in rank(capsys, "--target", "state")[1]
+    assert "“treated” is left out" in rank(capsys, "--target", "state")[1]
 
 
 def test_a_continuous_outcome_can_be_split(table, capsys):

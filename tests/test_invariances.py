@@ -28,7 +28,9 @@ def _case(seed, classes):
 
 
 def study_of(table):
-    return cf.Study(table, "outcome", include=list(table.columns.drop("outcome")), patient=False, shuffles=39)
+    return cf.Study(
+        table, "outcome", include=list(table.columns.drop("outcome")), patient=False, keep_copies=True, shuffles=39
+    )
 
 
 def ranked(table, costs):

@@ -144,8 +144,10 @@ def test_blank_outcomes_are_counted_and_a_small_class_runs_with_a_caution(open_a
     assert charts(app) == 1
 
 
-def test_a_column_that_gives_the_outcome_away_is_queried(open_app, table):
-    assert "Was this known" in said(open_app("ranking", table.assign(treated=table.state == "ill"), START).warning)
+def test_a_column_that_gives_the_outcome_away_is_left_out(open_app, table):
+    assert "“treated” is left out" in said(
+        open_app("ranking", table.assign(treated=table.state == "ill"), START).warning
+    )
 
 
 def test_choices_survive_another_page(app):
@@ -165,7 +167,7 @@ def test_choices_survive_another_page(app):
 
 def test_one_measures_refusal_leaves_the_others(open_app, table):
     settings = replace(START, measures=("fssh", "gini"), parameters=Parameters(shuffles=19, fssh_neighbors=999))
-    app = open_app("ranking", pd.concat([table] * 3), settings)
+    app = open_app("ranking", pd.concat([table.assign(lab=table.lab + shift) for shift in (0, 0.301, 0.602)]), settings)
     assert "fssh_neighbors" in said(app.error)
     assert charts(app) == 1
 

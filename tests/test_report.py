@@ -71,7 +71,7 @@ def html(results):
 def test_the_report_says_what_was_done(results, html):
     text = " ".join(Document(html).texts)
     assert re.findall("<h2>(.*)</h2>", html) == [
-        *("Findings", "Data", "Costs", "Ranking", "Rank stability", "Cost sweep", "Scenarios"),
+        *("Cautions", "Findings", "Data", "Costs", "Ranking", "Rank stability", "Cost sweep", "Scenarios"),
         *("Check on unseen patients", "Limits", "Methods"),
     ]
     for said in (
@@ -114,6 +114,7 @@ def test_names_stay_text_and_scores_stay_numbers_in_every_table(results):
     tables = results.tables()
     book = openpyxl.load_workbook(io.BytesIO(xlsx_bytes(tables)))
     assert book.sheetnames == [
+        "cautions",
         "ranking",
         "costs",
         "prevalence",
@@ -133,16 +134,16 @@ def test_names_stay_text_and_scores_stay_numbers_in_every_table(results):
 
 def test_only_what_was_run_is_reported(results):
     plain = cf.analyse(results.source, Settings(outcome=EVERYTHING.outcome, measures=("gini",), baseline="paper"))
-    assert list(sections(plain)) == ["Findings", "Data", "Costs", "Ranking", "Limits", "Methods"]
+    assert list(sections(plain)) == ["Cautions", "Findings", "Data", "Costs", "Ranking", "Limits", "Methods"]
     text = " ".join(Document(cf.report_html(plain)).texts)
     assert "No check on unseen patients was run" in text and "family-wise" not in text
 
 
-def test_a_likely_leak_is_among_the_findings():
-    table = names_table().assign(treated=lambda table: table[OUTCOME] == CASE)
+def test_a_likely_leak_is_among_the_cautions():
+    table = names_table().assign(treated=lambda table: (table[OUTCOME] == CASE) + table.index / 999)
     source = cf.read_source(table.to_csv(index=False).encode())
     leaky = cf.analyse(source, Settings(outcome=EVERYTHING.outcome, measures=("gini",)))
-    assert "Was this known when you had to decide?" in sections(leaky)["Findings"][-1].items[0]
+    assert "Was this known when you had to decide?" in sections(leaky)["Cautions"][0].items[0]
 
 
 @pytest.mark.parametrize("measure", cf.MEASURES)

@@ -124,7 +124,7 @@ with choices:
     usable = cost_panel()
     ask_prevalence()
     choose_measures()
-with results, st.container(key="what_if", gap="xsmall"):
+with results:
     if usable:
         show_open_tab("whatif-tab", {"Sweep one cost": show_sweep, "Compare scenarios": show_scenarios})
         st.caption(safe(f"{wording.CLOSE_LINES} {SEPARATE_RISKS}"))

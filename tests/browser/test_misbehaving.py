@@ -24,6 +24,10 @@ def names_drawn(user, chart=0):
     return [name for _, name in sorted(placed)]
 
 
+def rules_drawn(user):
+    return [name for name in names_drawn(user) if name.startswith("Rule")]
+
+
 def tab_to(user, control):
     for _ in range(40):
         user.page.keyboard.press("Tab")
@@ -107,14 +111,14 @@ def test_the_keyboard_is_enough_and_a_second_tab_goes_its_own_way(user):
     press(user, "ControlOrMeta+A").page.keyboard.type(EXAMPLES["screening"].title)
     press(user, "ArrowDown", "Enter")
     tab_to(user, page.get_by_role("button", name="See the ranking"))
-    assert names_drawn(press(user, "Enter"))[0] == "Rule-in test"
+    assert rules_drawn(press(user, "Enter")) == ["Rule-in test", "Rule-out test"]
 
     tab_to(user, page.locator(".st-key-cost_grid"))
     press(user, "ArrowRight", "ArrowDown", "ArrowLeft", "4", "Enter")
     assert "as much as 4 false alarms" in user.text
     tab_to(user, page.get_by_role("slider"))
     assert "as much as 15 false alarms" in press(user, *["ArrowRight"] * 4).look("ranking-turned").text
-    assert names_drawn(user)[0] == "Rule-out test"
+    assert rules_drawn(user) == ["Rule-out test", "Rule-in test"]
 
     second = user.new_tab().open()
     assert "“died” in 32 of 155 rows" in second.text

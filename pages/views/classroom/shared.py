@@ -35,7 +35,9 @@ def remembered(name: str, default: Any) -> dict[str, Any]:
 def menu(bar: DeltaGenerator, label: str, options: Iterable[str], name: str, first: str | None = None) -> str:
     options = list(options)
     default = first or options[0]
-    return bar.pills(label, options, default=default, required=True, label_visibility="collapsed", **in_address(name))
+    return bar.pills(
+        label, options, default=default, required=True, wrap=True, label_visibility="collapsed", **in_address(name)
+    )
 
 
 def seed_input() -> int:

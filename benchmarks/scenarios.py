@@ -151,7 +151,8 @@ def _with_labs(random: Generator, y: np.ndarray, first: np.ndarray, second: np.n
 
 def noisy_xor(random: Generator, noise: int) -> Draw:
     y, coin = _outcome(random, 400, 0.15), random.integers(0, 2, 400)
-    return _with_labs(random, y, coin, coin ^ y ^ (random.random(400) < 0.2), noise)
+    flags = {f"noise {index}": each for index, each in enumerate(random.integers(0, 2, (noise, 400)))}
+    return _draw(y, flags, {"first": coin, "second": coin ^ y ^ (random.random(400) < 0.2)})
 
 
 def product_of_labs(random: Generator, noise: int) -> Draw:

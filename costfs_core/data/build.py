@@ -58,6 +58,7 @@ def build_dataset(table: pd.DataFrame, outcome: Outcome, columns: Columns) -> Da
         patients=None if roles.patient is None else encoded[roles.patient][rows],
     ).canonical(features.summary if values is features.values else None)
     dataset = with_rows_settled(dataset, encoded, columns)
+    _require_usable(dataset.values, dataset.notices, True)
     chosen = {*columns.include, *columns.known, *map(twin_name, columns.was_measured)}
     leaks = find_leaks(dataset.independent_rows(stream(0, "leaks")), chosen)
     if outcome.time is True:

@@ -70,7 +70,7 @@ class CanonicalOrder:
         ends = [end for end in (1, 3, 7, 15, *range(31, len(columns), 256)) if end < len(columns)]
         for some in np.split(columns, ends):
             rows = order[tied]
-            further = [each[rows] for each in last] if some[-1] == columns[-1] else []
+            further = [each[rows] for each in last] if (some[-1:] == columns[-1:]).all() else []
             keys = np.vstack([group, self._sort_keys(some, rows), *further])
             within = np.lexsort(keys[::-1])
             order[tied], keys = rows[within], keys[:, within]

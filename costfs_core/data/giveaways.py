@@ -116,7 +116,7 @@ def _accuracies(dataset: Dataset, part: slice) -> np.ndarray:
     order = np.argsort(dataset.values[part], axis=1)
     values, y = np.take_along_axis(dataset.values[part], order, axis=1), dataset.y[order]
     known = ~np.isnan(values)
-    starts = known & (np.diff(values, axis=1, prepend=np.nan) != 0)
+    starts = known & np.insert(values[:, 1:] != values[:, :-1], 0, True, axis=1)
     grouped = (dataset.nominal[part] | (starts.sum(axis=1) <= _FEW_VALUES))[:, None]
     column = np.nonzero(starts & grouped)[0]
     group = starts[known & grouped].cumsum() - 1

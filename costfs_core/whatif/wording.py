@@ -15,6 +15,7 @@ from costfs_core.whatif.axis import CostAxis
 from costfs_core.whatif.sweeps import BlanketRange, Crossing, Sweep, scores_move
 
 NAMED_COLUMNS = 6
+_UNTESTED = "no column was tested against chance"
 LARGE_MOVE = 2  # places
 CLOSE_LINES = "Columns that score alike can swap places by chance, so with other patients a crossing would move."
 
@@ -101,6 +102,8 @@ def sweep_findings(sweep: Sweep, measure: str) -> list[str]:
         when = " with two classes" if entry.costs_matter_from else ""
         return [f"“{entry.label}” does not respond to costs{when}, so its ranking is the same at every ratio."]
     rows = sweep.rows(measure)
+    if rows.r_max.isna().all():
+        return [_UNTESTED.capitalize() + "."]
     if not rows.above_noise.any():
         return [f"No column is told apart from chance by “{entry.label}” at any of these ratios."]
     if not sweep.moves(measure):
@@ -131,7 +134,8 @@ def scenario_findings(comparison: pd.DataFrame) -> list[str]:
     for name, table in tables.items():
         at = f", at a prevalence of {percent(table.prevalence.iloc[0])}" if shares_differ else ""
         leaders = _leaders(table.reset_index())
-        parts = [_lead_clause(leaders) if leaders else "no column is told apart from chance"]
+        unmarked = "no column is told apart from chance" if table.r_max.notna().any() else _UNTESTED
+        parts = [_lead_clause(leaders) if leaders else unmarked]
         sentences.append(f"{name}{at}: {'; '.join([*parts, *_changes(tables[first], table)])}.")
     return sentences
 

@@ -16,7 +16,7 @@ from costfs_core.charts import (
     stability_chart,
 )
 from costfs_core.diagnostics import ALIKE, agreement, agreement_sentence, explain, near_duplicates
-from costfs_core.findings import SEPARATE_RISKS
+from costfs_core.findings import NO_VERDICT, SEPARATE_RISKS
 from costfs_core.measures import MEASURES
 from costfs_core.settings import StabilityPlan
 from pages.runtime import state
@@ -58,6 +58,8 @@ def _why(rankings: Rankings, top: int) -> None:
 
 def _explanation(rankings: Rankings, measure: str, feature: str) -> None:
     rows = rankings[measure][rankings[measure].feature == feature]
+    if state.dataset().design.dependent:
+        st.warning(f"{NO_VERDICT.capitalize()} What follows may be chance.", icon=":material/warning:")
     try:
         if rows.empty:
             raise InputError(f"“{feature}” is not among the ranked columns.")

@@ -12,6 +12,7 @@ _MOST_COLUMNS, _MOST_LEFT_OUT = 64, 8
 _RARITIES = (0.3, 0.03, 1e-3, 1e-6)  # how many twins chance would give a row
 _MOST_BY_CHANCE = 0.2  # of the twins that are taken for copies
 _LUCK = 1e-3  # cubed for a twin or two, where the estimates of dependence have nothing to go by
+_WHOLESALE = 0.2  # of a class's rare rows have copies
 _FEWEST_MULTIPLES = 24  # fewer distinct rows, each in a round number, are a table of counts written out
 
 
@@ -29,7 +30,7 @@ def copied_rows(dataset: Dataset) -> np.ndarray:
         own = np.flatnonzero(y == label)
         kept[own] //= _common_multiple(kept[own])
         if kept[own].max() > 1:
-            kept[cells.copied(own, kept)] = 1
+            kept[own] = cells.without_copies(own, kept[own])
     return np.arange(rows) - first.repeat(times) >= kept.repeat(times)
 
 
@@ -64,20 +65,23 @@ class _Cells:
         self.codes = [pd.factorize(column)[0] + 1 for column in columns]
         self.prints = sum(self._hashed(place) for place in range(len(columns)))
 
-    def copied(self, own: np.ndarray, times: np.ndarray) -> np.ndarray:
-        """Those of one class's rows `own` that are so rare that chance explains few of their twins."""
+    def without_copies(self, own: np.ndarray, times: np.ndarray) -> np.ndarray:
+        """How often one class's rows `own` count: once, where they are so rare that chance explains few twins."""
         shares = [np.append(1, np.bincount(codes[own])[1:] / len(own))[codes[own]] for codes in self.codes]
-        by_chance = times[own].sum() * np.prod(shares, axis=0)
+        by_chance = times.sum() * np.prod(shares, axis=0)
         strata = np.array([by_chance < rarity for rarity in _RARITIES])
-        twins = strata @ (times[own] > 1).astype(float)
-        expected = strata @ by_chance
+        twins, expected = strata @ (times > 1).astype(float), strata @ by_chance
         if any(map(_beyond_chance, twins, expected)):
             for estimate in self._allowing_for_dependence(own, shares):
                 expected = np.maximum(expected, strata @ estimate)
-        found = (
-            own[stratum] for stratum, *counts in zip(strata, twins, expected, strict=True) if _beyond_chance(*counts)
-        )
-        return next(found, own[:0])
+        if not any(plain := list(map(_beyond_chance, twins, expected))):
+            return times
+        rare = strata[plain.index(True)]
+        if (copied := np.mean(times[rare] > 1)) < _WHOLESALE:
+            return np.where(rare, 1, times)
+        # The common rows were copied too. Left as they are, they alone would seem to go with the class.
+        inflation = times[rare].mean()
+        return np.where(rare | (by_chance / inflation < copied), 1, np.maximum(1, np.rint(times / inflation)))
 
     def _allowing_for_dependence(self, own: np.ndarray, shares: list[np.ndarray]) -> list[np.ndarray]:
         """Related columns give more twins. But they also give rows that differ in just one column, or in class."""
@@ -102,7 +106,5 @@ def _company(keys: np.ndarray) -> np.ndarray:
 
 def _beyond_chance(twins: float, expected: float) -> bool:
     """By Chernoff's bound on a Poisson tail. `expected` counts each pair from both sides."""
-    mean = max(expected / 2, 1e-300)
-    return mean <= _MOST_BY_CHANCE * twins and exp(twins - mean + twins * log(mean / twins)) < (
-        _LUCK if twins > 2 else _LUCK**3
-    )
+    mean, luck = max(expected / 2, 1e-300), _LUCK if twins > 2 else _LUCK**3
+    return mean <= _MOST_BY_CHANCE * twins and exp(twins - mean + twins * log(mean / twins)) < luck

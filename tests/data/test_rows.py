@@ -54,6 +54,9 @@ def test_copies_show_among_coarse_columns_too(seed):
     vitals, coarse = with_class(vitals, random), with_class(flags(random, 300, 6), random)
 
     assert 290 <= len(study(pd.concat([vitals, vitals[::3]])).dataset.y) <= 305
+    cases = vitals[vitals["class"] == 1]
+    balanced = pd.concat([vitals, cases.sample(400, replace=True, random_state=seed)]).drop(columns="flag0")
+    assert abs(study(balanced).dataset.class_counts[1] - len(cases)) <= 2
     assert len(study(pd.concat([coarse, coarse])).dataset.y) == 300
 
 

@@ -12,7 +12,6 @@ from costfs_core.report import figures, methods_text, report_html
 from costfs_core.saving import settings_json, xlsx_bytes
 from costfs_core.settings import CheckPlan, PanelPlan, StabilityPlan
 from pages.runtime import state
-from pages.views.panel.shared import SECOND_COHORT
 from pages.widgets.charts import show_chart
 from pages.widgets.cost_panel import require_usable_costs
 from pages.widgets.downloads import download, figure_downloads, table_downloads
@@ -126,7 +125,7 @@ with details:
         if not state.dataset().response.is_numeric:
             require_usable_costs()
         with progress() as report:
-            cohort = state.current().view.get(SECOND_COHORT)
+            cohort = state.current().view.get(state.SECOND_COHORT)
             results = gather(state.source(), state.settings(), state.kept_study(), open_questions(), report, cohort)
     except InputError as error:
         show_error(InputError(f"There is nothing to report yet. {error}"))

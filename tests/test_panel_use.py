@@ -134,6 +134,16 @@ def test_a_saved_panel_decides_alike_and_holds_no_rows(study, choices):
     assert patients(0).glucose.isin(numbers).mean() < 0.03  # a quantile can fall on a value
 
 
+@pytest.mark.parametrize("name", ["curves", "trees", "points"])
+def test_panels_saved_as_version_1_decide_as_they_did(name):
+    """Users keep their files, so these must open for good. Never regenerate them."""
+    folder = Path(__file__).with_name("panel_version_1")
+    then = pd.read_csv(folder / "patients.csv")
+    now = cf.read_panel(folder / f"{name}.json").apply(then)
+    for field in ("decision", "risk", "price"):
+        pd.testing.assert_series_equal(now[field], then[f"{name} {field}"], check_names=False)
+
+
 def test_a_damaged_or_newer_panel_file_is_refused(study):
     saved = cf.panel_json(cf.build_panel(study, COSTS, model="trees", n_features=1, folds=3))
     for edit, message in (

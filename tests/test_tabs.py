@@ -29,3 +29,10 @@ def test_a_classroom_keeps_only_the_students_problem(held):
     tabs.release({"a"}, is_shared=True)
     assert held["b"].work == {"classroom": {"seed": 1}}
     assert "analysis" in held["a"].work
+
+
+def test_a_second_cohort_is_private_even_beside_an_example(held):
+    beside = held["b"].work["analysis"]
+    beside.is_made_up, beside.view[state.SECOND_COHORT] = True, beside.source
+    tabs.release({"a"}, is_shared=True)
+    assert "analysis" not in held["b"].work

@@ -86,8 +86,10 @@ def frontier_chart(panel: Panel) -> alt.LayerChart:
 def _labelled(points: pd.DataFrame, columns: pd.Series) -> pd.DataFrame:
     """The lowest point of each cluster, named by the first column that it brings to the cheaper ones."""
     kept: list[int] = []
+    places = points[["x", "y"]]
     for row in points.sort_values("y").index:
-        if ((points["x"][kept] - points["x"][row]).abs() > _LABEL_ROOM * points["x"].max()).all():
+        apart = (places.loc[kept] - places.loc[row]).abs() > [_LABEL_ROOM, 2 * _LABEL_ROOM] * places.max()
+        if apart.any(axis=1).all():
             kept.append(row)
     shown, labels, seen = points.loc[kept].sort_values("x"), [], set[str]()
     for names in columns[shown.index]:

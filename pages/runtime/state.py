@@ -25,6 +25,7 @@ from pages.runtime.regrouping import classes_key, followed
 Result = TypeVar("Result")
 Work = dict[str, Any]  # the entries of the session's state that outlast a reload
 MOST_SET_ASIDE = 3
+SECOND_COHORT = "second cohort"  # its place in a workspace's view
 
 
 @dataclass(eq=False)
@@ -89,7 +90,7 @@ def workspaces(of: Work) -> list[Workspace]:
 
 def without_own_tables(of: Work) -> Work:
     """Of a tab that has opened a table of its own, only what was chosen in the Classroom remains."""
-    is_private = any(each.is_own for each in workspaces(of))
+    is_private = any(each.is_own or SECOND_COHORT in each.view for each in workspaces(of))
     return {name: part for name, part in of.items() if name == "classroom" or not is_private}
 
 

@@ -23,7 +23,10 @@ def shows(user, name, said=(), drawn=(), in_grids=()):
     assert page.locator(RENDERED).evaluate_all("found => found.map(each => each.outerHTML)") == []
     assert [text for text in said if text not in user.text] == []
     assert not re.search(r"\\[*\[=<!@']", user.text), "an escape is showing"
-    for selector, texts in (("[data-testid=stVegaLiteChart] text", drawn), ("canvas :is(td, th)", in_grids)):
+    for selector, texts in (
+        ("[data-testid=stVegaLiteChart] text", drawn),
+        (":is(canvas, .input-grid) :is(td, th)", in_grids),
+    ):
         for text in texts:
             expect(page.locator(selector).filter(has_text=text).first).to_be_attached()
 

@@ -11,7 +11,7 @@ from costfs_core.reading import read_source
 from pages.runtime import state
 from pages.runtime.edits import watched
 from pages.runtime.server import current_mode
-from pages.views.panel.shared import SECOND_COHORT, built, show_table, show_verdict
+from pages.views.panel.shared import built, show_table, show_verdict
 from pages.widgets.charts import show_chart
 from pages.widgets.refusals import refusable, show_refusal
 from pages.widgets.text import safe, show_error, show_notices
@@ -25,7 +25,7 @@ def show_evidence(panel: Panel) -> None:
 
 def show_cohort(panel: Panel) -> None:
     view, mode = state.current().view, current_mode()
-    if not (cohort := view.get(SECOND_COHORT)):
+    if not (cohort := view.get(state.SECOND_COHORT)):
         st.file_uploader(
             "Open a table of other patients, with the panel's columns and the outcome. Nothing is refitted.",
             max_upload_size=mode.limits.megabytes,
@@ -37,7 +37,7 @@ def show_cohort(panel: Panel) -> None:
     with st.container(horizontal=True, vertical_alignment="center"):
         name = _choose_rule(panel)
         st.button(
-            safe(f"Close “{cohort.name}”"), icon=":material/close:", on_click=view.pop, args=[SECOND_COHORT, None]
+            safe(f"Close “{cohort.name}”"), icon=":material/close:", on_click=view.pop, args=[state.SECOND_COHORT, None]
         )
     if not (rule := _offered(name, panel)):
         return
@@ -59,7 +59,7 @@ def _open(file: UploadedFile | None) -> None:
         view = state.current().view
         view["cohorts"] = view.get("cohorts", 0) + 1  # a new key empties the uploader
         with refusable("cohort", before=f"“{file.name}” could not be read. "):
-            view[SECOND_COHORT] = read_source(file, limits=current_mode().limits)
+            view[state.SECOND_COHORT] = read_source(file, limits=current_mode().limits)
 
 
 def _choose_rule(panel: Panel) -> str:

@@ -14,7 +14,6 @@ from pages.widgets.downloads import download
 from pages.widgets.progress import progress
 from pages.widgets.text import safe
 
-SECOND_COHORT = "second cohort"  # its place in the view
 VERDICTS = {"helps": (st.success, "check_circle"), "unclear": (st.warning, "help"), "no help": (st.info, "block")}
 
 

@@ -149,9 +149,7 @@ def _beyond_known(study: Study, ranking: pd.DataFrame) -> str:
             return f"No column adds anything clear to {known}."
         return f"{goes} nothing clear beyond {known}.{' Nor does any other column.' * (len(proxies) < len(ranking))}"
     adds = f"{listed_with(above, 'adds', 'add', NAMED)} to {known}."
-    return (
-        f"{adds} {goes} nothing clear beyond {'it' if len(study.dataset.known) == 1 else 'them'}." if proxies else adds
-    )
+    return f"{adds} {goes} nothing clear beyond {known}." if proxies else adds
 
 
 def _outcome_name(study: Study) -> str:

@@ -164,7 +164,7 @@ def test_known_columns_that_cannot_be_used_are_refused(known, options, cause):
 def test_the_finding_tells_a_marker_from_a_proxy_and_other_measures_say_that_they_do_not():
     study = study_of(drawn(effect=1).table[["age", "sex", "marker", "grade", "outcome"]])
     assert finding(study, study.rank()).startswith(
-        "“marker” adds to “age” and “sex”. “grade” goes with “outcome”, but adds nothing clear beyond them."
+        "“marker” adds to “age” and “sex”. “grade” goes with “outcome”, but adds nothing clear beyond “age” and “sex”."
     )
     plain = study.rank(["mdl_sampled"])
     assert {"age", "grade"} <= set(plain.feature[plain.above_noise])

@@ -24,7 +24,7 @@ def test_from_a_site_through_known_columns_to_a_number(user, tmp_path):
 
     user.choose("We already know", "site").page.keyboard.press("Escape")
     assert "“marker” adds to “site”." in user.wait().look("known-bars").text
-    assert "but add nothing clear beyond it" in user.text
+    assert "but add nothing clear beyond “site”" in user.text
     expect(user.charts.first).to_contain_text("On its own")
     user.bars().first.click()
     close_dialog(user, "known-why", "Adjusted for “site”, the odds ratio for “True” is", "95% interval")

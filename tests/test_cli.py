@@ -121,7 +121,7 @@ def test_a_malformed_option_exits_2(arguments):
 
 
 def test_the_manual_names_every_option(capsys):
-    for command in ([], ["rank"]):
+    for command in ([], ["rank"], ["panel"], ["apply"]):
         with pytest.raises(SystemExit):
             main([*command, "--help"])
     manual = (Path(__file__).parent.parent / "docs" / "command-line.md").read_text(encoding="utf-8")

@@ -72,7 +72,7 @@ def test_the_report_says_what_was_done(results, html):
     text = " ".join(Document(html).texts)
     assert re.findall("<h2>(.*)</h2>", html) == [
         *("Cautions", "Findings", "Data", "Costs", "Ranking", "Rank stability", "Cost sweep", "Scenarios"),
-        *("Check on unseen patients", "Limits", "Methods"),
+        *("Check on unseen patients", "Measures compared", "Limits", "Methods"),
     ]
     for said in (
         "75 of 300 rows",

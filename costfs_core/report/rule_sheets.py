@@ -42,11 +42,14 @@ def card_html(panel: Panel, best: Panel | None = None) -> str:
     if panel.verdict == "no help":
         raise InputError(card_wording.NO_CARD)
     sheet = card_sheet(panel)
+    font_size = min(10, 120 / len(panel.suggested))  # many known columns must still fit one page
     notes = [*card_wording.card_findings(panel, best), card_wording.assumptions(panel)]
     return (
         templates()
         .get_template("card.html")
-        .render(outcome=panel.outcome.column, sheet=sheet, notes=" ".join(notes), today=date.today())
+        .render(
+            outcome=panel.outcome.column, sheet=sheet, notes=" ".join(notes), today=date.today(), font_size=font_size
+        )
     )
 
 

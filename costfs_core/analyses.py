@@ -17,7 +17,7 @@ from costfs_core.diagnostics.adjusted import marked_effects
 from costfs_core.diagnostics.stability import Stability, stability
 from costfs_core.findings import caution_table, cautions
 from costfs_core.measures.registry import MEASURES
-from costfs_core.panel import Evaluation, Panel, build_panel, wording
+from costfs_core.panel import Evaluation, Panel, build_panel, card_wording, wording
 from costfs_core.panel.sheets import panel_tables
 from costfs_core.reading import Source, price_table
 from costfs_core.settings import ADDED, Charges, CheckPlan, PanelPlan, Settings, StabilityPlan
@@ -158,17 +158,10 @@ class Results:
     @property
     def rules(self) -> dict[str, Panel]:
         """Those of `RULES` that are worth offering."""
-        found = {name: rule for name in RULES if (rule := getattr(self, name)) and rule.has_rule}
-        if self.panel and self.two_stages and not wording.has_two_stages(self.two_stages, self.panel):
-            found.pop("two_stages", None)
-        return found
-
-    @property
-    def cautions(self) -> list[str]:
-        """What puts any of these results in doubt, or was decided about their rows and columns."""
-        further = (notice for name in ANALYSES for notice in getattr(getattr(self, name), "notices", ()))
-        others = [*self.source.notices, *(notice for notice in further if isinstance(notice, Notice))]
-        return cautions(self.study, self.ranking.measure.unique().tolist(), others, self.questions)
+        found = {name: getattr(self, name) for name in RULES}
+        return {
+            name: rule for name, rule in found.items() if rule and self.panel and is_offered(name, rule, self.panel)
+        }
 
     def tables(self) -> dict[str, pd.DataFrame]:
         """Every table in full and unrounded, by the name of its file or sheet."""
@@ -234,6 +227,13 @@ def gather(
     except InputError as error:
         raise InputError(f"The second cohort “{second_cohort.name}” does not fit. {error}") from None
     return replace(results, second_cohort=judged)
+
+
+def is_offered(name: str, rule: Panel, panel: Panel) -> bool:
+    """Whether one of `RULES` is worth offering beside the plain `panel`."""
+    if name == "two_stages":
+        return wording.has_two_stages(rule, panel)
+    return bool(card_wording.card_of(rule, panel)) if name == "card" else rule.has_rule
 
 
 def evaluation_of(name: str, rule: Panel, kept: Kept[Study], cohort: Source) -> Evaluation:

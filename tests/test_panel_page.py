@@ -30,6 +30,8 @@ def test_tests_dearer_than_the_mistakes_give_no_rule_and_say_why(open_app):
     app = open_app("panel", table(20), replace(SETTINGS, prices=((("*dose* [mg]",), 25.0),)))
     assert "there is no rule" in app.info[0].value and "in money too" in app.info[0].value
     assert "Save the rule" not in [button.label for button in app.get("download_button")]
+    app.session_state["analysis"].view["panel-tab"] = "Points card"
+    assert any("No points card is offered" in each.value for each in app.run().markdown)
     assert "0 or more" in app.edit_grid({0: {0: "-3"}}, "prices").error[0].value
     assert app.edit_grid({0: {0: ""}}, "prices").success and not app.settings.prices
 

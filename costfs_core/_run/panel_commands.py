@@ -59,7 +59,7 @@ def run_panel(given: Namespace) -> None:
     parts = _described(panel) + (_judged(panel, cohort) if cohort else [])
     if "card" in given:
         best, carded = (result_of(name, Kept(study), settings) for name in ("panel", "card"))
-        if not carded or not card_wording.card_of(carded):
+        if not carded or not card_wording.card_of(carded, best):
             raise InputError(card_wording.NO_CARD if carded else card_wording.TWO_CLASSES)
         save_file("card", given.card, card_html(carded, best).encode())
     if "save" in given:

@@ -14,7 +14,7 @@ from costfs_core.panel.wording import amount, case_text, unit
 from costfs_core.validation.card import Card, Item
 
 BLANKS = "A result that is not known scores as an average patient's, so leaving out a test says nothing by itself."
-NO_CARD = "No points card clearly beats deciding the same for everyone, so none is offered."
+NO_CARD = "No points card is offered, since a saving over deciding the same for everyone is not clear."
 TWO_CLASSES = "A points card is for two classes. Merge the outcome's classes into two to get one."
 METHOD = (
     "A points card was built, and judged on the same folds, by selecting round cut-offs by penalised likelihood and "
@@ -28,10 +28,10 @@ class Line(NamedTuple):
     points: int
 
 
-def card_of(panel: Panel) -> Card | None:
-    """None unless this panel is a card that can be offered."""
-    model = panel.rule.stages[0].model
-    return model if isinstance(model, Card) and model.items and panel.verdict != "no help" else None
+def card_of(panel: Panel, best: Panel | None = None) -> Card | None:
+    """None unless this panel is a card that can be offered. Where the `best` model gives no rule, it is not."""
+    model, helps = panel.rule.stages[0].model, panel.has_rule and (best is None or best.has_rule)
+    return model if isinstance(model, Card) and model.items and helps else None
 
 
 def card_lines(panel: Panel, card: Card) -> dict[str, list[Line]]:
@@ -70,13 +70,13 @@ def action(panel: Panel, card: Card) -> str:
 
 def card_findings(carded: Panel, best: Panel | None) -> list[str]:
     """What the card gives up against the panel with the best model."""
-    if not (card := card_of(carded)):
+    if not (card := card_of(carded, best)):
         return [NO_CARD]
     own, sentences = carded.evidence.figures["estimate"], []
     if best:
         lost = carded.cost_per_100 - best.cost_per_100
         sentences.append(
-            f"The card gives up {f'{amount(best, lost)} {unit(best)}' if lost > 0 else 'nothing'} against the best "
+            f"The card gives up {f'{amount(best, lost)} {unit(best)}' if lost > 0 else 'no saving'} against the best "
             f"model: it costs {amount(carded, carded.cost_per_100)} against {amount(best, best.cost_per_100)}, and its "
             f"AUC is {own['auc']:.2f} against {best.evidence.figures['estimate']['auc']:.2f}."
         )

@@ -78,7 +78,7 @@ def answer(panel: Panel) -> tuple[str, str]:
     elif panel.rule.band:
         first, later = stage_columns(panel)
         advice = f"start with {listed(first, _NAMED)}, and order {listed(later, _NAMED)} only in doubt"
-        advice += f", at {amount(panel, evidence.price_per_100)} a patient on average"
+        advice += f", at {price(_mean_price(panel))} a patient on average"
     elif panel.priced:
         advice = f"order {names}, at {price(panel.rule.stages[-1].price)} a patient"
     else:
@@ -95,6 +95,8 @@ def stages_hint(staged: Panel | None, panel: Panel) -> list[str]:
     """For the end of the answer."""
     if not (staged and has_two_stages(staged, panel)):
         return []
+    if not panel.has_rule:
+        return [f"A rule in two stages does help, at {amount(staged, staged.cost_per_100)} a patient."]
     return [f"In two stages they would cost {amount(staged, staged.cost_per_100)}."]
 
 
@@ -168,6 +170,8 @@ def branches(panel: Panel) -> list[Branch]:
 def band_classes(panel: Panel) -> str:
     """Whose risk decides about the second stage."""
     assert panel.rule.band
+    if panel.rule.band.classes == (panel.rule.case,):
+        return case_text(panel)
     inside = [panel.rule.classes[each] for each in panel.rule.band.classes]
     outside = [label for label in panel.rule.classes if label not in inside]
     if len(outside) == 1 < len(inside):
@@ -186,7 +190,9 @@ def stages_sentence(staged: Panel, panel: Panel) -> str:
 
 
 def has_two_stages(staged: Panel, panel: Panel) -> bool:
-    return bool(staged.rule.band and staged.verdict != "no help" and staged.cost_per_100 < panel.cost_per_100)
+    """Where one stage gives no rule, two are a second try, and so must clearly help."""
+    helps = staged.has_rule if panel.has_rule else staged.verdict == "helps"
+    return bool(staged.rule.band and helps and staged.cost_per_100 < panel.cost_per_100)
 
 
 def cohort_findings(panel: FittedPanel, found: Evaluation) -> list[str]:
@@ -274,6 +280,11 @@ def method(panel: Panel) -> str:
         f"blanks carried no information. Each held-out row received the decision of least expected cost.{aim}"
         f"{prevalence} The comparator was the cheapest blanket decision."
     )
+
+
+def _mean_price(panel: Panel) -> float:
+    first, both = (stage.price for stage in panel.rule.stages)
+    return first + (both - first) * (panel.evidence.branches or (1, 0, 0))[1]
 
 
 def _mistakes(panel: FittedPanel, evidence: Evidence) -> str:

@@ -45,7 +45,7 @@ def stages_section(results: Results) -> Iterator[Block]:
 def card_section(results: Results) -> Iterator[Block]:
     if (panel := results.panel) and (carded := results.card):
         yield " ".join(card_wording.card_findings(carded, panel))
-        if card_wording.card_of(carded):
+        if card_wording.card_of(carded, panel):
             yield Sheet(card_sheet(carded))
             yield card_wording.assumptions(carded)
             yield Table(wording.figures_table({"Held out": carded.evidence}), numbers=False)

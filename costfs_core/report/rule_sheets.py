@@ -39,7 +39,7 @@ def card_html(panel: Panel, best: Panel | None = None) -> str:
     >>> "or more" in cf.card_html(cf.build_panel(cf.Study(table, "class"), costs, model="points", folds=3))
     True
     """
-    if panel.verdict == "no help":
+    if not all(each.has_rule for each in (panel, best or panel)):
         raise InputError(card_wording.NO_CARD)
     sheet = card_sheet(panel)
     font_size = min(10, 120 / len(panel.suggested))  # many known columns must still fit one page

@@ -4,7 +4,7 @@ import streamlit as st
 from streamlit.runtime.uploaded_file_manager import UploadedFile
 
 from costfs_core._base import InputError, Notice
-from costfs_core.analyses import RULES, evaluation_of
+from costfs_core.analyses import RULES, evaluation_of, is_offered
 from costfs_core.charts import evidence_charts
 from costfs_core.panel import Evidence, Panel, wording
 from costfs_core.reading import read_source
@@ -80,12 +80,14 @@ def _choose_rule(panel: Panel) -> str:
 
 def _offered(name: str, panel: Panel) -> Panel | None:
     rule = built(name)
-    if name == "two_stages" and not wording.has_two_stages(rule, panel):
-        st.info(safe(wording.stages_sentence(rule, panel)))
-    elif not rule.has_rule:
-        st.info("There is no rule to judge, since none clearly helps.")
-    else:
+    if is_offered(name, rule, panel):
         return rule
+    why = (
+        wording.stages_sentence(rule, panel)
+        if name == "two_stages"
+        else "There is no rule to judge: none clearly helps."
+    )
+    st.info(safe(why))
     return None
 
 

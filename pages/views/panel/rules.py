@@ -27,7 +27,7 @@ def show_card(panel: Panel) -> None:
         return
     carded = built("card")
     st.markdown(safe(" ".join(card_wording.card_findings(carded, panel))))
-    if card_wording.card_of(carded):
+    if card_wording.card_of(carded, panel):
         st.html(card_sheet(carded))
         with st.container(horizontal=True):
             download("The card, to print", "card", "html", card_html(carded, panel).encode(), type="primary")

@@ -163,6 +163,13 @@ class Results:
             name: rule for name, rule in found.items() if rule and self.panel and is_offered(name, rule, self.panel)
         }
 
+    @property
+    def cautions(self) -> list[str]:
+        """What puts any of these results in doubt, or was decided about their rows and columns."""
+        further = (notice for name in ANALYSES for notice in getattr(getattr(self, name), "notices", ()))
+        others = [*self.source.notices, *(notice for notice in further if isinstance(notice, Notice))]
+        return cautions(self.study, self.ranking.measure.unique().tolist(), others, self.questions)
+
     def tables(self) -> dict[str, pd.DataFrame]:
         """Every table in full and unrounded, by the name of its file or sheet."""
         costs, dataset = self.settings.costs, self.study.dataset

@@ -68,13 +68,13 @@ def event_ends_the_visits(random: Generator) -> Draw:
     return _draw(_followed(random, who).assign(patient_id=who, visit=visit), visit == first[who], 0.7)
 
 
-def outcome_of_each_visit(random: Generator, frailty: float, frequent: float = 0) -> Draw:
+def outcome_of_each_visit(random: Generator, frailty: float, frequent: float = 0, patients: int = 150) -> Draw:
     """Patients differ in risk by `frailty`. With `frequent`, a column goes with their number of visits."""
-    counts = random.integers(1, 9, 150)
-    who = np.arange(150).repeat(counts)
-    y = random.logistic(size=len(who)) + frailty * random.normal(size=150)[who] > 1.8
+    counts = random.integers(1, 9, patients)
+    who = np.arange(patients).repeat(counts)
+    y = random.logistic(size=len(who)) + frailty * random.normal(size=patients)[who] > 1.8
     table = _followed(random, who).assign(patient_id=who)
-    return _draw(table.assign(distance=(random.normal(size=150) - frequent * counts)[who]), y, 0.7)
+    return _draw(table.assign(distance=(random.normal(size=patients) - frequent * counts)[who]), y, 0.7)
 
 
 def matched(random: Generator, controls: int, name: str) -> Draw:
@@ -116,6 +116,7 @@ def clinical_scenarios() -> dict[str, Scenario]:
         "outcome of each visit": partial(outcome_of_each_visit, frailty=1.5),
         "outcome of each visit, a column tied to their number": partial(outcome_of_each_visit, frailty=0, frequent=0.5),
         "the same, and patients differ in risk": partial(outcome_of_each_visit, frailty=1.5, frequent=0.5),
+        "the same, 2,000 patients": partial(outcome_of_each_visit, frailty=1, frequent=0.5, patients=2_000),
         "matched pairs": partial(matched, controls=1, name="pair_id"),
         "three matched controls, under x7": partial(matched, controls=3, name="x7"),
         "status, cause and days": filled_in_afterwards,

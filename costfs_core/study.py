@@ -224,7 +224,7 @@ class Study:
     def _costs(self, costs: CostsLike) -> CostModel:
         if (costs := as_costs(costs)) != Costs():
             self.dataset.response.require_classes("costs")
-        return cost_model(costs, self.ranked.classes, self.ranked.shares)
+        return cost_model(costs, self.ranked.classes, self.ranked.shares, self.dataset.patient_shares)
 
     def _family(self, measure: Measure) -> Family:
         if not measure.family.takes_numeric_outcome:

@@ -64,8 +64,13 @@ def as_costs(costs: CostsLike) -> Costs:
     return costs if isinstance(costs, Costs) else Costs.of(costs)
 
 
-def cost_model(costs: CostsLike, classes: Sequence[str], shares: np.ndarray) -> CostModel:
-    """Match `costs` to the classes by label, remove the diagonal and check what is left."""
+def cost_model(
+    costs: CostsLike, classes: Sequence[str], shares: np.ndarray, usual: np.ndarray | None = None
+) -> CostModel:
+    """Match `costs` to the classes by label, remove the diagonal and check what is left.
+
+    `usual` is the table's prevalence, where the `shares` are those of a sample that favours the cases.
+    """
     costs = as_costs(costs)
     typed = typed_costs(costs, classes)
     correct = np.diag(typed)[:, None]
@@ -81,7 +86,7 @@ def cost_model(costs: CostsLike, classes: Sequence[str], shares: np.ndarray) -> 
             f"Every mistake on “{classes[true]}” costs nothing beyond the right decision. "
             "Give at least one of them a cost, or drop that class."
         )
-    return CostModel(matrix, shares, _prevalence(costs, classes, shares))
+    return CostModel(matrix, shares, _prevalence(costs, classes, shares if usual is None else usual))
 
 
 def cost_frame(costs: CostsLike, classes: Sequence[str]) -> pd.DataFrame:

@@ -12,7 +12,7 @@ from costfs_core._base.kernel import read_only
 from costfs_core._base.messages import Notice
 from costfs_core._base.parallel import even_spans, in_parallel
 from costfs_core.data.canonical import CanonicalOrder
-from costfs_core.data.design import Design
+from costfs_core.data.design import Design, drawn_visits
 from costfs_core.data.kernels import gather, summary_of
 from costfs_core.data.response import Response
 from costfs_core.data.roles import Roles
@@ -95,6 +95,14 @@ class Dataset:
         return self.response.membership.mean(axis=0) if self.response.follow_up else self.class_counts / len(self.y)
 
     @cached_property
+    def patient_shares(self) -> np.ndarray:
+        """Each class's share where every patient weighs the same, unless every row counts."""
+        if self.patients is None or self.design.every_row_counts:
+            return self.shares
+        sizes = np.bincount(self.y, 1 / np.bincount(self.patients)[self.patients], len(self.classes)).round(6)
+        return sizes / sizes.sum()
+
+    @cached_property
     def _summary(self) -> np.ndarray:
         return summary_of(self.values)
 
@@ -146,13 +154,11 @@ class Dataset:
         return replace(self, values=values, names=self.names.take(kept), in_table_order=order, levels=levels)
 
     def independent_rows(self, random: np.random.Generator) -> "Dataset":
-        """Rows that a test may take as independent. A patient keeps a row of each class, so no case is lost."""
+        """Rows that a test may take as independent. Every patient who was ever a case keeps such a row."""
         if self.patients is None or self.design.every_row_counts:
             return self
-        units = self.patients if self.response.is_numeric else self.patients * len(self.classes) + self.y
-        shuffled = random.permutation(len(self.y))
-        _, first = np.unique(units[shuffled], return_index=True)
-        return self if len(first) == len(self.y) else self.take(shuffled[first])
+        rows = drawn_visits(self.response, self.patients, self.design, random)
+        return self if len(rows) == len(self.y) else self.take(rows)
 
     def _gathered(self, features: np.ndarray, rows: np.ndarray) -> "Dataset":
         """These rows, with all the features in this order."""

@@ -18,7 +18,7 @@ class Design:
     """Decided once for a table, and handed on to its folds and subsamples."""
 
     copies: int = 0  # rows of the table that were dropped as copies
-    every_row_counts: bool = False  # if not, a ranking takes one row for each patient and class
+    every_row_counts: bool = False  # if not, a ranking takes at most one row for each patient and class
     matched: bool = False  # each group holds several classes, so shuffles can stay within it
     dependent: bool = False  # rows belong together but cannot be grouped, so nothing can be told from chance
 
@@ -27,8 +27,7 @@ def design_of(response: Response, groups: np.ndarray, named_as_sets: bool) -> De
     """Rows that are alike only mislead a test if their outcomes are alike too, which the design effect measures."""
     if response.is_numeric:
         return Design()
-    classes = len(response.classes)
-    counts = np.bincount(groups * classes + response.y, minlength=(groups.max() + 1) * classes).reshape(-1, classes)
+    counts = _counts(response, groups)
     sizes, totals, rows = counts.sum(axis=1), counts.sum(axis=0), len(groups)
     shares = totals / rows
     effect = (((counts - np.outer(sizes, shares)) ** 2).sum(axis=0) / (totals * (1 - shares))).max()
@@ -39,3 +38,33 @@ def design_of(response: Response, groups: np.ndarray, named_as_sets: bool) -> De
     every_row = effect <= _MOST_DESIGN_EFFECT and correlation <= _MOST_CORRELATION and not replicates
     mixed = (np.count_nonzero(counts, axis=1) > 1).mean() >= _NEARLY_ALL
     return Design(every_row_counts=bool(every_row), matched=bool(mixed and balanced))
+
+
+def drawn_visits(response: Response, patients: np.ndarray, design: Design, random: np.random.Generator) -> np.ndarray:
+    """The positions of at most one row for each patient and class.
+
+    A frequent visitor has more chances to be a case, so the other classes are drawn with the same tilt towards
+    frequent visitors. Otherwise whatever goes with the number of visits would seem to go with the outcome.
+    """
+    units = patients if response.is_numeric else patients * len(response.classes) + response.y
+    shuffled = random.permutation(len(patients))
+    rows = np.sort(shuffled[np.unique(units[shuffled], return_index=True)[1]])
+    if response.is_numeric or design.matched:
+        return rows
+    counts = _counts(response, patients)
+    further_visits, present = counts.sum(axis=1) - 1, counts > 0
+    # How many rows one drawn row stands for: 1, and this much for each further visit of its patient.
+    slopes = (counts - present).sum(axis=0) / np.maximum(further_visits @ present, 1)
+    y, further, lots = response.y[rows], further_visits[patients[rows]], random.random(len(rows))
+    rarest = y[-1]
+    tilt = (1 + slopes[y] * further) / (1 + slopes[rarest] * further)
+    for label in set(y.tolist()):
+        own = y == label
+        tilt[own] = 1 if label == response.case else tilt[own] / np.quantile(tilt[own], _NEARLY_ALL, method="lower")
+    return rows[lots < tilt]
+
+
+def _counts(response: Response, groups: np.ndarray) -> np.ndarray:
+    """(groups, classes)"""
+    classes = len(response.classes)
+    return np.bincount(groups * classes + response.y, minlength=(groups.max() + 1) * classes).reshape(-1, classes)

@@ -91,5 +91,10 @@ def _treatment(dataset: Dataset, groups: int) -> str:
             return "Every row is ranked, and compared with the others of its set."
         return "Their outcomes are no more alike than other rows', so every row is ranked."
     kept = len(pd.unique(dataset.patients * len(dataset.classes) + dataset.y))
-    each = "patient" if kept == groups or dataset.response.is_numeric else f"patient and class ({kept:,} rows)"
-    return f"Repeat visits are not independent, so the ranking uses one row for each {each}, drawn by the seed."
+    if kept == groups or dataset.response.is_numeric:
+        return "Repeat visits are not independent, so the ranking uses one row for each patient, drawn by the seed."
+    cases = len(pd.unique(dataset.patients[dataset.y == dataset.case]))
+    return (
+        f"Repeat visits are not independent, so the ranking uses one case row for each of the {cases:,} who have any, "
+        "and at most one row of each other class for a patient, drawn by the seed."
+    )

@@ -16,7 +16,7 @@ from pages.widgets.text import safe
 def ask_prevalence() -> None:
     """One box for each class but the commonest, which takes what is left. Shares that cannot be are not kept."""
     study, costs = state.study(), state.settings().costs
-    classes, shares = study.ranked.classes, study.ranked.shares
+    classes, shares = study.ranked.classes, study.dataset.patient_shares
     given = {position_of(label, classes): share for label, share in costs.prevalence}
     others = [index for index in range(len(classes)) if index != study.ranked.case]
     remainder = max(others, key=shares.__getitem__)

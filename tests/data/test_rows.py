@@ -146,8 +146,17 @@ def test_no_case_is_thrown_away():
     assert len(study(once).ranked.y) == len(once)
 
     table = clinic.outcome_of_each_visit(rng(), frailty=2).table
-    ranked = table.iloc[study(table).ranked.rows][["patient_id", "class"]]
-    assert sorted(ranked.values.tolist()) == sorted(table[["patient_id", "class"]].drop_duplicates().values.tolist())
+    found = study(table)
+    ranked = table.iloc[found.ranked.rows][["patient_id", "class"]]
+    assert not ranked.duplicated().any()
+    assert {*ranked.patient_id[ranked["class"] == 1]} == {*table.patient_id[table["class"] == 1]}
+    assert found.cost_model().prevalence[1] == pytest.approx(table.groupby("patient_id")["class"].mean().mean())
+
+
+def test_keeping_the_cases_does_not_favour_frequent_visitors():
+    table = clinic.outcome_of_each_visit(rng(), frailty=1, frequent=0.5, patients=6_000).table
+    ranked = table.assign(visits=table.groupby("patient_id").sex.transform("size")).iloc[study(table).ranked.rows]
+    assert np.ptp(ranked.groupby("class").visits.mean()) < 0.2  # without the tilt, 0.6
 
 
 @pytest.mark.parametrize(("controls", "name"), [(1, "pair_id"), (3, "x7"), (2, "stratum")])

@@ -86,7 +86,7 @@ def matched(random: Generator, controls: int, name: str) -> Draw:
 def filled_in_afterwards(random: Generator) -> Draw:
     death, last_seen = random.exponential(1500, 400), random.uniform(30, 1200, 400)
     y = death < last_seen
-    cause = np.where(y, random.choice(["heart", "cancer", "stroke"], 400), None)
+    cause = pd.Series(random.choice(["heart", "cancer", "stroke"], 400)).where(y)
     later = {"status": 1 + y, "cause": cause, "days": np.minimum(death, last_seen).round()}
     return _draw(_labs(random, 400).assign(**later), y, 0.7)
 
@@ -100,7 +100,7 @@ def codes_in_the_ill(random: Generator) -> Draw:
 
 def clinical_scenarios() -> dict[str, Scenario]:
     unnumbered = partial(visits, numbered=False)
-    found = {
+    found: dict[str, Scenario] = {
         **{f"{which} copied": partial(copied, which=which) for which in ("all", "a third", "the cases")},
         "a patient number called x7": visits,
         "cases have more visits": partial(visits, of_cases=12, of_others=3),

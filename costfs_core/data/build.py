@@ -111,11 +111,11 @@ def _require_usable(values: np.ndarray, notices: Sequence[Notice], some_left_out
 
 def _small_classes(dataset: Dataset) -> Iterator[Notice]:
     sizes, classes = dataset.class_counts, len(dataset.classes)
-    thinned = dataset.patients is not None and not dataset.design.every_row_counts
-    if thinned:
-        sizes = np.bincount(pd.unique(dataset.patients * classes + dataset.y) % classes)
+    unit = "row"
+    if dataset.patients is not None and not dataset.design.every_row_counts:
+        sizes, unit = np.bincount(pd.unique(dataset.patients * classes + dataset.y) % classes), "patient"
     for label, size in zip(dataset.classes, sizes.tolist(), strict=True):
         if size < SMALL_CLASS:
-            few = counted(size, "patient" if thinned else "row")
+            few = counted(size, unit)
             text = f"The class “{label}” has only {few}. With fewer than {SMALL_CLASS}, scores rest largely on chance."
             yield Notice(text, caution=True)

@@ -1,5 +1,6 @@
 """Rows that were copied, by a join or to balance the classes, as against rows that agree by chance."""
 
+from functools import reduce
 from math import exp, log
 
 import numpy as np
@@ -37,7 +38,7 @@ def copied_rows(dataset: Dataset) -> np.ndarray:
 def _beside_the_class(dataset: Dataset) -> list[np.ndarray]:
     """What else tells two rows apart."""
     response = dataset.response
-    found = (dataset.patients, response.values, response.follow_up and response.follow_up.time)
+    found = (dataset.patients, response.values, response.follow_up.time if response.follow_up else None)
     return [each for each in found if each is not None]
 
 
@@ -63,7 +64,7 @@ class _Cells:
 
     def __init__(self, columns: list[np.ndarray]) -> None:
         self.codes = [pd.factorize(column)[0] + 1 for column in columns]
-        self.prints = sum(self._hashed(place) for place in range(len(columns)))
+        self.prints = reduce(np.add, map(self._hashed, range(len(columns))))
 
     def without_copies(self, own: np.ndarray, times: np.ndarray) -> np.ndarray:
         """How often one class's rows `own` count: once, where they are so rare that chance explains few twins."""

@@ -39,16 +39,16 @@ def leaks(dataset: Dataset) -> list[Leak]:
 
     edge = (whole * classes - 1) / (classes - 1)
     decides = (whole >= NEARLY) & _beyond_luck(edge, sizes.min(), sizes.sum(), columns)
-    decides[decides] = [_all_but_decides(table, index, table.y) for index in np.flatnonzero(decides)]
+    decides[decides] = [_all_but_decides(table, index, table.y) for index in np.flatnonzero(decides).tolist()]
     predicts = (edge >= _NEARLY_IF_LATER) & _beyond_luck(edge, sizes.min(), sizes.sum(), 1)
     found = {
         index: Leak(whole[index], dataset.features[index])
-        for index in np.flatnonzero(decides | predicts)
+        for index in np.flatnonzero(decides | predicts).tolist()
         if decides[index] or hints.names_something_later(dataset.features[index])
     }
     for own, (label, size, accuracy) in enumerate(zip(dataset.classes, sizes, by_class, strict=False)):
         decides = (accuracy >= _NEARLY_ONE_CLASS) & _beyond_luck(2 * accuracy - 1, size, sizes.sum(), columns * classes)
-        for index in np.flatnonzero(decides):
+        for index in np.flatnonzero(decides).tolist():
             if _all_but_decides(table, index, (table.y == own).astype(int)):
                 found.setdefault(index, Leak(accuracy[index], dataset.features[index], label))
     return sorted(found.values(), key=lambda leak: (leak.decides is not None, -round(leak.accuracy, 9), leak.name))

@@ -90,20 +90,15 @@ def _repeating(comparison: Comparison) -> np.ndarray:
     if len(columns) > _WIDE:
         columns = dataset.whole_numbered[dataset.extremes[0][dataset.whole_numbered] >= 0]
         rows = rows[:: len(rows) // _WIDE + 1]
-    ordered = np.sort(
-        dataset.values[columns].take(rows, axis=1)
-        if len(rows) == len(dataset.y)
-        else dataset.values[columns[:, None], rows]
-    )
+    ordered = np.sort(dataset.values[columns[:, None], rows] if len(rows) < len(dataset.y) else dataset.values[columns])
     repeats = ordered[:, 1:] == ordered[:, :-1]
     repeated = np.count_nonzero(repeats[:, 1:] > repeats[:, :-1], axis=1)
     crowded = (ordered[:, len(rows) // 5 :] == ordered[:, : -(len(rows) // 5)]).any(axis=1)
     kept = np.flatnonzero((repeated >= FEWEST_GROUPS * len(rows) / len(dataset.y) - 1) & (repeated >= 3) & ~crowded)
     if len(kept) > _MOST_TRIED:
         whole = np.isin(columns[kept], dataset.whole_numbered)
-        kept = kept[
-            np.argsort(-(whole + np.maximum(_evenness(ordered[kept]), 0) * repeats[kept].mean(axis=1)), kind="stable")
-        ]
+        promise = whole + _evenness(ordered[kept]) * repeats[kept].mean(axis=1)
+        kept = kept[np.argsort(-promise, kind="stable")]
     return columns[kept[:_MOST_TRIED]]
 
 

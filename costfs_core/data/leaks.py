@@ -62,7 +62,7 @@ def _mostly(holds: np.ndarray) -> np.ndarray:
 def _recodings(dataset: Dataset, glance: np.ndarray) -> Iterator[Leak]:
     """A few codes that give the class, such as a stage; or that the class gives, such as “died” beside causes."""
     blank, (low, high) = np.isinf(glance), dataset.extremes
-    even = _mostly((glance[:, 1:] == glance[:, :-1]) | blank[:, 1:] | blank[:, :-1]).any(axis=0)
+    even = _mostly((glance[:, 1:] == glance[:, :-1]) | blank[:, 1:] | blank[:, :-1]).sum(axis=0) > 0
     suspects = np.union1d(dataset.whole_numbered, np.flatnonzero(even))
     seen = np.where(blank[..., suspects], np.nan, glance[..., suspects])
     shared = np.count_nonzero((seen[:, :, None] == np.roll(seen, 1, axis=0)[:, None]).any(axis=2), axis=1)
@@ -124,7 +124,7 @@ def _in_step(dataset: Dataset) -> Iterator[Leak]:
 
     def one_way(cells: np.ndarray) -> np.ndarray:
         later, earlier = cells[..., 1:], cells[..., :-1]
-        return (later >= earlier).all(axis=-1) | (later <= earlier).all(axis=-1)
+        return np.logical_or((later >= earlier).all(axis=-1), (later <= earlier).all(axis=-1))
 
     for column in np.flatnonzero(one_way(dataset.values[:, :: rows // (2 * _GLANCE) + 1])).tolist():
         sizes = np.unique(dataset.values[column], return_counts=True)[1]

@@ -84,7 +84,7 @@ class Comparison:
         shares = trust @ shared / trust.sum()
         errors = np.sqrt(trust**2 @ (shared - shares) ** 2) / trust.sum()
         z = max(*shares / (errors + 1e-3), self._one_outcome_each(runs))
-        return Resemblance(z, *shares, runs.sizes @ runs.sizes / len(runs.rows))
+        return Resemblance(z, shares[0], shares[1], runs.sizes @ runs.sizes / len(runs.rows))
 
     def _one_outcome_each(self, runs: Runs) -> float:
         """A sign test, as z: by chance the class changes within a run at least as often as from one to the next."""

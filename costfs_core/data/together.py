@@ -82,18 +82,18 @@ def _decisions(dataset: Dataset) -> Iterator[str]:
         who = f"{listed([roles.patient])} ties {rows:,} rows into {counted(groups, 'matched set')}."
     else:
         who = f"{listed([roles.patient])} is the patient column: {rows:,} rows come from {counted(groups, 'patient')}."
-    yield f"{who} {_treatment(dataset, groups)}"
+    yield f"{who} {_treatment(dataset, dataset.patients)}"
 
 
-def _treatment(dataset: Dataset, groups: int) -> str:
+def _treatment(dataset: Dataset, patients: np.ndarray) -> str:
     if dataset.design.every_row_counts:
         if dataset.design.matched:
             return "Every row is ranked, and compared with the others of its set."
         return "Their outcomes are no more alike than other rows', so every row is ranked."
-    kept = len(pd.unique(dataset.patients * len(dataset.classes) + dataset.y))
-    if kept == groups or dataset.response.is_numeric:
+    kept = len(pd.unique(patients * len(dataset.classes) + dataset.y))
+    if kept == patients.max() + 1 or dataset.response.is_numeric:
         return "Repeat visits are not independent, so the ranking uses one row for each patient, drawn by the seed."
-    cases = len(pd.unique(dataset.patients[dataset.y == dataset.case]))
+    cases = len(pd.unique(patients[dataset.y == dataset.case]))
     return (
         f"Repeat visits are not independent, so the ranking uses one case row for each of the {cases:,} who have any, "
         "and at most one row of each other class for a patient, drawn by the seed."

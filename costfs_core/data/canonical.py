@@ -23,7 +23,7 @@ class CanonicalOrder:
         self.unordered = nominal & (self.high > self.low + 1)
         self.signs = np.where(self.unordered, 1, np.sign(lean))  # so that swapping 0 and 1 changes nothing
         self.keys = np.abs(lean)
-        for column in np.flatnonzero(self.unordered):
+        for column in np.flatnonzero(self.unordered).tolist():
             self.keys[column] = self._frequencies(column).sum()
         # Columns that can tell rows apart come first.
         self.keys += self.blanks

@@ -1,8 +1,13 @@
-"""Cost-sensitive feature evaluation, with a verdict against chance.
+"""Rank a table's columns by what they are worth at your costs, and turn the best of them into a rule.
 
+Input that cannot be used raises `InputError`. Whatever was decided for you comes back as notices: strings that also
+have a `caution` flag, and a `text` that quotes no cells. Charts are Altair charts. The release is in `__version__`.
+
+Examples
+--------
 >>> import costfs_core as cf
 >>> table, costs = cf.make_problem("C2i")
->>> cf.Study(table, "class").rank(["mdl_sampled"], costs).feature[0]
+>>> cf.Study(table, "class").rank(costs=costs).feature[0]
 'A-c2-90'
 """
 

@@ -137,27 +137,43 @@ def result_of(name: str, kept: Kept[Study], settings: Settings, progress: Progre
 
 @dataclass(frozen=True, eq=False, kw_only=True)
 class Results:
-    """What was not run is None."""
+    """All that `analyse` ran. What was not called for is None.
+
+    Attributes
+    ----------
+    ranking : DataFrame
+        From `Study.rank`.
+    questions : sequence
+        The Data page's questions that are still unanswered, each with its `text`.
+    effects : DataFrame
+        The adjusted effects of the columns that `added` marks.
+    sweep, scenarios, stability, check, validation
+        From `sweep`, `compare_scenarios`, `stability`, `check_panel` and `validate`.
+    panel, two_stages, card : Panel
+        From `build_panel`; the same with `stages=2`, if there are prices; and with `model="points"`, for two classes.
+    second_cohort : dict
+        The `Evaluation` of each of the `rules`.
+    """
 
     source: Source
     settings: Settings
     study: Study
     ranking: pd.DataFrame
-    questions: Sequence[Question] = ()  # of the column check, still unanswered
-    effects: pd.DataFrame | None = None  # the adjusted effects of the columns that `added` marks
+    questions: Sequence[Question] = ()
+    effects: pd.DataFrame | None = None
     sweep: Sweep | None = None
-    scenarios: pd.DataFrame | None = None  # from `compare_scenarios`
+    scenarios: pd.DataFrame | None = None
     stability: Stability | None = None
-    panel: Panel | None = None  # from `build_panel`
-    two_stages: Panel | None = None  # the same with `stages=2`, if there are prices
-    card: Panel | None = None  # the same with `model="points"`, for two classes
-    second_cohort: dict[str, Evaluation] = field(default_factory=dict)  # of each of the `rules`
-    check: Check | None = None  # from `check_panel`
-    validation: pd.DataFrame | None = None  # from `validate`
+    panel: Panel | None = None
+    two_stages: Panel | None = None
+    card: Panel | None = None
+    second_cohort: dict[str, Evaluation] = field(default_factory=dict)
+    check: Check | None = None
+    validation: pd.DataFrame | None = None
 
     @property
     def rules(self) -> dict[str, Panel]:
-        """Those of `RULES` that are worth offering."""
+        """Those of "panel", "two_stages" and "card" that are worth offering, by name."""
         found = {name: getattr(self, name) for name in RULES}
         return {
             name: rule for name, rule in found.items() if rule and self.panel and is_offered(name, rule, self.panel)
@@ -204,10 +220,33 @@ def analyse(
     second_cohort: Source | None = None,
     progress: Progress | None = None,
 ) -> Results:
-    """Run the ranking that `settings` call for, and whichever stability, sweep, scenarios, panel and check they hold.
+    """Run the ranking that the settings call for, and any stability, sweep, scenarios, panel and check in them.
 
-    `source` is the data file as `read_source` gives it under `settings.reading`. Give the `study` of these data and
-    settings if you have it, to reuse its statistics. A panel's rules are also judged on the `second_cohort`.
+    Parameters
+    ----------
+    source : Source
+        The data, as `read_source` gives them under `settings.reading`.
+    settings : Settings
+        Every choice.
+    study : Study, optional
+        The study of these data and settings, if you have it. Its statistics are reused.
+    second_cohort : Source, optional
+        Other patients, on whom the panel's rules are also judged.
+    progress : callable, optional
+        As in `Study.rank`.
+
+    Returns
+    -------
+    Results
+
+    Examples
+    --------
+    >>> import costfs_core as cf
+    >>> from costfs_core.settings import Outcome
+    >>> source = cf.read_source(cf.make_problem("C2i")[0].to_csv(index=False).encode())
+    >>> results = cf.analyse(source, cf.Settings(outcome=Outcome(column="class")))
+    >>> results.ranking.feature[0], results.panel
+    ('A-c1-90', None)
     """
     study = study or Study.from_settings(source.table, settings)
     survey = Survey.of(source.table, settings.columns, settings.outcome.column, study.dataset)

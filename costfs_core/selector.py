@@ -25,31 +25,49 @@ _RECODING_CALLERS = {"_fit_and_predict", "_fit_single_estimator", "_parallel_bui
 
 
 class FeatureSelector(SelectorMixin, BaseEstimator):
-    """Keep the columns that `measure` scores highest under `costs`.
+    """Keep the columns that a measure scores highest, as a step in a scikit-learn pipeline.
 
-    `n_features` is a count, a fraction of the columns (rounded, and at least one), or "above_noise" for all that beat
-    R_max. Only the last runs shuffles. The other parameters are those of `Study`; an array's columns go by position.
-
-    `known` columns are always kept, besides those chosen. With any, or with a numeric y, the default measure is
-    `added`, and otherwise `mdl_paired`.
+    X may hold text and blanks, which pass through unchanged. A DataFrame's record numbers, free text, dates and leaks
+    are kept only if `include` names them, and its patient column never. Every column of an array is ranked, and goes
+    by its position. A fitted selector holds nothing of the rows, so its pickle can be shared.
 
     A column that owes most of its score to its partner is kept with it. Where only one place is left, it goes to the
     best column that needs none.
 
-    X may hold text and blanks, which pass through unchanged. As in a `Study`, a DataFrame's record numbers, free text,
-    dates and leaks are kept only if `include` names them, and its patient column never. Every column of an array is
-    ranked.
+    Parameters
+    ----------
+    measure : str, optional
+        A key of `MEASURES`. By default `mdl_paired`, or `added` with known columns or a numeric y.
+    costs : DataFrame or Costs, optional
+        As in `Study.rank`.
+    n_features : int, float or "above_noise"
+        A count; a fraction of the columns, rounded and at least one; or all that pass R_max. Only that runs shuffles.
+    known : sequence of str
+        Columns that you know already. They are always kept, besides those chosen.
+    time, horizon
+        As in `Study`. The follow-up time is a column of X, and is never kept. It is found by default only if y is a
+        Series that is named like an event.
+    nominal, exclude, include, patient, keep_copies, keep_codes
+        As in `Study`.
+    neighbors, sigma, shuffles, seed, coalition_size, fssh_neighbors
+        As in `Study`.
 
-    Fitting sets these, and keeps nothing of the rows. The arrays have an entry for each column of X:
+    Attributes
+    ----------
+    support_ : ndarray
+        Whether each column of X is kept.
+    scores_ : ndarray
+        Each column's score, or NaN if it was left out.
+    r_max_, p_values_ : ndarray or None
+        As in `Study.rank` with "above_noise", and otherwise None.
+    notices_ : list of str
+        What was left out, decided or sampled.
 
-    - `support_`: whether it is kept
-    - `scores_`: its score, or NaN if it was left out
-    - `r_max_` and `p_values_`: as in `Study.rank` with "above_noise", and otherwise None
-    - `notices_`: what was left out, decided or sampled, as sentences
-
-    >>> from costfs_core import make_problem
-    >>> table, costs = make_problem("C2i")
-    >>> selector = FeatureSelector(costs=costs, n_features=1).fit(table.drop(columns="class"), table["class"])
+    Examples
+    --------
+    >>> import costfs_core as cf
+    >>> table, costs = cf.make_problem("C2i")
+    >>> selector = cf.FeatureSelector(costs=costs, n_features=1).fit(table.drop(columns="class"), table["class"])
     >>> selector.get_feature_names_out().tolist()
     ['A-c2-90']
     """
@@ -61,6 +79,8 @@ class FeatureSelector(SelectorMixin, BaseEstimator):
         n_features: int | float | Literal["above_noise"] = 10,
         *,
         known: Sequence[Any] = (),
+        time: Any = None,
+        horizon: float | None = None,
         nominal: Sequence[Any] = (),
         exclude: Sequence[Any] = (),
         include: Sequence[Any] = (),
@@ -78,6 +98,8 @@ class FeatureSelector(SelectorMixin, BaseEstimator):
         self.costs = costs
         self.n_features = n_features
         self.known = known
+        self.time = time
+        self.horizon = horizon
         self.nominal = nominal
         self.exclude = exclude
         self.include = include
@@ -142,9 +164,10 @@ class FeatureSelector(SelectorMixin, BaseEstimator):
             X = pd.DataFrame(X, columns=getattr(self, "feature_names_in_", None))
             if not hasattr(self, "feature_names_in_"):
                 options["include"] = list(X)
+        target = str(getattr(y, "name", None) or "y")  # a name such as “died” tells that there may be follow-up
         y = column_or_1d(y, warn=True)
         check_consistent_length(X, y)
-        names, target = pd.Index(column_names(X)), "y"
+        names = pd.Index(column_names(X))
         while target in names:
             target += "′"
         table = pd.concat([X.reset_index(drop=True).set_axis(names, axis=1), pd.Series(y, name=target)], axis=1)

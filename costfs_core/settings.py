@@ -67,9 +67,24 @@ class Outcome:
 
 @dataclass(frozen=True, kw_only=True)
 class Costs:
-    """The user's matrix as typed, rows true and columns decided, and the class shares of their practice.
+    """A cost matrix with what a DataFrame cannot say, as plain tuples. Build it with `Costs.of`.
 
-    With no labels, every mistake costs 1. With no prevalence, the table's own shares hold.
+    Parameters
+    ----------
+    labels : tuple of str
+        The classes. With none, every mistake costs 1.
+    cells : tuple of tuple of float
+        The matrix, rows true and columns decided.
+    benefits : bool
+        Whether the cells are gains.
+    prevalence : tuple of (str, float)
+        Classes with their shares in your practice. With none, the table's own shares hold.
+
+    Examples
+    --------
+    >>> import costfs_core as cf
+    >>> cf.Costs(labels=("well", "ill"), cells=((0, 1), (5, 0))).benefits
+    False
     """
 
     labels: tuple[str, ...] = ()
@@ -81,7 +96,29 @@ class Costs:
     def of(
         matrix: pd.DataFrame | None = None, *, benefits: bool = False, prevalence: Mapping[Any, float] | None = None
     ) -> Costs:
-        """Costs from a DataFrame labelled by class. Classes that `prevalence` omits share what is left."""
+        """Make `Costs` from a DataFrame.
+
+        Parameters
+        ----------
+        matrix : DataFrame, optional
+            Labelled by class, rows true and columns decided. By default, every mistake costs 1.
+        benefits : bool
+            Whether the matrix holds gains.
+        prevalence : mapping, optional
+            From classes to their shares in your practice. Those that it omits share what is left.
+
+        Returns
+        -------
+        Costs
+
+        Examples
+        --------
+        >>> import costfs_core as cf
+        >>> table, costs = cf.make_problem("C2i")
+        >>> study = cf.Study(table, "class")
+        >>> study.cost_model(cf.Costs.of(costs, prevalence={"c2": 0.02})).prevalence.round(2).tolist()
+        [0.98, 0.02]
+        """
         from costfs_core._base.cost_cells import (
             labelled_cells,  # pandas is slow to load, and `--help` comes through here
         )
@@ -160,14 +197,51 @@ class Parameters:
 
 @dataclass(frozen=True, kw_only=True)
 class Settings:
+    """Every choice, as one frozen value. It holds names and numbers, and no patient rows.
+
+    Its parts are in `costfs_core.settings`. Their fields are those of the settings file, with tuples for its lists.
+
+    Parameters
+    ----------
+    reading : Reading
+        How to read the file.
+    columns : Columns
+        Types, roles and known columns.
+    declined : tuple of (str, str)
+        The kind and column of each question on the Data page that was answered with no.
+    outcome : Outcome
+        The column to explain, its classes and any follow-up time.
+    costs : Costs
+        The present costs and prevalence.
+    scenarios : tuple of Scenario
+        Other costs, each with a name.
+    measures : tuple of str, optional
+        Keys of `MEASURES`. By default, the study's own.
+    baseline : {"matched", "paper"}
+        As in `Study.rank`.
+    parameters : Parameters
+        The seed, the number of shuffles and the measures' parameters.
+    prices : tuple of (tuple of str, float)
+        Columns, and a charge that is paid once if any of them is used.
+    sweep, panel, check, stability : optional
+        A `SweepPlan`, `PanelPlan`, `CheckPlan` or `StabilityPlan` asks `analyse` to run that analysis.
+
+    Examples
+    --------
+    >>> import costfs_core as cf
+    >>> from costfs_core.settings import Outcome, PanelPlan
+    >>> cf.Settings(outcome=Outcome(column="class"), panel=PanelPlan(n_features=2)).panel.n_features
+    2
+    """
+
     reading: Reading = Reading()
     columns: Columns = Columns()
-    declined: tuple[tuple[str, str], ...] = ()  # (kind of question, column) that the user has said no to
+    declined: tuple[tuple[str, str], ...] = ()
     outcome: Outcome = Outcome()
     costs: Costs = Costs()
     scenarios: tuple[Scenario, ...] = ()
-    sweep: SweepPlan | None = None  # None until the user has swept
-    measures: tuple[str, ...] | None = None  # None takes the study's default
+    sweep: SweepPlan | None = None
+    measures: tuple[str, ...] | None = None
     baseline: Baseline = "matched"
     parameters: Parameters = Parameters()
     prices: Charges = ()

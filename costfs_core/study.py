@@ -27,22 +27,75 @@ Kind = TypeVar("Kind", bound=Family)
 
 
 class Study:
-    """Score and rank the columns of `table` against its column `target`.
+    """A table and its outcome, ready to be ranked at any costs.
 
-    The slow statistics do not depend on costs and are kept, so asking again with other costs is quick. Wherever
-    `costs` is taken, it is a DataFrame labelled by class (rows true, columns decided), a `Costs`, or None for equal
-    costs. `patient` names the column that ties a patient's visits together; True looks for one, False uses none.
-    `keep_copies` counts copied rows as often as they occur. In the columns `keep_codes`, 999 and −9 are real values.
-    `known` names the columns that are known already, and makes `added` the default measure, as a numeric outcome does.
+    A study keeps the slow statistics, which do not depend on costs, so reuse it when you try other costs. It makes
+    the same decisions about rows and columns as the Data page, and lists them in `notices`.
 
-    >>> from costfs_core import make_problem
-    >>> table, costs = make_problem("C2i")
-    >>> Study(table, "class").scores(["mdl", "mdl_sampled"], costs).idxmax().tolist()
-    ['A-c1-90', 'A-c2-90']
+    Parameters
+    ----------
+    table : DataFrame
+        Numeric dtypes are numbers, and so are durations, in days. Text is typed as in a file, but up to 10 plain
+        numbers held as text are categories, as are `category` and `bool`. Labels that differ only in padding or case
+        are one. "?", "." and "NA" are blanks.
+    target : str
+        The outcome's column: 2 to 20 classes, or a number. An ordered `Categorical` keeps its order.
+    known : sequence of str
+        Columns that you know already. The default measure is then `added`, and every panel holds them.
+    time : str or False, optional
+        The column of follow-up time, which makes the outcome the event by a horizon. By default, a column that is
+        plainly follow-up time is used beside an outcome named like an event. False takes the outcome as it stands.
+    horizon : float, optional
+        In the units of `time`. By default, the median follow-up or the last time before it with enough at risk.
+    nominal : sequence of str
+        Columns of numbers to treat as categories.
+    exclude : sequence of str
+        Columns to leave out.
+    include : sequence of str
+        Columns to rank although they look like record numbers, names, free text, dates or leaks of the outcome.
+    patient : str or bool
+        The column that ties a patient's visits together. True looks for one, and False takes each row as a patient.
+    keep_copies : bool
+        Whether copied rows count as often as they occur. By default they count once.
+    keep_codes : sequence of str
+        Columns in which a value such as 999 or −9 is real, and not a code for blank.
+    case : str, optional
+        The class to catch. By default, the rarest that is not plainly healthy.
+    split_at : float, optional
+        Makes two classes of a numeric outcome, such as "at most 7" and "above 7".
+    neighbors : int
+        ReliefF's neighbours in each class.
+    sigma : float or None
+        How slowly their weights fall with rank. None weighs them equally.
+    shuffles : int
+        The number of shuffles behind R_max, from 19 to 9,999.
+    seed : int
+        The seed of every random draw.
+    coalition_size : int
+        FSSH's largest coalition, up to 32.
+    fssh_neighbors : int
+        FSSH's neighbours, up to 200.
+
+    Attributes
+    ----------
+    dataset : Dataset
+        The table as arrays: every row with an outcome, and copies once.
+    ranked : Dataset
+        What the measures see: those of its rows that a test may take as independent.
+    parameters : Parameters
+        The last six arguments.
+
+    Examples
+    --------
+    >>> import costfs_core as cf
+    >>> table, costs = cf.make_problem("C2i")
+    >>> study = cf.Study(table, "class")
+    >>> study.rank().feature[0], study.rank(costs=costs).feature[0]
+    ('A-c1-90', 'A-c2-90')
     """
 
-    dataset: Dataset  # every row with an outcome, and copies once
-    ranked: Dataset  # what the measures see: rows that a test may take as independent
+    dataset: Dataset
+    ranked: Dataset
 
     def __init__(
         self,
@@ -90,10 +143,32 @@ class Study:
 
     @classmethod
     def from_settings(cls, table: pd.DataFrame, settings: Settings) -> "Study":
+        """Make the study that saved choices describe, with their merged classes, codes for blank and the rest.
+
+        Parameters
+        ----------
+        table : DataFrame
+            The data.
+        settings : Settings
+            Its `outcome`, `columns` and `parameters` are used. Give its `costs` to `rank` yourself.
+
+        Returns
+        -------
+        Study
+
+        Examples
+        --------
+        >>> import costfs_core as cf
+        >>> from costfs_core.settings import Outcome
+        >>> settings = cf.Settings(outcome=Outcome(column="class", dropped=("c3",)))
+        >>> sorted(cf.Study.from_settings(cf.make_problem("C3u")[0], settings).dataset.classes)
+        ['c1', 'c2']
+        """
         return cls.from_dataset(build_dataset(table, settings.outcome, settings.columns), settings.parameters)
 
     @classmethod
     def from_dataset(cls, dataset: Dataset, parameters: Parameters) -> "Study":
+        """The study of rows and columns that are already arrays, such as one fold's."""
         study = cls.__new__(cls)
         study._start(dataset, parameters)
         return study
@@ -108,29 +183,86 @@ class Study:
 
     @property
     def default_measures(self) -> tuple[str, ...]:
-        """What is ranked when no measure is named."""
+        """What is ranked when no measure is named: `mdl_paired`, or `added` with known columns or a numeric outcome."""
         return (ADDED,) if self.dataset.known or self.dataset.response.is_numeric else DEFAULT_MEASURES
 
     @property
     def notices(self) -> tuple[Notice, ...]:
-        """What was left out, decided or sampled so far."""
+        """What was left out, decided or sampled so far, with the reader's cautions."""
         return self.notices_about(list(MEASURES))
 
     def notices_about(self, measures: Sequence[str]) -> tuple[Notice, ...]:
-        """The same, without what only other measures have sampled."""
+        """The `notices`, without what only other measures have sampled.
+
+        Parameters
+        ----------
+        measures : sequence of str
+            Keys of `MEASURES`.
+
+        Returns
+        -------
+        tuple
+
+        Examples
+        --------
+        >>> import costfs_core as cf
+        >>> table, costs = cf.make_problem("C2i")
+        >>> study = cf.Study(table.assign(MRN=range(1000)), "class")
+        >>> "“MRN”" in study.notices_about(["mdl"])[0].text
+        True
+        """
         used = filter(None, map(self._families.get, dict.fromkeys(MEASURES[name].family for name in measures)))
         checks = filter(None, (self._site_checks.get(MEASURES[name].family.adjusts) for name in measures))
         sources: list[Family | SiteCheck] = [*used, *checks]
         return (*self.dataset.notices, *dict.fromkeys(notice for each in sources for notice in each.notices))
 
     def cost_model(self, costs: CostsLike = None) -> CostModel:
+        """Check costs against the classes, and work out what follows from them.
+
+        Parameters
+        ----------
+        costs : DataFrame or Costs, optional
+            As in `rank`.
+
+        Returns
+        -------
+        CostModel
+            Its arrays are in the order of `dataset.classes`.
+
+        Examples
+        --------
+        >>> import costfs_core as cf
+        >>> table, costs = cf.make_problem("C2i")
+        >>> study = cf.Study(table, "class")
+        >>> study.cost_model(costs).expected_shares.round(2).tolist()
+        [0.31, 0.69]
+        """
         self.dataset.response.require_classes("costs")
         return self._costs(costs)
 
     def scores(
         self, measures: Sequence[str] | None, costs: CostsLike = None, *, progress: Progress | None = None
     ) -> pd.DataFrame:
-        """A row per feature and a column per measure. No shuffles are run."""
+        """Score every column, without running any shuffles.
+
+        Parameters
+        ----------
+        measures, costs, progress
+            As in `rank`.
+
+        Returns
+        -------
+        DataFrame
+            A row for each column, and a column for each measure.
+
+        Examples
+        --------
+        >>> import costfs_core as cf
+        >>> table, costs = cf.make_problem("C2i")
+        >>> study = cf.Study(table, "class")
+        >>> study.scores(["mdl", "mdl_sampled"], costs).idxmax().tolist()
+        ['A-c1-90', 'A-c2-90']
+        """
         model = self._costs(costs)
         order = self.ranked.in_table_order
         chosen = self._measures(measures)
@@ -141,9 +273,30 @@ class Study:
     def best_first(
         self, measure: str, costs: CostsLike = None, *, count: int | None = None, progress: Progress | None = None
     ) -> list[str]:
-        """All features by score alone, or the first `count`. No shuffles are run.
+        """Order the columns by score alone, without running any shuffles.
 
         A column that owes most of its score to its partner is followed by it, and `count` does not part the two.
+
+        Parameters
+        ----------
+        measure : str
+            A key of `MEASURES`.
+        count : int, optional
+            How many to take. By default, all.
+        costs, progress
+            As in `rank`.
+
+        Returns
+        -------
+        list of str
+
+        Examples
+        --------
+        >>> import costfs_core as cf
+        >>> table, costs = cf.make_problem("C2i")
+        >>> study = cf.Study(table, "class")
+        >>> study.best_first("mdl_paired", costs, count=1)
+        ['A-c2-90']
         """
         [entry] = measures_named([measure])
         scores = self._scores(entry, self._costs(costs), progress)
@@ -157,12 +310,44 @@ class Study:
         *,
         progress: Progress | None = None,
     ) -> pd.DataFrame:
-        """A row per measure and feature: measure, feature, rank, score, r_max, p_value, above_noise, cut.
+        """Rank the columns, each beside R_max, the score that chance alone can reach.
 
-        Columns above noise come first, then by score. A measure that samples adds `standard_error`. `mdl_paired`
-        adds `alone`, the score without a partner; `partner`; and `direction`, such as "higher in cases". `added`
-        has no row for a known column, and its `alone` is the score with nothing known. Where the table has a site,
-        batch or date, `explained_by` names the one that accounts for a score, which is then not above noise.
+        Parameters
+        ----------
+        measures : sequence of str, optional
+            Keys of `MEASURES`. By default, `default_measures`.
+        costs : DataFrame or Costs, optional
+            The cost of each mistake, labelled by class, rows true and columns decided. By default, each costs 1.
+        baseline : {"matched", "paper"}
+            Where R_max comes from. "matched" shuffles your data. "paper" takes the best of five random yes/no
+            columns, and promises no error rate.
+        progress : callable, optional
+            Called on your thread with the share done and the step's name. Raising from it cancels the work.
+
+        Returns
+        -------
+        DataFrame
+            A row for each measure and column. `added` has no row for a known column.
+
+            - `measure`, `feature`: their names.
+            - `rank`: from 1, with columns above noise first and then by score. Equal scores share a rank.
+            - `score`, `r_max`, `above_noise`: the score, the level that it must pass, and whether it does.
+            - `p_value`: family-wise, so it allows for the number of columns. It is blank under the paper's baseline.
+              It and `r_max` are blank where rows are dependent and cannot be grouped.
+            - `cut`: where a one-column measure splits a column of numbers.
+            - `partner`, `direction`: from `mdl_paired`, the column's partner and words such as "higher in cases".
+            - `alone`: the score without that partner or, for `added`, with nothing known.
+            - `explained_by`: only if the table has a site, batch or date. It names the one that accounts for the
+              score, which is then not above noise.
+            - `standard_error`: only from a measure that samples, as `fssh` does on large tables.
+
+        Examples
+        --------
+        >>> import costfs_core as cf
+        >>> table, costs = cf.make_problem("C2xi")
+        >>> best = cf.Study(table, "class").rank(costs=costs).iloc[0]
+        >>> sorted([best.feature, best.partner]), bool(best.above_noise)
+        (['X1-c2-90', 'X2-c2-90'], True)
         """
         if baseline not in get_args(Baseline):
             raise InputError(f"There is no baseline “{baseline}”. Choose among {listed(get_args(Baseline))}.")
@@ -174,7 +359,29 @@ class Study:
     def shuffled_scores(
         self, measure: str, feature: str, costs: CostsLike = None, *, progress: Progress | None = None
     ) -> np.ndarray:
-        """What one feature scores in each of its shuffles."""
+        """Give what one column scores in each of its shuffles.
+
+        Parameters
+        ----------
+        measure : str
+            A key of `MEASURES`.
+        feature : str
+            The column.
+        costs, progress
+            As in `rank`.
+
+        Returns
+        -------
+        ndarray
+
+        Examples
+        --------
+        >>> import costfs_core as cf
+        >>> table, costs = cf.make_problem("C2i")
+        >>> study = cf.Study(table, "class")
+        >>> study.shuffled_scores("mdl_sampled", "A-c2-90", costs).shape
+        (199,)
+        """
         [entry] = measures_named([measure])
         if feature not in self.ranked.position:
             raise InputError(f"“{feature}” is not among the ranked columns.")
@@ -182,19 +389,24 @@ class Study:
         return self._family(entry).shuffled(entry.formula, self._costs(costs), position, progress)
 
     def admitted_pairs(self, *, progress: Progress | None = None) -> list[tuple[str, str]]:
-        """The pairs of columns that tell more together than chance allows, strongest first, whatever the costs.
+        """Find the pairs of columns that tell more together than chance allows, whatever the costs.
 
         These are the pairs among which `mdl_paired` finds each column's partner.
+
+        Parameters
+        ----------
+        progress : callable, optional
+            As in `rank`.
 
         Returns
         -------
         list of (str, str)
-            The names of each pair's columns. The risk that any pair holds an unrelated column is at most 1%.
+            The strongest first. The risk that any pair holds an unrelated column is at most 1%.
 
         Examples
         --------
-        >>> from costfs_core import make_problem
-        >>> [sorted(pair) for pair in Study(make_problem("C2xi")[0], "class").admitted_pairs()]
+        >>> import costfs_core as cf
+        >>> [sorted(pair) for pair in cf.Study(cf.make_problem("C2xi")[0], "class").admitted_pairs()]
         [['X1-c1-90', 'X2-c1-90'], ['X1-c2-90', 'X2-c2-90']]
         """
         self.dataset.response.require_classes("pairs of columns")

@@ -1,4 +1,4 @@
-"""The manual is true: its examples run, its links lead somewhere, and its signatures are the code's."""
+"""The manual is true: its examples run, its links lead somewhere, and its reference is the code's."""
 
 import doctest
 import inspect
@@ -6,21 +6,26 @@ import os
 import re
 import shlex
 import shutil
+import subprocess
+import sys
+from dataclasses import is_dataclass
 from importlib import import_module
 from pathlib import Path
 
 import pytest
 
 import costfs_core as cf
-from costfs_core import settings
 from costfs_core._run import cli
-from costfs_core.reading import Limits
+from docs import reference
 
 ROOT = Path(__file__).parent.parent
 PAGES = {
     path.relative_to(ROOT).as_posix(): path.read_text(encoding="utf-8")
     for place in ("*.md", "docs/*.md", "sample_data/*.md", "tests/**/*.md")
     for path in sorted(ROOT.glob(place))
+}
+OLD_PROGRAMS = {
+    f"0.2.0 {section.split()[0]}": section for section in PAGES.pop("tests/programs_version_0_2.md").split("\n## ")[1:]
 }
 BLOCK = re.compile(r"^```(\w*) ?(\S*)\n(.*?)^```$", re.MULTILINE | re.DOTALL)  # language, file name, content
 WITH_DOCTESTS = [
@@ -40,14 +45,14 @@ def has_examples(page):
     return any(language == "python" or commands(block) for language, _, block in BLOCK.findall(PAGES[page]))
 
 
-@pytest.mark.parametrize("page", list(filter(has_examples, PAGES)))
+@pytest.mark.parametrize("page", [*filter(has_examples, PAGES), *OLD_PROGRAMS])
 def test_examples_run(page, tmp_path, monkeypatch):
     """In order, in a folder that holds sample_data/ and each block whose fence names a file. No server starts."""
     shutil.copytree(ROOT / "sample_data", tmp_path / "sample_data")
     monkeypatch.chdir(tmp_path)
     monkeypatch.setattr(cli, "launch", lambda options: None)
     monkeypatch.setattr(os, "environ", dict(os.environ))  # --classroom marks the process
-    blocks, names = BLOCK.findall(PAGES[page]), {}
+    blocks, names = BLOCK.findall((PAGES | OLD_PROGRAMS)[page]), {}
     for _, file, block in blocks:
         if file:
             Path(file).write_text(block, encoding="utf-8")
@@ -59,7 +64,8 @@ def test_examples_run(page, tmp_path, monkeypatch):
 
 
 @pytest.mark.parametrize("module", WITH_DOCTESTS)
-def test_docstring_examples(module):
+def test_docstring_examples(module, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
     failed, attempted = doctest.testmod(import_module(module), verbose=False)
     assert attempted
     assert not failed
@@ -101,12 +107,46 @@ def test_ci_runs_the_readmes_commands():
     assert f"\n{test} || exit\n" in script
 
 
-def arguments(function):
-    return [(each.name, each.kind, each.default) for each in inspect.signature(function).parameters.values()]
+def test_the_reference_is_current():
+    assert PAGES["docs/python.md"] == reference.page(), "run `python docs/reference.py`"
 
 
-@pytest.mark.parametrize("name", [name for name in cf.__all__ if name not in ("InputError", "MEASURES")])
-def test_the_reference_has_the_signature(name):
-    [written] = re.findall(rf"^`{name}\(([^`]*)\)`$", PAGES["docs/python.md"], re.MULTILINE)
-    as_written = eval(f"(lambda {written}: None)", vars(settings) | {"Limits": Limits})
-    assert arguments(as_written) == arguments(getattr(cf, name))
+DOCUMENTED = {
+    name: found
+    for entries in reference.SECTIONS.values()
+    for entry in entries
+    for name, found in reference.documented(entry)
+}
+
+
+def described(found, heading):
+    items = reference.items(reference.sections(found).get(heading, ""))
+    return {name.lstrip("*") for names, _, _ in items for name in names.split(", ")}
+
+
+@pytest.mark.parametrize(
+    "name", [name for name in cf.__all__ if name != "MEASURES"] + [name for name in DOCUMENTED if "Study." in name]
+)
+def test_a_public_name_describes_its_arguments_and_has_an_example(name):
+    found = DOCUMENTED[name]
+    if not isinstance(found, property):
+        assert ">>> " in reference.sections(found)["Examples"]
+    if callable(found) and found is not cf.InputError:
+        assert described(found, "Parameters") == set(inspect.signature(found).parameters) - {"self"}
+
+
+def test_the_attributes_that_results_describe_exist():
+    results = list(filter(is_dataclass, DOCUMENTED.values()))
+    assert results
+    assert not [name for kind in results for name in described(kind, "Attributes") - set(kind.__dataclass_fields__)]
+
+
+def test_a_type_checker_sees_the_public_names(tmp_path):
+    """Only the stub is followed, since checking the whole engine takes long."""
+    program = "import costfs_core as cf\ncf.Study\ncf.Stduy"
+    (config := tmp_path / "mypy.ini").write_text(
+        "[mypy]\nfollow_imports = skip\n[mypy-costfs_core]\nfollow_imports = silent"
+    )
+    command = [sys.executable, "-m", "mypy", "--config-file", config, "--cache-dir", tmp_path, "-c", program]
+    [error] = re.findall(r".*error.*\]", subprocess.run(command, cwd=ROOT, capture_output=True, text=True).stdout)
+    assert 'no attribute "Stduy"; maybe "Study"?' in error

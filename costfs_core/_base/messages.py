@@ -8,7 +8,17 @@ Progress = Callable[[float, str], None]
 
 
 class InputError(ValueError):
-    """Input that cannot be used. The text names the cause and the remedy."""
+    """Input that cannot be used. It is a `ValueError` whose text names the cause and the remedy.
+
+    Examples
+    --------
+    >>> import costfs_core as cf
+    >>> try:
+    ...     cf.Study(cf.make_problem("C2i")[0], "outcome")
+    ... except cf.InputError as error:
+    ...     print("“outcome”" in str(error))
+    True
+    """
 
 
 @dataclass(frozen=True, eq=False)

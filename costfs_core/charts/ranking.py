@@ -55,11 +55,29 @@ def ranking_chart(
     shuffles: int = Parameters.shuffles,
     groups: Sequence[Sequence[str]] = (),
 ) -> alt.LayerChart:
-    """The first `top` of one measure's rows of `Study.rank`.
+    """Draw one measure's bars beside R_max, with each column's partner and direction where the measure gives them.
 
-    Each bar shows the table's `partner`, `direction` and `alone`, where the measure gives them.
-    `shuffles` is the study's, and tells which verdicts are borderline.
-    Each of the `groups` of near-duplicates is drawn together, at the place of its best member.
+    Parameters
+    ----------
+    ranking : DataFrame
+        One measure's rows of `Study.rank`.
+    top : int or None
+        How many bars to draw. None draws all.
+    shuffles : int
+        The study's number of shuffles, which decides what is borderline.
+    groups : sequence of sequence of str
+        From `near_duplicates`. Each group is drawn together, at the place of its best member.
+
+    Returns
+    -------
+    altair.LayerChart
+
+    Examples
+    --------
+    >>> import costfs_core as cf
+    >>> table, costs = cf.make_problem("C2i")
+    >>> study = cf.Study(table, "class")
+    >>> chart = cf.ranking_chart(study.rank(costs=costs), top=5)
     """
     bars = bar_table(ranking, top, shuffles, groups)
     layout = _Layout.of(bars)

@@ -25,7 +25,28 @@ _RATIO_LABEL = "datum.value >= 1 ? format(datum.value, ',~r') + ':1' : '1:' + fo
 
 
 def sweep_chart(sweep: Sweep, measure: str, show: Literal["score", "rank"] = "score") -> alt.LayerChart:
-    """The leading columns' scores or ranks along the sweep. A column has the same colour under every measure."""
+    """Draw the leading columns along a sweep. A column has the same colour under every measure.
+
+    Parameters
+    ----------
+    sweep : Sweep
+        From `sweep`.
+    measure : str
+        One of its measures that responds to the cost.
+    show : {"score", "rank"}
+        What the lines show. Ranks are drawn only above noise.
+
+    Returns
+    -------
+    altair.LayerChart
+
+    Examples
+    --------
+    >>> import costfs_core as cf
+    >>> table, costs = cf.make_problem("C2i")
+    >>> study = cf.Study(table, "class")
+    >>> chart = cf.sweep_chart(cf.sweep(study, ["mdl_sampled"], costs), "mdl_sampled", show="rank")
+    """
     if measure not in sweep.measures:
         raise InputError(f"“{measure}” was not swept. Choose among {listed(sweep.measures)}.")
     if not sweep.moves(measure):
@@ -71,7 +92,24 @@ def present_mark(sweep: Sweep) -> dict[str, list[dict[str, object]]]:
 
 
 def scenario_chart(comparison: pd.DataFrame) -> alt.LayerChart:
-    """For one measure's rows of `compare_scenarios`: the leading columns in order under each scenario."""
+    """Draw a slope chart of the leading columns' places under each scenario.
+
+    Parameters
+    ----------
+    comparison : DataFrame
+        One measure's rows of `compare_scenarios`.
+
+    Returns
+    -------
+    altair.LayerChart
+
+    Examples
+    --------
+    >>> import costfs_core as cf
+    >>> table, costs = cf.make_problem("C2i")
+    >>> study = cf.Study(table, "class")
+    >>> chart = cf.scenario_chart(cf.compare_scenarios(study, {"Screening": costs}, ["mdl_sampled"]))
+    """
     if comparison.measure.nunique() != 1:
         raise InputError("A slope chart shows one measure. Give only its rows of the comparison.")
     scenarios = comparison.scenario.unique().tolist()

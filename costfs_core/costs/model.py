@@ -17,11 +17,21 @@ CostsLike: TypeAlias = pd.DataFrame | Costs | None
 
 @dataclass(frozen=True, eq=False)
 class CostModel:
-    """Checked costs in class order. Every array has one entry, or one row, per class."""
+    """Checked costs. Every array has one entry, or one row, for each class.
 
-    matrix: np.ndarray  # rows true, columns decided; beyond the cost of deciding correctly
-    shares: np.ndarray  # p, of the table
-    prevalence: np.ndarray  # π, of the user's practice; p unless they gave it
+    Attributes
+    ----------
+    matrix : ndarray
+        Rows true and columns decided, beyond the cost of deciding correctly.
+    shares : ndarray
+        p, the class shares of the table.
+    prevalence : ndarray
+        π, those of your practice. It is p unless you gave it.
+    """
+
+    matrix: np.ndarray
+    shares: np.ndarray
+    prevalence: np.ndarray
 
     @property
     def expected(self) -> np.ndarray:

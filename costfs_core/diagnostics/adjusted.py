@@ -30,17 +30,30 @@ _WIDEST = 5  # a standard error of log odds beyond this means that the classes a
 
 @dataclass(frozen=True, eq=False, kw_only=True)
 class AdjustedEffect:
-    """`curve` has a row for each of some values: value, estimate, low, high. The estimate is the risk, or the mean
-    of a numeric outcome, if every patient had that value. `contrasts` has feature, compared, estimate, low and high:
-    odds ratios, or differences in a numeric outcome. Intervals are of 95%, and NaN stands for what cannot be told."""
+    """One column's effect beyond others. Intervals are of 95%, and NaN stands for what cannot be told.
+
+    Attributes
+    ----------
+    label : str or None
+        The class whose risk this is. None for a numeric outcome.
+    beyond : tuple of str
+        The columns that were adjusted for.
+    rows : int
+        The number of rows used.
+    curve : DataFrame
+        `value`, `estimate`, `low` and `high`: the risk, or a numeric outcome's mean, if everyone had that value.
+    contrasts : DataFrame
+        `feature`, `compared`, `estimate`, `low` and `high`: odds ratios, or differences in a numeric outcome. The
+        clearest comes first.
+    """
 
     feature: str
     outcome: str
-    label: str | None  # the class whose risk this is; None for a numeric outcome
+    label: str | None
     beyond: tuple[str, ...]
     rows: int
     curve: pd.DataFrame
-    contrasts: pd.DataFrame  # the clearest first
+    contrasts: pd.DataFrame
 
     @property
     def title(self) -> str:
@@ -49,6 +62,7 @@ class AdjustedEffect:
 
     @property
     def sentence(self) -> str:
+        """The clearest contrast, in words."""
         first = self.contrasts.iloc[0]
         what = f"the difference in “{self.outcome}”" if self.label is None else f"the odds ratio for “{self.label}”"
         size = f"is {figure(first.estimate)} (95% interval {figure(first.low)} to {figure(first.high)})"

@@ -8,9 +8,28 @@ TOP = 10
 
 
 def agreement(ranking: pd.DataFrame, top: int | None = TOP) -> pd.DataFrame:
-    """The rows of `Study.rank` for each column that some measure has in its first `top`, most agreed on first.
+    """Set several measures' verdicts side by side.
 
-    `votes` is added: the number of measures that put the column above noise.
+    Parameters
+    ----------
+    ranking : DataFrame
+        From `Study.rank`.
+    top : int or None
+        A column is kept if some measure has it among its first `top`. None keeps all.
+
+    Returns
+    -------
+    DataFrame
+        The ranking's rows for those columns, with `votes`: how many measures put the column above noise. The most
+        agreed on come first.
+
+    Examples
+    --------
+    >>> import costfs_core as cf
+    >>> table, costs = cf.make_problem("C2i")
+    >>> study = cf.Study(table, "class")
+    >>> int(cf.agreement(study.rank(["mdl", "mdl_sampled"], costs)).votes[0])
+    2
     """
     leaders = ranking.feature if top is None else ranking.groupby("measure").head(top).feature
     rows = ranking[ranking.feature.isin(leaders)]

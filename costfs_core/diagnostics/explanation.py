@@ -27,30 +27,55 @@ _R_MAX_IS = {
 
 @dataclass(frozen=True, eq=False, kw_only=True)
 class Explanation:
+    """One column, seen closely.
+
+    Attributes
+    ----------
+    score, alone, r_max : float
+        Its score, its score without a partner, and the level that it must pass.
+    shuffled : ndarray
+        Its score in each of its own shuffles.
+    rule : Rule or None
+        The cheapest way to decide by this column alone: its `condition`, the cases `caught`, the `false_alarms` and
+        its `cost` per 100 beside the `blanket_cost`. None if deciding the same for everyone is as cheap.
+    cut : float
+        The rule's cut, or without a rule the measure's. NaN where the column splits on its values.
+    scored_cut : float
+        The measure's own cut. NaN where it cuts nothing.
+    counts : DataFrame
+        A row for each range or category, then one for any blanks, and a column for each class.
+    blanks : Series
+        The number of blanks in each class.
+    partner : Partner or None
+        The partner's name, `feature`, and `cells` with the rows and cases in each combination of the two.
+    """
+
     feature: str
     measure: str
     case: str
     score: float
-    alone: float  # the score without its partner
-    scored_cut: float  # NaN where the measure cuts nothing
+    alone: float
+    scored_cut: float
     r_max: float
     baseline: Baseline
-    shuffled: np.ndarray  # the column's score in each of its own shuffles
-    cut: float  # the rule's, or without one the measure's; NaN where the column splits on its values
-    counts: pd.DataFrame  # a row for each range or category, then one for blanks if any; a column for each class
+    shuffled: np.ndarray
+    cut: float
+    counts: pd.DataFrame
     above_cut: int | None  # the first of those rows that lies above the cut
-    blanks: pd.Series  # by class
+    blanks: pd.Series
     rule: Rule | None
     partner: Partner | None
 
     @property
     def rule_sentence(self) -> str:
+        """The rule and its cost, in words."""
         if self.rule:
             return self.rule.sentence(self.feature, self.case, len(self.counts.columns))
         return f"At these costs, no rule on “{self.feature}” alone is cheaper than deciding the same for everyone."
 
     @property
     def blanks_sentence(self) -> str:
+        """The blanks, in words."""
         if not self.blanks.any():
             return "It has no blanks."
         shares = ", ".join(
@@ -61,6 +86,7 @@ class Explanation:
 
     @property
     def shuffles_sentence(self) -> str:
+        """The score among its shuffles, in words."""
         reached = np.count_nonzero(self.shuffled >= self.alone - ROUNDING * np.abs(self.shuffled).max())
         cut = "" if np.isnan(self.scored_cut) else f" at a cut of {significant(self.scored_cut, 6)}"
         sentences = [
@@ -77,6 +103,7 @@ class Explanation:
 
     @property
     def partner_sentence(self) -> str:
+        """What the column and its partner tell together, in words."""
         return self.partner.sentence(self.feature) if self.partner else ""
 
 
@@ -89,30 +116,29 @@ def explain(
     *,
     progress: Progress | None = None,
 ) -> Explanation:
-    """Why one column stands where it does: its distribution, a rule, its own shuffles and any partner.
+    """Say why one column stands where it does: its distribution, a rule, its own shuffles and any partner.
 
     Parameters
     ----------
-    study
-        The table and its outcome.
-    feature
+    study : Study
+        Its outcome must be classes. For a number, use `adjusted_effect`.
+    feature : str
         The column to explain.
-    measure, costs, baseline
+    measure : str, optional
+        By default, the study's own.
+    costs, baseline, progress
         As in `Study.rank`.
 
     Returns
     -------
     Explanation
-        `counts` has the rows of each class in each range or category. `rule` is the cheapest way to decide by this
-        column alone, at `cut`, or None if that is no cheaper than deciding the same for everyone. `partner` holds the
-        cases in each combination with the column's partner, if it has one. `rule_sentence`, `blanks_sentence`,
-        `shuffles_sentence` and `partner_sentence` say the same in words.
 
     Examples
     --------
     >>> import costfs_core as cf
     >>> table, costs = cf.make_problem("C2i")
-    >>> cf.explain(cf.Study(table, "class"), "A-c2-90", costs=costs).rule.condition
+    >>> study = cf.Study(table, "class")
+    >>> cf.explain(study, "A-c2-90", costs=costs).rule.condition
     '“1”'
     """
     study.dataset.response.require_classes("a rule, though not for adjusted_effect")

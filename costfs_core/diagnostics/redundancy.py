@@ -17,11 +17,32 @@ MOST_ROWS = 20_000
 
 
 def near_duplicates(study: Study, features: Sequence[str], *, progress: Progress | None = None) -> list[list[str]]:
-    """Groups of `features` in which each column has an association of at least 0.9 with another of its group.
+    """Find groups of columns that say nearly the same: each has an association of 0.9 or more with another member.
 
     That is |Spearman| between numbers, Cramér's V between categories, and the correlation ratio of the number's
-    ranks between one of each; the last two are corrected for what many categories give by chance. Groups and their
-    members keep the order of `features`.
+    ranks between one of each. The last two are corrected for what many categories give by chance.
+
+    Parameters
+    ----------
+    study : Study
+        The table.
+    features : sequence of str
+        The columns to compare.
+    progress : callable, optional
+        As in `Study.rank`.
+
+    Returns
+    -------
+    list of list of str
+        Groups and their members keep the order of `features`.
+
+    Examples
+    --------
+    >>> import costfs_core as cf
+    >>> table, costs = cf.make_problem("C2i")
+    >>> study = cf.Study(table.assign(twin=1 - table["R-50"]), "class")
+    >>> cf.near_duplicates(study, ["R-50", "R-60", "twin"])
+    [['R-50', 'twin']]
     """
     dataset = study.ranked
     require_columns(features, dataset.names)

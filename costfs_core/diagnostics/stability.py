@@ -23,6 +23,8 @@ FEWEST_OF_A_CLASS = 500  # that limit leaves a rare class this many rows, or its
 
 @dataclass(frozen=True, eq=False)
 class Stability:
+    """Each column's ranks over random halves of the table."""
+
     measure: str
     top: int
     features: tuple[str, ...]
@@ -32,7 +34,11 @@ class Stability:
 
     @property
     def table(self) -> pd.DataFrame:
-        """A row per feature, steadiest first: feature, rank_low, rank_median, rank_high, top_share."""
+        """A row for each `feature`, steadiest first.
+
+        `rank_low`, `rank_median` and `rank_high` span at least the middle 90% of its ranks. `top_share` is the share
+        of halves in which it reached the top places.
+        """
         tail = (1 - COVERAGE) / 2
         # Columns tied across the last place share it.
         in_top = np.clip((self.top + 1 - self.best) / (self.worst + 1 - self.best), 0, 1)
@@ -49,6 +55,7 @@ class Stability:
 
     @property
     def sentence(self) -> str:
+        """The finding, in words."""
         label, table = MEASURES[self.measure].label, self.table
         if self.top >= len(table):
             return f"{label}: with only {counted(len(table), 'column')}, none can miss the top {self.top}."
@@ -74,16 +81,35 @@ def stability(
     draws: int = DRAWS,
     progress: Progress | None = None,
 ) -> Stability:
-    """Rank by score alone on `draws` random halves of each class, drawn without replacement.
+    """See how firm the order is, by ranking random halves of each class by score alone.
 
-    A half strays from the whole table about as far as the table does from its population; a larger part would
-    make ranks look firmer than they are. Each rank interval holds at least the middle 90% of a column's ranks.
-    Relief and FSSH get about 5,000 rows of a long table at a time, which errs towards looser ranks.
-    `mdl_paired` tries the whole table's pairs again on each half, which needs half the evidence to admit one.
+    Halves are drawn without replacement, since a copied row would be its own nearest neighbour and make ranks look
+    firmer than they are. Relief and FSSH get about 5,000 rows of a long table at a time, which errs towards looser
+    ranks. `mdl_paired` tries the whole table's pairs again on each half, which needs half the evidence to admit one.
 
+    Parameters
+    ----------
+    study : Study
+        The table and its outcome.
+    measure : str
+        A key of `MEASURES`.
+    top : int
+        How many places count as the top.
+    draws : int
+        The number of halves.
+    costs, progress
+        As in `Study.rank`.
+
+    Returns
+    -------
+    Stability
+
+    Examples
+    --------
     >>> import costfs_core as cf
     >>> table, costs = cf.make_problem("C2i")
-    >>> cf.stability(cf.Study(table, "class"), "mdl_sampled", costs, top=1).table.feature[0]
+    >>> study = cf.Study(table, "class")
+    >>> cf.stability(study, "mdl_sampled", costs, top=1).table.feature[0]
     'A-c2-90'
     """
     if min(top, draws) < 1:

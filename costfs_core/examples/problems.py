@@ -62,14 +62,33 @@ PROBLEMS = {
 def make_problem(
     name: str, n: int = PAPER_ROWS, seed: int = 0, *, shares: Sequence[float] | None = None
 ) -> tuple[pd.DataFrame, pd.DataFrame]:
-    """Draw `n` rows of one of paper 1's problems, and give its cost matrix (rows true, columns decided).
+    """Draw one of Robnik-Šikonja's twelve problems, in which it is known which columns matter.
 
-    `name` is C2, C3 or C5 for the number of classes, then x for XOR pairs, then u (uniform) or i (imbalanced).
-    `A-c2-90` is 1 in 90% of class c2 and a fair coin elsewhere. An XOR problem hides each such attribute in a pair,
+    `A-c2-90` is 1 in 90% of class c2 and a fair coin elsewhere. An XOR problem hides each such column in a pair,
     `X1-c2-90` and `X2-c2-90`, that differ where it is 1. `R-70` is 0 in 70% of rows, whatever their class.
-    `shares` replaces the paper's class shares, with one positive number a class. Class counts are exact.
 
-    >>> table, costs = make_problem("C2i")
+    Parameters
+    ----------
+    name : str
+        C2, C3 or C5 for the number of classes, then x for XOR pairs, then u (uniform) or i (imbalanced).
+    n : int
+        The number of rows.
+    seed : int
+        The seed of the draw.
+    shares : sequence of float, optional
+        One positive number for each class, in place of the problem's class shares. Class counts are exact.
+
+    Returns
+    -------
+    table : DataFrame
+        Its outcome is "class".
+    costs : DataFrame
+        The problem's costs, rows true and columns decided.
+
+    Examples
+    --------
+    >>> import costfs_core as cf
+    >>> table, costs = cf.make_problem("C2i")
     >>> table["class"].value_counts().to_dict(), float(costs.loc["c2", "c1"])
     ({'c1': 900, 'c2': 100}, 20.0)
     """

@@ -25,12 +25,32 @@ class Paper(Enum):
 
 @dataclass(frozen=True, kw_only=True)
 class Measure:
+    """An entry of `MEASURES`, the dictionary of all measures by name.
+
+    Attributes
+    ----------
+    name : str
+        Its key, which `measure` and `measures` take.
+    label, paper_label : str
+        Its name in plain words, and its technical name.
+    help, use_when, avoid_when : str
+        A sentence each.
+    definition : str
+        Its formula, in LaTeX.
+
+    Examples
+    --------
+    >>> import costfs_core as cf
+    >>> cf.MEASURES["mdl"].responds_to_costs(2), cf.MEASURES["mdl_sampled"].responds_to_costs(2)
+    (False, True)
+    """
+
     name: str
-    label: str  # in plain words
-    paper_label: str  # the technical name
+    label: str
+    paper_label: str
     origin: Paper | str  # for a methods paragraph: whom to cite or, for a measure of our own, what it is
     help: str
-    definition: str  # the formula, in LaTeX
+    definition: str
     use_when: str
     avoid_when: str
     family: type[Family]
@@ -41,13 +61,16 @@ class Measure:
 
     @property
     def full_label(self) -> str:
+        """Both of its names."""
         return f"{self.label} ({self.paper_label})"
 
     @property
     def sees_interactions(self) -> bool:
+        """Whether it can see columns that matter only together."""
         return self.family.sees_interactions
 
     def responds_to_costs(self, classes: int) -> bool:
+        """Whether costs change its scores, with this number of classes."""
         return self.costs_matter_from is not None and classes >= self.costs_matter_from
 
     def caution(self, classes: int) -> str:

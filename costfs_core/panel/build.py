@@ -86,9 +86,9 @@ def build_panel(
 
     Examples
     --------
-    >>> from costfs_core import make_problem
-    >>> table, costs = make_problem("C2i")
-    >>> panel = build_panel(Study(table, "class"), costs, n_features=2)
+    >>> import costfs_core as cf
+    >>> table, costs = cf.make_problem("C2i")
+    >>> panel = cf.build_panel(cf.Study(table, "class"), costs, n_features=2, folds=3)
     >>> panel.verdict, panel.suggested[0]
     ('helps', 'A-c2-90')
     """

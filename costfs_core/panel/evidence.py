@@ -29,25 +29,53 @@ class Saving:
 
 @dataclass(frozen=True, eq=False, kw_only=True)
 class Evidence:
-    """Totals only. Figures per 100 are for the class shares of the user's practice, if they gave them."""
+    """What a rule did on patients that it had not seen. Figures per 100 follow any prevalence in the costs.
 
-    cost_per_100: float  # mistakes and prices together
+    Attributes
+    ----------
+    cost_per_100, cost_se : float
+        Mistakes and prices together, and the standard error of that.
+    mistakes_per_100, price_per_100 : float
+        Its two parts.
+    missed_per_100, false_alarms_per_100 : float
+        For the case against all other classes.
+    blanket, blanket_cost_per_100
+        The class that is cheapest to decide for everyone, and what that costs.
+    saving : Saving
+        Against the blanket decision: `per_100`, its 95% interval from `low` to `high`, and a `verdict`.
+    figures : DataFrame
+        `estimate`, `low` and `high` of "sensitivity", "specificity", "ppv", "npv" and "auc".
+    confusion, confusion_per_100 : DataFrame
+        True × decided. The first counts rows whose outcome is known; over repeated folds, it is their rounded mean.
+    roc : DataFrame
+        `false_positive_rate` and `sensitivity`.
+    calibration : DataFrame
+        `predicted`, `observed`, `low`, `high` and `rows`, in groups of rising risk.
+    decision_curve : DataFrame or None
+        `way`, `threshold` and `net_benefit`. Two classes only.
+    threshold : float or None
+        The risk above which these costs say to act. Two classes only.
+    branches : tuple of float or None
+        With two stages, the shares of patients below, within and above the risks at which the second is ordered.
+    """
+
+    cost_per_100: float
     mistakes_per_100: float
     price_per_100: float
     cost_se: float
     missed_per_100: float
     false_alarms_per_100: float
-    blanket: str  # the class that is cheapest to decide for everyone
+    blanket: str
     blanket_cost_per_100: float
-    saving: Saving  # against the blanket decision
-    figures: pd.DataFrame  # estimate, low, high of sensitivity, specificity, ppv, npv and auc
-    confusion: pd.DataFrame  # rows whose outcome is known, true × decided; over repeated folds, the rounded mean
+    saving: Saving
+    figures: pd.DataFrame
+    confusion: pd.DataFrame
     confusion_per_100: pd.DataFrame
-    roc: pd.DataFrame  # false_positive_rate, sensitivity
-    calibration: pd.DataFrame  # predicted, observed, low, high, rows
-    decision_curve: pd.DataFrame | None  # way, threshold, net_benefit; two classes only
-    threshold: float | None  # the risk above which these costs say to act; two classes only
-    branches: tuple[float, float, float] | None  # shares of patients below, within and above a second stage's band
+    roc: pd.DataFrame
+    calibration: pd.DataFrame
+    decision_curve: pd.DataFrame | None
+    threshold: float | None
+    branches: tuple[float, float, float] | None
 
 
 def evidence(scorer: Scorer, found: Predictions, classes: Sequence[str], *, cross_validated: bool = False) -> Evidence:

@@ -13,7 +13,8 @@ from costfs_core.panel.fitted import FittedPanel
 class Panel(FittedPanel):
     """Which columns to measure, the rule that decides from them, and what such a rule did on held-out patients.
 
-    The figures belong to the whole procedure, since every fold chose its own columns, model and cuts.
+    The figures belong to the whole procedure, since every fold chose its own columns, model and cuts. A panel holds
+    no patient rows. `costfs_core.panel.wording.findings` puts it in words.
 
     Attributes
     ----------
@@ -31,6 +32,14 @@ class Panel(FittedPanel):
         The held-out figures with their intervals, counts and curves.
     beyond_known : Saving or None
         What other columns save beside the known ones. With "no help" there, the rule uses the known ones alone.
+    known_cost_per_100 : float or None
+        The held-out cost of deciding from the known columns alone.
+    model : {"logistic", "trees", "points"}
+        What gives the risks.
+    folds, repeats, seed : int
+        Those of the cross-validation.
+    notices : tuple
+        What was decided or sampled.
     """
 
     evidence: Evidence

@@ -23,9 +23,24 @@ _DECIDED = r"(?:we decide|decided?|decision|pred(?:ict|icted|iction)?)"
 
 
 def read_costs(file: File, **choices: Any) -> pd.DataFrame:
-    """Costs labelled by class, rows true and columns decided. Keywords are those of `read_table`.
+    """Read a cost matrix, with the classes in its header and first column.
 
-    >>> read_costs(b"true;0;1\\n0;0;1\\n1;2,5;0").loc["1", "0"].item()
+    Parameters
+    ----------
+    file : path, binary file or bytes
+        In any format that `read_table` opens.
+    **choices
+        As in `read_table`. Give `transpose=True` if the file's rows are the decisions.
+
+    Returns
+    -------
+    DataFrame
+        Labelled by class, rows true and columns decided. Give it as `costs`.
+
+    Examples
+    --------
+    >>> import costfs_core as cf
+    >>> float(cf.read_costs(b"true;well;ill\\nwell;0;1\\nill;2,5;0").loc["ill", "well"])
     2.5
     """
     reading = Reading(**choices)

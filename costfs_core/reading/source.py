@@ -26,13 +26,33 @@ _UNDECIDED = Reading()
 
 @dataclass(frozen=True, eq=False, kw_only=True)
 class Source:
+    """A table, with how it was read.
+
+    Attributes
+    ----------
+    table : DataFrame
+        As `read_table` gives it.
+    name, digest : str
+        The file's name, and the SHA-256 of its bytes.
+    format : str
+        "text", "Excel", "ODS", "SPSS", "Stata", "SAS", "Parquet" or "ARFF".
+    reading : Reading
+        The choices as decided, with None where one does not apply to this format.
+    sheets : tuple of str
+        The names of a workbook's sheets.
+    first_rows : tuple of tuple of str
+        The file's top left corner, for choosing the header row.
+    notices : tuple
+        What was skipped, blanked or guessed.
+    """
+
     table: pd.DataFrame
     name: str
-    digest: str  # SHA-256 of the file's bytes
-    format: str  # text, Excel, ODS, SPSS, Stata, SAS, Parquet or ARFF
-    reading: Reading  # as decided; None where a choice does not apply to this format
+    digest: str
+    format: str
+    reading: Reading
     sheets: tuple[str, ...] = ()
-    first_rows: tuple[tuple[str, ...], ...] = ()  # the file's top left corner, for choosing the header row
+    first_rows: tuple[tuple[str, ...], ...] = ()
     notices: tuple[Notice, ...] = ()
 
     @property
@@ -53,7 +73,30 @@ class Source:
 def read_source(
     file: File, reading: Reading = _UNDECIDED, *, name: str | None = None, limits: Limits = DEFAULT_LIMITS
 ) -> Source:
-    """Read a path, a binary file or bytes. Whatever `reading` leaves open is decided from the content."""
+    """Read a file as `read_table` does, and keep every decision that was made about it.
+
+    Parameters
+    ----------
+    file : path, binary file or bytes
+        The table.
+    reading : costfs_core.settings.Reading
+        The choices of `read_table`. Whatever it leaves open is decided from the content.
+    name : str, optional
+        What reports call the file. By default, its own name.
+    limits : costfs_core.reading.Limits
+        The most `megabytes`, `unpacked_megabytes`, `rows`, `columns` and `cells` to accept.
+
+    Returns
+    -------
+    Source
+
+    Examples
+    --------
+    >>> import costfs_core as cf
+    >>> reading = cf.read_source(b"Ward 3\\n\\ncrp;outcome\\n2,5;died\\n0,1;lived\\n11,2;died").reading
+    >>> reading.delimiter, reading.decimal, reading.header_row
+    (';', ',', 3)
+    """
     if reading.decimal not in (None, ".", ","):
         raise InputError(f"The decimal mark is {reading.decimal!r}. Give a point or a comma.")
     data = file_bytes(file, limits)
@@ -84,12 +127,26 @@ def read_source(
 
 
 def read_table(file: File, **choices: Any) -> pd.DataFrame:
-    """A file as a DataFrame of numbers, categories and dates.
+    """Read a file as a DataFrame of numbers, categories and dates.
 
-    Keywords overrule the reader: `encoding`, `delimiter`, `decimal`, `sheet`, `header_row` (from 1; 0 for
-    none) and `transpose`. `attrs["notices"]` says what was skipped or blanked; `read_source` tells every decision.
+    Parameters
+    ----------
+    file : path, binary file or bytes
+        Delimited text, Excel, ODS, SPSS, Stata, SAS, Parquet or ARFF. It may be gzipped, or alone in a zip file.
+    **choices
+        These overrule the reader: `encoding`, `delimiter`, `decimal`, `sheet`, `header_row` (from 1; 0 for none) and
+        `transpose`.
 
-    >>> read_table(b"crp;outcome\\n2,5;Yes\\n<0,1;YES\\n?;No").to_dict("list")
+    Returns
+    -------
+    DataFrame
+        Numbers are `float64`, or `int64` when all are whole and none is blank. Labels and codes are `category`, and
+        dates `datetime64`. The notices in `.attrs["notices"]` say what was skipped or blanked.
+
+    Examples
+    --------
+    >>> import costfs_core as cf
+    >>> cf.read_table(b"crp;outcome\\n2,5;Yes\\n<0,1;YES\\n?;No").to_dict("list")
     {'crp': [2.5, 0.1, nan], 'outcome': ['Yes', 'Yes', 'No']}
     """
     return read_source(file, Reading(**choices)).table

@@ -17,11 +17,47 @@ _CLIP_NAME = re.compile(r'(<clipPath id="| clip-path="url\(#)')
 
 
 def write_report(results: Results, path: str | PathLike[str]) -> None:
+    """Write the report to a file. If that fails, an earlier file of that name is left as it was.
+
+    Parameters
+    ----------
+    results : Results
+        From `analyse`.
+    path : path
+        Where to write it.
+
+    Examples
+    --------
+    >>> import costfs_core as cf
+    >>> from costfs_core.settings import Outcome
+    >>> source = cf.read_source(cf.make_problem("C2i")[0].to_csv(index=False).encode())
+    >>> results = cf.analyse(source, cf.Settings(outcome=Outcome(column="class")))
+    >>> cf.write_report(results, "report.html")
+    """
     save_file("report", path, report_html(results).encode(errors="replace"))  # a file's name can hold any bytes
 
 
 def report_html(results: Results) -> str:
-    """The whole report. It holds totals, names of columns and labels of classes, and no patient rows."""
+    """Make the report: one HTML page with no scripts or links. It holds no patient rows.
+
+    Parameters
+    ----------
+    results : Results
+        From `analyse`.
+
+    Returns
+    -------
+    str
+
+    Examples
+    --------
+    >>> import costfs_core as cf
+    >>> from costfs_core.settings import Outcome
+    >>> source = cf.read_source(cf.make_problem("C2i")[0].to_csv(index=False).encode())
+    >>> results = cf.analyse(source, cf.Settings(outcome=Outcome(column="class")))
+    >>> "<svg" in cf.report_html(results)
+    True
+    """
     numbers = count()
 
     def svg(figure: Figure) -> Markup:

@@ -50,7 +50,7 @@ def csv_text(table: pd.DataFrame) -> str:
 
 
 def csv_bytes(table: pd.DataFrame) -> bytes:
-    """`csv_text` as a download. Excel reads UTF-8 only after a byte-order mark."""
+    """A table as CSV, with no text that a spreadsheet would run. It has the byte-order mark that Excel needs."""
     return csv_text(table).encode("utf-8-sig")
 
 
@@ -72,7 +72,7 @@ def xlsx_bytes(sheets: Mapping[str, pd.DataFrame]) -> bytes:
 
 
 def figure_bytes(chart: Chart, format: FigureFormat) -> bytes:
-    """The chart as a PNG for print, or as an SVG or PDF. Nothing is fetched."""
+    """A chart in the `format` "png" (for print), "svg" or "pdf". Nothing is fetched."""
     import vl_convert
 
     svg = _svg(chart_spec(chart))

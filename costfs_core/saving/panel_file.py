@@ -47,7 +47,7 @@ def panel_json(panel: FittedPanel) -> bytes:
     >>> import costfs_core as cf
     >>> table, costs = cf.make_problem("C2i")
     >>> panel = cf.build_panel(cf.Study(table, "class"), costs, n_features=2, folds=3)
-    >>> read_panel(panel_json(panel)).apply(table).equals(panel.apply(table))
+    >>> cf.read_panel(cf.panel_json(panel)).apply(table).equals(panel.apply(table))
     True
     """
     fitted = FittedPanel(**{field.name: getattr(panel, field.name) for field in fields(FittedPanel)})
@@ -69,10 +69,11 @@ def read_panel(file: str | PathLike[str] | bytes) -> FittedPanel:
 
     Examples
     --------
-    >>> read_panel(b"{}")
-    Traceback (most recent call last):
-    costfs_core._base.messages.InputError: This is not a CostFS panel file. Choose one that was saved from the Panel \
-page or by `costfs panel --save`.
+    >>> import costfs_core as cf
+    >>> table, costs = cf.make_problem("C2i")
+    >>> saved = cf.panel_json(cf.build_panel(cf.Study(table, "class"), costs, n_features=2, folds=3))
+    >>> cf.read_panel(saved).suggested[0]
+    'A-c2-90'
     """
     content = _PANEL.content(file)
     try:

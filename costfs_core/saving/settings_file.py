@@ -49,14 +49,50 @@ class SettingsFile:
 
 
 def settings_json(settings: Settings, source: Source | None = None) -> bytes:
-    """The file's contents. With `source`, opening it later can tell whether the data are the same."""
+    """Make a settings file.
+
+    Parameters
+    ----------
+    settings : Settings
+        The choices to save.
+    source : Source, optional
+        The data. Their name and digest are saved too, so that a later reader can tell whether they are the same.
+
+    Returns
+    -------
+    bytes
+        JSON in UTF-8.
+
+    Examples
+    --------
+    >>> import costfs_core as cf
+    >>> cf.read_settings(cf.settings_json(cf.Settings(baseline="paper"))).settings.baseline
+    'paper'
+    """
     data = None if source is None else DataFile(source.name, source.digest)
     saved = SettingsFile(data=data, settings=settings)
     return msgspec.json.format(msgspec.json.encode(saved, enc_hook=lambda number: number.item())) + b"\n"
 
 
 def read_settings(file: str | PathLike[str] | bytes) -> SettingsFile:
-    """Open a settings file, given as a path or as its contents. A field that it omits takes its default."""
+    """Open a settings file of version 1 or 2. A field that it omits takes its default.
+
+    Parameters
+    ----------
+    file : path or bytes
+        As `settings_json` or the app made it.
+
+    Returns
+    -------
+    SettingsFile
+        With the `settings`, and `notices(source)`, which cautions if the data are not those that they were saved with.
+
+    Examples
+    --------
+    >>> import costfs_core as cf
+    >>> cf.read_settings(b'{"format": "costfs-settings", "version": 1, "settings": {}}').settings.measures
+    ('mdl_sampled', 'relieff_balanced')
+    """
     raw = _SETTINGS.content(file)
     if raw["version"] == 1:
         _name_version_1_measures(raw.get("settings"))

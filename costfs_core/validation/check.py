@@ -29,14 +29,30 @@ def check_panel(
     model: str | None = None,
     progress: Progress | None = None,
 ) -> Check:
-    """Suggest the smallest panel whose held-out cost is within one standard error of the cheapest.
+    """Try the top columns of one ranking on held-out patients. To choose tests, prefer `build_panel`.
 
-    None is suggested unless the cheapest beats the blanket decision. `model` is "logistic" or "trees"; None takes
-    trees for a measure that sees interactions. The other arguments are those of `validate`.
+    It suggests the fewest columns whose cost is within one standard error of the lowest, and none unless that lowest
+    cost beats the blanket decision.
 
-    >>> from costfs_core import make_problem
-    >>> table, costs = make_problem("C2i")
-    >>> check_panel(Study(table, "class"), "mdl_sampled", costs).suggested[0]
+    Parameters
+    ----------
+    study, costs, n_features, folds, progress
+        As in `validate`.
+    measure : str
+        A key of `MEASURES`.
+    model : {"logistic", "trees"}, optional
+        By default, trees for a measure that sees interactions.
+
+    Returns
+    -------
+    Check
+
+    Examples
+    --------
+    >>> import costfs_core as cf
+    >>> table, costs = cf.make_problem("C2i")
+    >>> study = cf.Study(table, "class")
+    >>> cf.check_panel(study, "mdl_sampled", costs, n_features=(1, 2), folds=3).suggested[0]
     'A-c2-90'
     """
     [entry] = measures_named([measure])

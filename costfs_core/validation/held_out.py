@@ -110,15 +110,39 @@ def validate(
     select_before_folds: bool = False,
     progress: Progress | None = None,
 ) -> pd.DataFrame:
-    """Cross-validate a measure's top columns: a row per measure and number of columns.
+    """Cross-validate the top columns of one or more measures, ranking them again in every training fold.
 
-    `n_features` holds counts or fractions; None takes a ladder from 1 to 50. With `model` "logistic" or "trees",
-    each row gets the decision of least expected cost; "svm" decides by its margin and ignores costs.
-    `select_before_folds` commits the classic error on purpose, for teaching. Notices are in `.attrs["notices"]`.
+    Parameters
+    ----------
+    study : Study
+        Its outcome must be classes.
+    measure : str or sequence of str
+        Keys of `MEASURES`.
+    n_features : number, sequence of numbers or None
+        Counts, or fractions of the columns. A count beyond the table's takes all. None is 1, 2, 3, 5, 8, 12, 20, 30
+        and 50.
+    folds : int
+        Lowered to the number of patients in the smallest class, if that is fewer.
+    model : {"logistic", "trees", "svm"}
+        The first two take the decision of least expected cost. "svm" decides by its margin, whatever the costs.
+    select_before_folds : bool
+        For teaching: ranks once on all rows, which flatters even pure noise.
+    costs, progress
+        As in `Study.rank`.
 
-    >>> from costfs_core import Study, make_problem
-    >>> table, costs = make_problem("C2i")
-    >>> [row] = validate(Study(table, "class"), "mdl_sampled", costs, n_features=[3]).itertuples()
+    Returns
+    -------
+    DataFrame
+        A row for each `measure` and `n_features`: `auc`, `auc_sd`, `f1`, `f1_sd`, `cost_per_100`, `cost_se`,
+        `missed_per_100`, `false_alarms_per_100`, `sensitivity`, `specificity`, `blanket_cost_per_100` and `folds`.
+        Notices are in `.attrs["notices"]`. `costfs_core.charts.validation.measures_chart` draws it.
+
+    Examples
+    --------
+    >>> import costfs_core as cf
+    >>> table, costs = cf.make_problem("C2i")
+    >>> study = cf.Study(table, "class")
+    >>> [row] = cf.validate(study, "mdl_sampled", costs, n_features=[3], folds=3).itertuples()
     >>> row.cost_per_100 < row.blanket_cost_per_100
     True
     """

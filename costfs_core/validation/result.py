@@ -14,10 +14,31 @@ EVERYONE, NOBODY = "act for everyone", "act for nobody"  # the two blanket decis
 
 @dataclass(frozen=True, eq=False, kw_only=True)
 class Check:
-    """One measure's top columns on held-out patients, beside the other ways of deciding.
+    """One measure's top columns on held-out patients. It holds totals, and no patient rows.
 
-    The details are for `size` columns: the suggested panel or, if the verdict is "no help", the cheapest one tried.
-    Figures per 100 are for the class shares of the user's practice, if they gave them.
+    `costfs_core.validation.wording.findings` puts it in words. `cost_chart`, `decision_curve_chart` and
+    `calibration_chart` in `costfs_core.charts.validation` draw it. Figures per 100 follow any prevalence in the costs.
+
+    Attributes
+    ----------
+    verdict : {"helps", "unclear", "no help"}
+        Against the blanket decision.
+    size : int
+        The number of columns that the details are for: the suggested panel or, with "no help", the cheapest tried.
+    columns : DataFrame
+        Each `feature` of that panel, and how many `folds` chose it.
+    blanket : str
+        The class that is cheapest to decide for everyone.
+    saving, saving_interval
+        What the panel saves against that per 100, with a 95% interval widened for shared rows and the sizes tried.
+    table : DataFrame
+        The figures of `validate`, for each `way` of deciding and `n_features`.
+    confusion : DataFrame
+        Counts of held-out rows, true × decided.
+    calibration, decision_curve
+        As in `Evidence`.
+    notices : tuple
+        What was decided or sampled.
     """
 
     measure: str
@@ -26,19 +47,19 @@ class Check:
     seed: int
     classes: tuple[str, ...]
     case: str
-    blanket: str  # the class that is cheapest to decide for everyone
+    blanket: str
     own_prevalence: bool
     verdict: Verdict
     size: int
-    saving: float  # per 100, against the blanket decision
-    saving_interval: tuple[float, float]  # 95%, widened for shared training rows and for the sizes tried
+    saving: float
+    saving_interval: tuple[float, float]
     intervals: dict[str, tuple[float, float]]  # 95%, for sensitivity and specificity
-    table: pd.DataFrame  # a row per way of deciding (`way`) and `n_features`, with the figures of `validate`
-    columns: pd.DataFrame  # feature, folds: the top `size` on all rows, and how many folds chose each
-    confusion: pd.DataFrame  # held-out rows, true × decided
+    table: pd.DataFrame
+    columns: pd.DataFrame
+    confusion: pd.DataFrame
     confusion_per_100: pd.DataFrame
-    calibration: pd.DataFrame  # predicted, observed, low, high, rows: the case class, in groups of rising risk
-    decision_curve: pd.DataFrame | None  # way, threshold, net_benefit; two classes only
+    calibration: pd.DataFrame
+    decision_curve: pd.DataFrame | None
     threshold: float | None  # the risk above which these costs say to act; two classes only
     notices: tuple[Notice, ...]
 

@@ -27,14 +27,32 @@ def compare_scenarios(
     baseline: Baseline = "matched",
     progress: Progress | None = None,
 ) -> pd.DataFrame:
-    """`rank`'s table under each named matrix, with a column `scenario` in front and `prevalence` at the end.
+    """Rank under each of several named cost matrices. "All mistakes equal" always comes first.
 
-    "All mistakes equal" always comes first. The present `costs` come last, unless a scenario already has them. A
-    scenario without a prevalence of its own follows theirs. The column gives that of the class to catch.
+    Parameters
+    ----------
+    study : Study
+        Its outcome must be classes.
+    scenarios : mapping
+        From names to costs. A scenario without a prevalence of its own follows that of `costs`.
+    measures : sequence of str, optional
+        By default, the study's own and `cost_saved`.
+    costs : DataFrame or Costs, optional
+        The present costs. They come last, unless a scenario already has them.
+    baseline, progress
+        As in `Study.rank`.
 
-    >>> from costfs_core import make_problem
-    >>> table, costs = make_problem("C2i")
-    >>> ranks = compare_scenarios(Study(table, "class"), {"Screening": costs}, ["mdl_sampled"])
+    Returns
+    -------
+    DataFrame
+        The table of `Study.rank` with the columns `scenario` and `prevalence`, which is that of the case.
+
+    Examples
+    --------
+    >>> import costfs_core as cf
+    >>> table, costs = cf.make_problem("C2i")
+    >>> study = cf.Study(table, "class")
+    >>> ranks = cf.compare_scenarios(study, {"Screening": costs}, ["mdl_sampled"])
     >>> ranks[ranks["rank"] == 1].set_index("scenario").feature.to_dict()
     {'All mistakes equal': 'A-c1-90', 'Screening': 'A-c2-90'}
     """

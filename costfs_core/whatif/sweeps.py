@@ -41,18 +41,34 @@ class BlanketRange(NamedTuple):
 
 @dataclass(frozen=True, eq=False, kw_only=True)
 class Sweep:
+    """The ranking along a range of one cost.
+
+    Attributes
+    ----------
+    ratios : tuple of float
+        The ratios that were tried.
+    table : DataFrame
+        The ranking at each of them, with a column `ratio`. Measures that ignore these costs are left out.
+    crossings : tuple
+        Where one column passes another: `measure`, `ratio`, `rises`, `falls` and `takes_lead`.
+    blanket : tuple
+        Ranges from `low` to `high` in which no single column clearly beats one `decision` for everyone.
+    """
+
     axis: CostAxis
     ratios: tuple[float, ...]
     measures: tuple[str, ...]
-    table: pd.DataFrame  # `rank`'s table for each ratio, without the measures that ignore these costs
+    table: pd.DataFrame
     crossings: tuple[Crossing, ...]
     blanket: tuple[BlanketRange, ...]
     has_baseline: bool = True  # without an R_max, nothing was tested against chance
 
     def rows(self, measure: str) -> pd.DataFrame:
+        """One measure's rows of `table`."""
         return self.table[self.table.measure == measure]
 
     def moves(self, measure: str) -> bool:
+        """Whether the measure responds to this cost in this range."""
         return scores_move(self.rows(measure))
 
     def always_above_noise(self, measure: str) -> list[str]:
@@ -73,14 +89,34 @@ def sweep(
     baseline: Baseline = "matched",
     progress: Progress | None = None,
 ) -> Sweep:
-    """Rank while one cost runs from `low` to `high` times the cheapest other mistake, on a log scale.
+    """Rank again and again while one cost runs over a range, on a log scale.
 
-    The cost is that of deciding `decided` when it is really `true`. Without `decided` the whole row moves, and `true`
-    is the case class unless given. The range is 1 to 100, widened to take in the present costs.
+    Parameters
+    ----------
+    study : Study
+        Its outcome must be classes.
+    measures : sequence of str, optional
+        By default, the study's own and `cost_saved`.
+    costs : DataFrame or Costs, optional
+        The present costs. All but the swept one stay as they are.
+    true, decided : str, optional
+        The swept cost is that of deciding `decided` when it is really `true`. By default `true` is the case, and its
+        whole row moves.
+    low, high : float, optional
+        The range, as ratios to the cheapest other mistake. By default 1 to 100, widened to take in the present costs.
+    baseline, progress
+        As in `Study.rank`.
 
-    >>> from costfs_core import make_problem
-    >>> table, costs = make_problem("C2i")
-    >>> found = sweep(Study(table, "class"), ["mdl_sampled"], costs)
+    Returns
+    -------
+    Sweep
+
+    Examples
+    --------
+    >>> import costfs_core as cf
+    >>> table, costs = cf.make_problem("C2i")
+    >>> study = cf.Study(table, "class")
+    >>> found = cf.sweep(study, ["mdl_sampled"], costs)
     >>> [(crossing.rises, crossing.falls) for crossing in found.crossings if crossing.takes_lead]
     [('A-c2-90', 'A-c1-90')]
     """

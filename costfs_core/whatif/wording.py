@@ -96,7 +96,27 @@ def range_sentence(sweep: Sweep) -> str:
 
 
 def sweep_findings(sweep: Sweep, measure: str) -> list[str]:
-    """Who leads, who overtakes whom and what stays above noise; or why there is nothing to draw."""
+    """Say who leads along a sweep, who overtakes whom and what stays above noise, or why nothing moves.
+
+    Parameters
+    ----------
+    sweep : Sweep
+        From `sweep`.
+    measure : str
+        One of its measures.
+
+    Returns
+    -------
+    list of str
+
+    Examples
+    --------
+    >>> import costfs_core as cf
+    >>> table, costs = cf.make_problem("C2i")
+    >>> study = cf.Study(table, "class")
+    >>> "“A-c2-90”" in " ".join(cf.sweep_findings(cf.sweep(study, ["mdl_sampled"], costs), "mdl_sampled"))
+    True
+    """
     entry = MEASURES[measure]
     if not entry.responds_to_costs(len(sweep.axis.classes)):
         when = " with two classes" if entry.costs_matter_from else ""
@@ -125,7 +145,25 @@ def blanket_findings(sweep: Sweep) -> list[str]:
 
 
 def scenario_findings(comparison: pd.DataFrame) -> list[str]:
-    """For one measure's rows of `compare_scenarios`: each scenario's leader, and how it differs from the first."""
+    """Say who leads in each scenario, and how it differs from the first.
+
+    Parameters
+    ----------
+    comparison : DataFrame
+        One measure's rows of `compare_scenarios`.
+
+    Returns
+    -------
+    list of str
+
+    Examples
+    --------
+    >>> import costfs_core as cf
+    >>> table, costs = cf.make_problem("C2i")
+    >>> study = cf.Study(table, "class")
+    >>> len(cf.scenario_findings(cf.compare_scenarios(study, {"Screening": costs}, ["mdl_sampled"])))
+    2
+    """
     tables = {name: rows.set_index("feature") for name, rows in comparison.groupby("scenario", sort=False)}
     first, *others = tables
     if others and not scores_move(comparison):

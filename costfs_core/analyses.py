@@ -8,14 +8,14 @@ import pandas as pd
 
 from costfs_core import validation
 from costfs_core._base.kept import Kept
-from costfs_core._base.messages import InputError, Progress
+from costfs_core._base.messages import InputError, Notice, Progress
 from costfs_core.costs.charges import charges_among
 from costfs_core.costs.model import cost_table, prevalence_table
 from costfs_core.data.column_check import Question, questions
 from costfs_core.data.survey import Survey
 from costfs_core.diagnostics.adjusted import marked_effects
 from costfs_core.diagnostics.stability import Stability, stability
-from costfs_core.findings import caution_table
+from costfs_core.findings import caution_table, cautions
 from costfs_core.measures.registry import MEASURES
 from costfs_core.panel import Evaluation, Panel, build_panel, card_wording, wording
 from costfs_core.panel.sheets import panel_tables

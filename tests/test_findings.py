@@ -7,6 +7,7 @@ from costfs_core._base.digits import percent
 from costfs_core.charts.ranking import ABOVE, BELOW, ranking_chart
 from costfs_core.costs import presets
 from costfs_core.findings import borderline, cost_sentence, finding, measure_notes, outcome_sentence
+from costfs_core.saving import figure_bytes
 
 
 def study_of(sizes, **options):
@@ -118,3 +119,10 @@ def test_the_read_back_gives_every_share_of_the_practice_beyond_two_classes():
     study = cf.Study(cf.make_problem("C3u", 90)[0], "class", case="c3")
     said = cost_sentence(study, cf.Costs.of(prevalence={"c2": 0.1}))
     assert said.endswith("In your practice, 45% are taken to be “c3”, 45% “c1”, 10% “c2”.")
+
+
+def test_a_chart_of_no_rows_says_so_and_one_of_two_measures_is_refused(study):
+    ranking = study.rank(["mdl", "gini"])
+    assert b"no ranked columns" in figure_bytes(cf.ranking_chart(ranking[:0]), "svg")
+    with pytest.raises(cf.InputError, match="one measure"):
+        cf.ranking_chart(ranking)

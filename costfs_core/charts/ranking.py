@@ -10,6 +10,7 @@ import numpy as np
 import pandas as pd
 
 from costfs_core._base.digits import figure
+from costfs_core._base.messages import InputError
 from costfs_core.charts.style import ACCENT, DASH, FONT_SIZE, INK, NOISE, PARTNER, ROW_HEIGHT, SIGNAL, styled
 from costfs_core.findings import borderline
 from costfs_core.settings import Parameters
@@ -60,7 +61,7 @@ def ranking_chart(
     Parameters
     ----------
     ranking : DataFrame
-        One measure's rows of `Study.rank`.
+        One measure's rows of `Study.rank`. With no rows, the chart says so.
     top : int or None
         How many bars to draw. None draws all.
     shuffles : int
@@ -79,6 +80,9 @@ def ranking_chart(
     >>> study = cf.Study(table, "class")
     >>> chart = cf.ranking_chart(study.rank(costs=costs), top=5)
     """
+    if ranking.empty:  # as when only the rows above noise are given, and there are none
+        words = alt.Chart(pd.DataFrame({"text": ["There are no ranked columns to draw."]})).mark_text()
+        return styled(alt.LayerChart(layer=[words.encode(text="text:N")], height=ROW_HEIGHT))
     bars = bar_table(ranking, top, shuffles, groups)
     layout = _Layout.of(bars)
     chart = _template(layout).properties(width=max(480, 300 + layout.margin))
@@ -98,7 +102,8 @@ def bar_spec(bars: pd.DataFrame) -> dict[str, Any]:
 def bar_table(
     ranking: pd.DataFrame, top: int | None, shuffles: int, groups: Sequence[Sequence[str]] = ()
 ) -> pd.DataFrame:
-    [_] = ranking.measure.unique()
+    if ranking.measure.nunique() != 1:
+        raise InputError("The bars show one measure. Give only its rows of the ranking.")
     rows = ranking.iloc[:top]
     tags = {name: f"group {number}" for number, group in enumerate(groups, 1) for name in group}
     if tags:

@@ -172,13 +172,13 @@ def _decisions(response: Response, each: FollowUp, outcome: Outcome) -> list[Not
     ]
     if lost := int(each.lost.sum()):
         texts.append(
-            f"The {lost:,} last seen earlier count in part, by their remaining risk; in tables of whole patients "
-            "their class is drawn by it."
+            f"The {lost:,} last seen earlier each count as part of a case, by the risk that they still ran. Tables of "
+            "counts put them in a class at random, by that risk."
         )
     if outcome.horizon is None:
         texts.append("That horizon is the latest that these data support well; choose your own (horizon, --horizon).")
     texts.append("Competing events are not modelled.")
-    notices = [Notice(" ".join(texts), caution=outcome.time is True or outcome.horizon is None)]
+    notices = [Notice(" ".join(texts), caution=outcome.horizon is None)]
     if followed < FEWEST_FOLLOWED:
         few = f"Only {followed} reached the horizon without the event, so its risk is rough. An earlier one is firmer."
         notices.append(Notice(few, caution=True))

@@ -89,8 +89,8 @@ def build_panel(
     >>> import costfs_core as cf
     >>> table, costs = cf.make_problem("C2i")
     >>> panel = cf.build_panel(cf.Study(table, "class"), costs, n_features=2, folds=3)
-    >>> panel.verdict, panel.suggested[0]
-    ('helps', 'A-c2-90')
+    >>> panel.verdict, sorted(panel.suggested)
+    ('helps', ['A-c1-90', 'A-c2-90'])
     """
     runner, dataset = Runner(study, folds), study.dataset
     _check_choices(model, stages, n_features, columns)

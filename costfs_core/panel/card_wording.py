@@ -104,7 +104,7 @@ def _findings(item: Item, column: Column) -> list[Line]:
     if column.levels:
         groups = {points: np.compress(np.equal(item.points, points), column.levels) for points in sorted(item.points)}
         lines = [
-            Line(", ".join(labels), points) for points, labels in groups.items() if len(labels) <= _MOST_SPELLED_OUT
+            Line(" / ".join(labels), points) for points, labels in groups.items() if len(labels) <= _MOST_SPELLED_OUT
         ]
         return lines + [
             Line("any other", points) for points, labels in groups.items() if len(labels) > _MOST_SPELLED_OUT

@@ -72,8 +72,8 @@ def read_panel(file: str | PathLike[str] | bytes) -> FittedPanel:
     >>> import costfs_core as cf
     >>> table, costs = cf.make_problem("C2i")
     >>> saved = cf.panel_json(cf.build_panel(cf.Study(table, "class"), costs, n_features=2, folds=3))
-    >>> cf.read_panel(saved).suggested[0]
-    'A-c2-90'
+    >>> cf.read_panel(saved).verdict
+    'helps'
     """
     content = _PANEL.content(file)
     try:

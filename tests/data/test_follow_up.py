@@ -103,3 +103,20 @@ def test_the_command_the_settings_file_and_the_report_agree(capsys):
     assert printed.out.splitlines()[1].startswith(f"mdl_paired,Bilirubin,1,{results.ranking.score[0]:.6f}"[:-1])
     for said in (printed.err, cf.report_html(results)):
         assert "“died” within 1826 days: 30% by Kaplan–Meier" in said and "Competing events are not modelled" in said
+
+
+def test_the_selector_takes_follow_up_as_a_study_does():
+    table = cf.read_table(EXAMPLES["cirrhosis"].path)
+    X, y = table.drop(columns="Status"), table["Status"]
+    for choices in ({}, {"time": "Days followed", "horizon": 365}, {"time": False}):
+        selector = cf.FeatureSelector("mdl_sampled", n_features=1.0, **choices).fit(X, y)
+        scores = cf.Study(table, "Status", **choices).scores(["mdl_sampled"]).mdl_sampled
+        np.testing.assert_allclose(selector.scores_, scores.reindex(X.columns))
+        assert "Days followed" not in selector.get_feature_names_out()
+    numbers = X[["Days followed", "Age", "Bilirubin"]].to_numpy()
+    assert cf.FeatureSelector(time=0, horizon=365).fit(numbers, y).support_.tolist() == [False, True, True]
+
+
+def test_follow_up_is_a_caution_only_until_a_horizon_is_chosen():
+    study = cf.Study(cf.read_table(EXAMPLES["cirrhosis"].path), "Status", horizon=1826)
+    assert [notice.caution for notice in study.notices if "is follow-up time" in notice] == [False]

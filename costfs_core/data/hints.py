@@ -35,6 +35,7 @@ _MEASUREMENT = _set(
     "count platelet platelets plt age score dose weight height days minutes time duration volume size rate pressure "
     "glucose cholesterol concentration value thrombocytes wbc rbc rank percentile cost costs total income bmi"
 )
+_SCALE = _set("score scale index percent pct points gcs barthel karnofsky mmse moca egfr gfr spo2 saturation")
 _CODING = _set("id code type category cat group race ethnicity status kind method region site ward marital occupation")
 _TRAIT = _set("age height ht weight wt bmi birth born yob birthweight alter edad talla taille groesse altura")
 _KIND = _set("type category cat occupation diag diagnosis dx icd drg drug medication procedure specialty")
@@ -58,8 +59,9 @@ _FOLLOW_UP = re.compile(
     rf"\b{_SPAN} ?(to|until|till|2) ?{_ENDPOINT}\b"
     rf"|^((total|overall|\w+ free) )?({_WATCH} ?{_SPAN}|{_SPAN} ?(of )?{_WATCH}"
     rf"|follow ?up|survival|tte|person ?{_SPAN})( (in )?{_UNIT})?$"
+    rf"|^(t ?(2|to) ?{_ENDPOINT}|time ?dth|pyears|pyrs)$"
 )
-_TIME = re.compile(rf"[a-z]?time( (in )?{_UNIT})?|(n ?)?(days|weeks|months)|t|fu|os|pfs|dfs|rfs|survt?")
+_TIME = re.compile(rf"[a-z]?time( (in )?{_UNIT})?|(n ?)?(days|weeks|months)|t|fup?|os|pfs|dfs|rfs|survt?")
 _EVENT = re.compile(
     r"\b(die[ds]|dead|death|deceased|alive|event|cens|mortal|relaps|recur|progress|fail)"
     r"|^((vital|survival|surv|final|fu|f|os|[pdre]fs|dss) ?)?(status|stat|outcome)$"
@@ -165,6 +167,11 @@ def names_a_measurement(name: str) -> bool:
     return bool(_MEASUREMENT.intersection(words(name)))
 
 
+def names_a_scale(name: str) -> bool:
+    """A measurement with a ceiling, at which most of the well stand."""
+    return bool(_SCALE.intersection(words(name)))
+
+
 def names_a_coding(name: str) -> bool:
     return bool(_CODING.intersection(words(name)))
 
@@ -201,7 +208,7 @@ def well_classes(labels: Sequence[str], outcome: str) -> list[int]:
 def may_name_times(names: pa.Array) -> list[str]:
     """A quick sieve: it drops only names that neither of the next two tests would take."""
     short = "t|tte|fup?|os|[pdre]fs|dss|mos?"
-    parts = rf"time|day|week|wks|month|year|yr|fol|surv|len|dur|period|(^|[^a-z0-9])({short})([^a-z0-9]|$)"
+    parts = rf"time|day|week|wks|month|year|yr|fol|surv|len|dur|period|^t2|(^|[^a-z0-9])({short})([^a-z0-9]|$)"
     return names.filter(pc.match_substring_regex(names, parts, ignore_case=True)).to_pylist()
 
 

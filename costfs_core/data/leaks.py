@@ -18,6 +18,7 @@ _LUCK = 1e-3  # of leaving out any honest column of a table
 _MOST_CODES = 20
 _FEWEST_TIMES = 5
 _SHORTER_Z = 2.5
+_EARLY = 0.25  # the least share that ends in the first half of follow-up
 _GLANCE = 8  # rows of each class, on which nearly every honest column fails
 _MOST_TOLD = 3
 
@@ -136,7 +137,7 @@ def is_follow_up_time(name: str, values: np.ndarray, response: Response) -> bool
     """Whether these numbers, one for each row of `response`, are the time until its event or the last contact.
 
     A plain name such as “futime” is enough. “days” must also start near 0 and be shorter for the events. Under any
-    other name, those without the event must all stand at one end of follow-up, and the events before it.
+    other name, those without the event must all stand at one end of follow-up, and the events well before it.
     """
     known = ~np.isnan(values) & (response.y >= 0)
     times, y = values[known], response.y[known]
@@ -144,6 +145,8 @@ def is_follow_up_time(name: str, values: np.ndarray, response: Response) -> bool
         return False
     if hints.names_follow_up(name):
         return True
+    if hints.names_a_scale(name):
+        return False
     well = np.isin(y, hints.well_classes(response.classes, response.column))
     events = [~well] if well.any() else [y == label for label in np.unique(y)]
     return any(_ends_early(times, event, hints.names_a_time(name)) for event in events if 0 < event.sum() < len(y))
@@ -157,4 +160,8 @@ def _ends_early(times: np.ndarray, event: np.ndarray, named: bool) -> bool:
         ranks = (ordered.searchsorted(times[event]) + ordered.searchsorted(times[event], "right")) / (2 * rows)
         return bool((0.5 - ranks.mean()) * np.sqrt(12 * events * rows / (rows - events)) > _SHORTER_Z)
     at_the_end = times == ordered[-1]
-    return bool(at_the_end[~event].mean() >= 0.8 and at_the_end[event].mean() <= _STRAYS)
+    if at_the_end[~event].mean() < 0.8 or at_the_end[event].mean() > _STRAYS:
+        return False
+    # Patients are lost all along a follow-up, whereas the well who miss a scale's top, as on Barthel's, are near it.
+    middle, lost = (ordered[0] + ordered[-1]) / 2, times[~event & ~at_the_end]
+    return bool(np.mean(times[event] < middle) >= _EARLY and (len(lost) < 3 or np.mean(lost < middle) >= _EARLY))

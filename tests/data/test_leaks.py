@@ -38,6 +38,9 @@ def study(values, name="x", y=OUTCOME, **options):
         ("x", np.where(DIED, np.nan, NOISE), AFTERWARDS),
         ("lenfol", TIME, FOLLOW_UP),
         ("days", TIME, FOLLOW_UP),
+        ("t2death", TIME, FOLLOW_UP),
+        ("TIMEDTH", TIME, FOLLOW_UP),
+        ("pyears", TIME / 365, FOLLOW_UP),
         ("OS_MONTHS", TIME / 30, FOLLOW_UP),
         ("x", np.where(DIED, TIME, np.where(SOME & (AGE < 50), TIME, 1200)), FOLLOW_UP),
     ],
@@ -62,6 +65,8 @@ def test_a_leak_is_left_out_with_a_caution_and_can_come_back(name, values, reaso
         ("bleeding time", TIME),
         ("days to surgery", TIME),
         ("Barthel", np.minimum(100, (110 + 20 * NOISE - 35 * DIED).round())),
+        ("x", np.where(DIED, 5 * (AGE % 20), np.where(AGE < 38, 70 + 5 * (AGE % 6), 100))),
+        ("GCS", np.where(DIED, 3 + AGE % 12, np.where(AGE < 38, 3 + AGE % 12, 15))),
     ],
 )
 def test_an_honest_column_stays(name, values):

@@ -135,6 +135,23 @@ def test_every_misfit_is_named_and_the_rest_can_be_used():
     assert fit_settings(fit.settings, other) == (fit.settings, [])
 
 
+def test_a_version_1_choice_holds_for_both_halves_of_a_split_column(tmp_path, capsys):
+    random, who = np.random.default_rng(0), np.arange(200) // 2
+    pairs = [f"{high}/{low}" for high, low in random.integers((100, 60), (170, 95), (200, 2))]
+    added = {"BP": pairs, "AST/ALT": pairs[::-1], "Centre/Patient": [f"{1 + each % 3}/{101 + each}" for each in who]}
+    clinic_table()[::5].assign(**added).to_csv(data := tmp_path / "data.csv", index=False)
+    columns = {"exclude": ["BP"], "include": ["AST/ALT"], "patient": "Centre/Patient"}
+    settings = {"columns": columns, "outcome": {"column": "diagnosis"}, "measures": ["gini"]}
+    (saved := tmp_path / "old.json").write_text(
+        json.dumps({"format": "costfs-settings", "version": 1, "settings": settings})
+    )
+
+    assert main(["rank", str(data), "--settings", str(saved)]) == 0
+    ranked = set(pd.read_csv(io.StringIO(capsys.readouterr().out)).feature)
+    assert {name for name in ranked if name.startswith(tuple(added))} == {"AST/ALT systolic", "AST/ALT diastolic"}
+    assert set(cf.analyse(cf.read_source(data), cf.read_settings(saved).settings).ranking.feature) == ranked
+
+
 def test_the_command_line_gives_the_same_numbers(data_file, tmp_path, capsys):
     source = cf.read_source(data_file, IN_VERSION_1.reading)
     saved, report = tmp_path / "settings.json", tmp_path / "report.html"

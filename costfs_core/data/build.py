@@ -15,7 +15,7 @@ from costfs_core.data.encoding import Encoded, encode
 from costfs_core.data.horizon import at_horizon, named_time, plain_time
 from costfs_core.data.known import checked_known
 from costfs_core.data.leaks import Leak, find_leaks, leak_notices
-from costfs_core.data.names import name_array, place_of, require_columns
+from costfs_core.data.names import name_array, place_of, require_columns, with_split_columns
 from costfs_core.data.outcome import build_response
 from costfs_core.data.roles import FOLLOW_UP, Roles, decide_roles
 from costfs_core.data.sites import sites_of
@@ -30,6 +30,7 @@ def build_dataset(table: pd.DataFrame, outcome: Outcome, columns: Columns) -> Da
     """The rows of `table` that have an outcome, with the columns worth ranking. The table is not changed."""
     table, from_reading = as_read(table, outcome.column)
     names = name_array(table)
+    columns = with_split_columns(columns, names)
     response = build_response(table, outcome, columns, names)
     if columns.patient == response.column:
         raise InputError(f"“{response.column}” cannot be both the outcome and the patient column.")

@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Collection
+from dataclasses import replace
 from difflib import get_close_matches
 
 import pandas as pd
@@ -9,6 +10,10 @@ import pyarrow as pa
 
 from costfs_core._base.labels import label_key
 from costfs_core._base.messages import InputError, listed
+from costfs_core.reading.results import as_split
+from costfs_core.settings import Columns
+
+_LISTS_OF_NAMES = ("nominal", "numeric", "exclude", "include", "known", "keep_codes", "was_measured")
 
 
 def name_array(table: pd.DataFrame) -> pa.Array:
@@ -32,6 +37,19 @@ def as_in_table(name: str, names: Collection[str]) -> str:
     """The table's spelling of a name typed in another case, if only one column could be meant."""
     alike = [] if name in names else [each for each in names if label_key(each) == label_key(name)]
     return alike[0] if len(alike) == 1 else name
+
+
+def with_split_columns(columns: Columns, names: pa.Array) -> Columns:
+    """A choice about a column of the file, such as “BP”, holds for both that the reader split it into."""
+    lists = {field: named for field in _LISTS_OF_NAMES if (named := getattr(columns, field))}
+    if not (lists or columns.blank_codes):
+        return columns
+    present = set(names.to_pylist())
+    split: dict = {
+        field: tuple(half for name in named for half in as_split(name, present)) for field, named in lists.items()
+    }
+    codes = tuple((half, code) for name, code in columns.blank_codes for half in as_split(name, present))
+    return replace(columns, blank_codes=codes, **split)
 
 
 def place_of(name: str, names: pa.Array) -> int:

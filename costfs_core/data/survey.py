@@ -9,7 +9,7 @@ from costfs_core._base.labels import label_text
 from costfs_core.data.codes import without_plain_codes
 from costfs_core.data.dataset import Dataset
 from costfs_core.data.encoding import Encoded, encode
-from costfs_core.data.names import as_in_table, name_array
+from costfs_core.data.names import as_in_table, name_array, with_split_columns
 from costfs_core.data.roles import CHOSEN, Roles, decide_roles
 from costfs_core.settings import Columns
 
@@ -30,7 +30,8 @@ class Survey:
     @staticmethod
     def of(table: pd.DataFrame, columns: Columns, outcome: str | None, dataset: Dataset | None = None) -> "Survey":
         """The `dataset` of these choices, if they make one, adds the roles that only its rows and outcome show."""
-        encoded = without_plain_codes(encode(table, name_array(table), columns), columns.keep_codes)
+        columns = with_split_columns(columns, names := name_array(table))
+        encoded = without_plain_codes(encode(table, names, columns), columns.keep_codes)
         outcome = outcome and as_in_table(outcome, encoded.names)
         others = replace(columns, patient=False) if columns.patient == outcome else columns
         roles = dataset.roles if dataset else decide_roles(encoded.without({outcome}), others)

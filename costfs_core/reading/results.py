@@ -1,7 +1,7 @@
 """Results that are written as two numbers: the duration 2:35, the pressure 120/80, the band 3-5."""
 
 import re
-from collections.abc import Iterable
+from collections.abc import Container, Iterable
 from dataclasses import replace
 from itertools import pairwise
 
@@ -17,7 +17,9 @@ from costfs_core.reading.remarks import Remark, Remarks
 from costfs_core.reading.shapes import MONTHS, PAIR, Shape
 
 _PRESSURE = re.compile(r"(?i:pres[si]|druck|tension|(?<![a-z])(ni|a)?bp(?![a-z]))|BP|\b(RR|TA|PA|PAP)\b")
-_TWO_NAMES = re.compile(r"(?i)(?!.*\b(day|month|year|dd|mm|yy)\b)[^/()]+/[^/()]+")
+_DATE_OR_ID = "day|month|year|dd|mm|yy|id|no|nr|number|patient|subject|participant|record|site|cent(re|er)"
+_TWO_NAMES = re.compile(rf"(?i)(?!.*(?<![a-z])({_DATE_OR_ID})(?![a-z]))[^/()]+/[^/()]+")
+_OF_A_PRESSURE, _OF_A_PAIR = ("systolic", "diastolic"), ("(first)", "(second)")
 _BAND = r"(\d+) ?[-–] ?(\d+)"
 _MOST_BANDS = 25
 
@@ -55,9 +57,9 @@ def as_two_columns(column: Column, taken: Iterable[str], remarks: Remarks) -> di
     high, low = parts[:, paired]
     is_pressure = _PRESSURE.search(column.name) or (80 <= np.median(high) <= 200 and 40 <= np.median(low) <= 120)
     if is_pressure and np.average(high > low, weights=column.counts[paired]) >= 0.9:
-        names = [f"{column.name} systolic", f"{column.name} diastolic"]
+        names = [f"{column.name} {half}" for half in _OF_A_PRESSURE]
     elif _TWO_NAMES.fullmatch(column.name) and paired.sum() >= MANY_VALUES:
-        names = [f"{column.name} (first)", f"{column.name} (second)"]
+        names = [f"{column.name} {half}" for half in _OF_A_PAIR]
     else:
         return None
     if len(set(names).difference(taken)) < 2:
@@ -66,6 +68,12 @@ def as_two_columns(column: Column, taken: Iterable[str], remarks: Remarks) -> di
     column.remark(remarks, Remark.WORDS, others)
     parts = parts[:, column.positions]
     return dict(zip(names, parts.astype(np.int64) if (parts % 1 == 0).all() else parts, strict=True))
+
+
+def as_split(name: str, names: Container[str]) -> list[str]:
+    """The two columns among `names` that the file's column of this name became, or else the name itself."""
+    splits = ([f"{name} {half}" for half in halves] for halves in (_OF_A_PRESSURE, _OF_A_PAIR) if name not in names)
+    return next((split for split in splits if all(each in names for each in split)), [name])
 
 
 def with_bands_restored(column: Column, remarks: Remarks) -> Column | None:

@@ -10,7 +10,7 @@ from costfs_core._base.messages import InputError, listed
 from costfs_core.costs.charges import charges_among
 from costfs_core.costs.model import cost_model
 from costfs_core.data.build import twin_name
-from costfs_core.data.names import column_names
+from costfs_core.data.names import column_names, name_array, with_split_columns
 from costfs_core.data.outcome import build_response
 from costfs_core.data.response import Response
 from costfs_core.settings import Columns, Costs, Outcome, Settings
@@ -36,7 +36,8 @@ def fit_settings(settings: Settings, table: pd.DataFrame) -> Fit:
     """Name all that does not fit at once, where building a study would stop at the first."""
     misfits: list[str] = []
     names = set(column_names(table))
-    fitted = replace(settings, columns=_fitting_columns(settings.columns, names, misfits))
+    columns = with_split_columns(settings.columns, name_array(table))
+    fitted = replace(settings, columns=_fitting_columns(columns, names, misfits))
     fitted = _with_fitting_panel(fitted, names, misfits)
     if isinstance(time := settings.outcome.time, str) and time not in names:
         misfits.append(f"The table has no column {listed([time])} of follow-up time.")

@@ -1,5 +1,6 @@
 """Compiled loops over plain arrays. They release the GIL and run on the shared pool."""
 
+import gc
 import re
 import sys
 from collections.abc import Callable
@@ -12,12 +13,31 @@ from zlib import crc32
 
 import numpy as np
 from numba import njit
-from numba.core import caching
+from numba.core import caching, compiler
 from numba.extending import register_jitable
 
 from costfs_core._base.lanes import FAST_MATH
 
-_OPTIONS = {"fastmath": set(FAST_MATH), "error_model": "numpy", "no_cfunc_wrapper": True}
+
+class _Compiler(compiler.Compiler):
+    """Pauses the garbage collector, which would go through all of pandas' objects several times for each kernel."""
+
+    def compile_extra(self, func: Any) -> Any:
+        collecting = gc.isenabled()
+        gc.disable()
+        try:
+            return super().compile_extra(func)
+        finally:
+            if collecting:
+                gc.enable()
+
+
+_OPTIONS: dict[str, Any] = {
+    "fastmath": set(FAST_MATH),
+    "error_model": "numpy",
+    "no_cfunc_wrapper": True,
+    "pipeline_class": _Compiler,
+}
 _IMPORTED = re.compile(r"^from (costfs_core[\w.]*) import", re.MULTILINE)
 
 
@@ -32,7 +52,7 @@ class _TriedOnce(caching._CacheLocator):
 
 
 class _Folders(caching.CompileResultCacheImpl):
-    _locator_classes = tuple(
+    _locator_classes: Any = tuple(
         type(place.__name__, (place, _TriedOnce), {})
         for place in (caching.UserProvidedCacheLocator, caching.InTreeCacheLocator, caching.UserWideCacheLocator)
     )
@@ -65,13 +85,18 @@ def _checksum(module: str) -> int:
     return crc32(f"{source}{[_checksum(each) for each in _IMPORTED.findall(source)]}".encode())
 
 
-def kernel(function: Callable[..., Any]) -> Callable[..., Any]:
+def kernel(function: Callable[..., Any], **options: Any) -> Callable[..., Any]:
     # numba names its cache after the function, and would not notice a change to a part that another file holds.
     function.__qualname__ += f"_{_checksum(function.__module__):x}"
-    compiled = njit(function, nogil=True, **_OPTIONS)
+    compiled: Any = njit(function, nogil=True, **_OPTIONS, **options)
     with suppress(RuntimeError):  # a read-only install with no writable cache folder compiles on every start
         compiled._cache = _Cache(function)
     return compiled
+
+
+def lean_kernel(function: Callable[..., Any]) -> Callable[..., Any]:
+    """A kernel that fills the arrays it is given. numba compiles each kind of allocation anew, and this has none."""
+    return kernel(function, _nrt=False)
 
 
 def step(function: Callable[..., Any]) -> Callable[..., Any]:

@@ -2,13 +2,13 @@
 
 import numpy as np
 
-from costfs_core._base.kernel import kernel, read_only
+from costfs_core._base.kernel import lean_kernel, read_only
 from costfs_core._base.parallel import even_spans, in_parallel
 
 _STEPS = 2**28 + 0.37  # no usual share of the range falls on a step
 
 
-@kernel
+@lean_kernel
 def gather(values: np.ndarray, features: np.ndarray, rows: np.ndarray, result: np.ndarray) -> None:
     for column in range(len(features)):
         source, cells = values[features[column]], result[column]
@@ -27,7 +27,7 @@ def summary_of(values: np.ndarray) -> np.ndarray:
     return result
 
 
-@kernel
+@lean_kernel
 def _summarise(values: np.ndarray, result: np.ndarray) -> None:
     for column, cells in enumerate(values):
         low, high, blanks = np.inf, -np.inf, 0

@@ -2,10 +2,9 @@
 
 import numpy as np
 
-from costfs_core._base.kernel import kernel
+from costfs_core._base.kernel import lean_kernel
 
 
-@kernel
 def among_known(order: np.ndarray, known: np.ndarray, turns: np.ndarray) -> np.ndarray:
     """The permutations `order` (draws, rows), changed so that known rows trade places only with each other.
 
@@ -13,7 +12,14 @@ def among_known(order: np.ndarray, known: np.ndarray, turns: np.ndarray) -> np.n
     `turns`. If that keeps each set's rows together, no row leaves its set.
     """
     result = np.empty_like(order)
-    spare = np.zeros(len(known) + 1, order.dtype)
+    _trade_among_known(order, known, turns, np.zeros(len(known) + 1, order.dtype), result)
+    return result
+
+
+@lean_kernel
+def _trade_among_known(
+    order: np.ndarray, known: np.ndarray, turns: np.ndarray, spare: np.ndarray, result: np.ndarray
+) -> None:
     for draw in range(len(order)):
         drawn = order[draw]
         count = 0
@@ -26,10 +32,9 @@ def among_known(order: np.ndarray, known: np.ndarray, turns: np.ndarray) -> np.n
             replacement = source if known[source] else next_spare
             result[draw, row] = replacement if known[row] else row
             count += known[row] & ~known[source]
-    return result
 
 
-@kernel
+@lean_kernel
 def deal(values: np.ndarray, order: np.ndarray, result: np.ndarray) -> None:
     """Fill `result` (tiles of draws, rows, lanes) with what each row holds in each draw; spare lanes get the last."""
     tiles, rows, lanes = result.shape

@@ -4,7 +4,7 @@ from typing import Any
 
 import numpy as np
 
-from costfs_core._base.kernel import kernel
+from costfs_core._base.kernel import lean_kernel
 from costfs_core._base.lanes import intrinsic
 
 
@@ -13,7 +13,7 @@ def _bit_count(_: Any, word: Any) -> Any:
     return word(word), lambda context, builder, signature, arguments: builder.ctpop(arguments[0])
 
 
-@kernel
+@lean_kernel
 def take_off_deviances(
     left: np.ndarray,
     right: np.ndarray,

@@ -25,8 +25,9 @@ from costfs_core.measures.splits.kernels.counting import (
     hull_counts,
     widen_envelope,
 )
-from costfs_core.measures.splits.kernels.impurity import Criterion, best_splits, class_terms
-from costfs_core.measures.splits.kernels.screening import can_screen, raised_maxima, size_terms
+from costfs_core.measures.splits.kernels.impurity import Criterion, class_terms, size_terms
+from costfs_core.measures.splits.kernels.screening import can_screen
+from costfs_core.measures.splits.kernels.search import best_splits, raised_maxima
 from costfs_core.settings import Parameters
 
 Result = TypeVar("Result")
@@ -36,7 +37,7 @@ Splitter = Callable[[CountTables], tuple[np.ndarray, np.ndarray]]
 CHUNK_COUNTS = 1_000_000
 CHUNK_CELLS = 100_000
 KEPT_BYTES = 128 << 20  # shuffled counts beyond this are counted again for each cost matrix
-# On a smaller table the hull and screening gain milliseconds, and the first chart would wait for them to compile.
+# On a smaller table the hull gains milliseconds, and the first chart would wait for it to compile.
 FEWEST_CELLS_FOR_SHORTCUTS = 5_000
 SAME_GAIN = 1e-3 * ROUNDING  # of a criterion's scale
 PARTS_OF_A_ROW = 8  # counts are whole, so a patient lost to follow-up is shared between the classes in eighths
@@ -107,9 +108,9 @@ class Splits(Family):
         maxima = np.full(self.parameters.shuffles, SAME_GAIN * criterion.scale)
         remaining = scores.scorable
         on_hull = ~np.isnan(np.asarray(scores.cuts)) & ~self.dataset.has_blanks
-        shortcuts = self.dataset.values.size >= FEWEST_CELLS_FOR_SHORTCUTS
+        large = self.dataset.values.size >= FEWEST_CELLS_FOR_SHORTCUTS
         # A gain that is convex in a cut's counts is best at a corner of their hull, whatever the costs.
-        if shortcuts and len(self.dataset.classes) == 2 and on_hull.any() and not len(criterion.node_weights):
+        if large and len(self.dataset.classes) == 2 and on_hull.any() and not len(criterion.node_weights):
             hull = self.keep("hull", lambda: self._hull(np.flatnonzero(on_hull), progress))
             maxima = np.maximum(maxima, splitter(hull)[0][0])
             remaining = remaining & ~on_hull
@@ -118,7 +119,7 @@ class Splits(Family):
             self.keep("corners", lambda: joined([each for _, each in pruned]))
         chunks = self._chunks(np.flatnonzero(remaining), shuffled=True)
         size = int(criterion.weights @ self._totals) + 1
-        by_size = size_terms(criterion, size) if shortcuts and chunks and can_screen(criterion) else None
+        by_size = size_terms(criterion, size) if chunks and can_screen(criterion) else None
 
         def best(tables: CountTables) -> np.ndarray:
             """The higher `maxima` has got, the fewer cuts need scoring. The end result is the same."""
@@ -180,7 +181,7 @@ class Splits(Family):
         else:
             labels = self._shuffled_labels
         nominal = self.dataset.nominal[columns]
-        return count_tables(values, values.argsort(axis=1), nominal, labels, len(self.dataset.classes), self._parts)
+        return count_tables(values, nominal, labels, len(self.dataset.classes), self._parts)
 
     def _hull(self, columns: np.ndarray, progress: Progress | None) -> CountTables:
         """All these columns' cuts as one column that has, in each shuffle, only the corners of their hull."""
@@ -192,7 +193,8 @@ class Splits(Family):
         by_thread: dict[int, np.ndarray] = defaultdict(lambda: np.zeros(shape, np.int32))
 
         def widen(chunk: _Chunk) -> None:
-            widen_envelope(self._count(chunk), slot_of_size, by_thread[get_ident()])
+            tables = self._count(chunk)
+            widen_envelope(tables.counts, tables.starts, slot_of_size, by_thread[get_ident()])
 
         list(in_parallel(widen, self._chunks(columns, shuffled=True), progress, SHUFFLING))
         hull = hull_counts(reduce(np.maximum, by_thread.values()), sizes)

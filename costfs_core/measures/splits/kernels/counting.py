@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from costfs_core._base.kernel import kernel
+from costfs_core._base.kernel import lean_kernel
 
 MOST_CUTS = 512
 FEWEST_PER_SIDE = 2
@@ -19,108 +19,117 @@ class CountTables(NamedTuple):
     cuts: np.ndarray  # per place: the midpoint, or NaN where the column splits on all its values
 
 
-@kernel
-def _cut_sizes(column: np.ndarray, order: np.ndarray, nominal: bool) -> tuple[np.ndarray, bool]:
-    """The rows left of each cut, then the known rows; and whether the column splits on all its values."""
-    known = len(order)
-    while known and np.isnan(column[order[known - 1]]):
-        known -= 1
-    sizes = np.empty(known + 1, np.int64)
-    count = 0
-    for size in range(1, known):
-        sizes[count] = size
-        count += column[order[size]] != column[order[size - 1]]
-    on_all_values = nominal or count <= 1
-    if not on_all_values:
-        first = np.int64(sizes[0] < FEWEST_PER_SIDE)
-        allowed = count - first - (known - sizes[count - 1] < FEWEST_PER_SIDE)
-        count = min(allowed, MOST_CUTS)
-        step = (allowed - 1) / max(1, count - 1)
-        for index in range(count):
-            sizes[index] = sizes[first + int(index * step + 0.5)]
-    sizes[count] = known
-    return sizes[: count + 1], on_all_values
-
-
-@kernel
-def count_tables(
-    values: np.ndarray, orders: np.ndarray, nominal: np.ndarray, labels: np.ndarray, classes: int, parts: int
-) -> CountTables:
-    """Count `labels` (n, draws) along each column of `values`, whose argsort is `orders`.
+def count_tables(values: np.ndarray, nominal: np.ndarray, labels: np.ndarray, classes: int, parts: int) -> CountTables:
+    """Count `labels` (n, draws) along each column of `values`.
 
     With two classes a row may have several `parts`, and its label is how many of them belong to the second.
     """
-    draws = labels.shape[1]
-    places = [_cut_sizes(values[column], orders[column], nominal[column]) for column in range(len(values))]
-    starts = np.zeros(len(values) + 1, np.int64)
+    orders, starts = values.argsort(axis=1), np.zeros(len(values) + 1, np.int64)
+    sizes, cuts = np.empty(values.size + len(values), np.int64), np.empty(values.size + len(values))
+    multiway = np.empty(len(values), bool)
+    _find_cuts(values, orders, nominal, starts, sizes, cuts, multiway)
+    counts = np.empty((starts[-1], classes, labels.shape[1]), np.int32)
+    _count(orders, starts, sizes, labels, parts, np.empty(counts.shape[1:], np.int32), counts)
+    return CountTables(counts, starts, multiway, cuts[: len(counts)].copy())
+
+
+@lean_kernel
+def _find_cuts(
+    values: np.ndarray,
+    orders: np.ndarray,
+    nominal: np.ndarray,
+    starts: np.ndarray,
+    sizes: np.ndarray,
+    cuts: np.ndarray,
+    multiway: np.ndarray,
+) -> None:
+    """Fill the last four. A column's `sizes` are the rows left of each cut, and then its known rows."""
     for column in range(len(values)):
-        starts[column + 1] = starts[column] + len(places[column][0])
-    counts = np.empty((starts[-1], classes, draws), np.int32)
-    cuts = np.empty(starts[-1])
-    multiway = np.empty(len(values), np.bool_)
-    running = np.empty((classes, draws), np.int32)
-    for column in range(len(values)):
-        sizes, on_all_values = places[column]
-        multiway[column] = on_all_values and len(sizes) > 2
-        order = orders[column]
-        running.fill(0)
+        cells, order, start, known, count = values[column], orders[column], starts[column], values.shape[1], 0
+        while known and np.isnan(cells[order[known - 1]]):
+            known -= 1
+        for size in range(1, known):
+            sizes[start + count], cuts[start + count] = size, np.nan
+            count += cells[order[size]] != cells[order[size - 1]]
+        multiway[column] = nominal[column] and count > 1
+        if not nominal[column] and count > 1:
+            first = start + (sizes[start] < FEWEST_PER_SIDE)
+            allowed = start + count - first - (known - sizes[start + count - 1] < FEWEST_PER_SIDE)
+            count = allowed if allowed < MOST_CUTS else MOST_CUTS
+            step = (allowed - 1) / (count - 1) if count > 1 else 0.0
+            for index in range(count):
+                sizes[start + index] = size = sizes[first + int(index * step + 0.5)]
+                cuts[start + index] = cells[order[size - 1]] / 2 + cells[order[size]] / 2
+        sizes[start + count], cuts[start + count], starts[column + 1] = known, np.nan, start + count + 1
+
+
+@lean_kernel
+def _count(
+    orders: np.ndarray,
+    starts: np.ndarray,
+    sizes: np.ndarray,
+    labels: np.ndarray,
+    parts: int,
+    running: np.ndarray,
+    counts: np.ndarray,
+) -> None:
+    classes, draws = running.shape
+    for column in range(len(orders)):
+        for label in range(classes):
+            for draw in range(draws):
+                running[label, draw] = 0
         done = 0
-        for index in range(len(sizes)):
-            place, size = starts[column] + index, sizes[index]
-            for row in order[done:size]:
+        for place in range(starts[column], starts[column + 1]):
+            for at in range(done, sizes[place]):
+                row = orders[column, at]
                 for label in range(1, classes):
                     for draw in range(draws):
                         own = labels[row, draw]
                         running[label, draw] += own if classes == 2 else np.uint8(own == np.uint8(label))
-            done = size
+            done = sizes[place]
             for draw in range(draws):
-                counts[place, 0, draw] = size * parts
+                counts[place, 0, draw] = done * parts
             for label in range(1, classes):
                 for draw in range(draws):
                     counts[place, label, draw] = running[label, draw]
                     counts[place, 0, draw] -= running[label, draw]
-            cuts[place] = np.nan
-            if not on_all_values and index < len(sizes) - 1:
-                cuts[place] = values[column, order[size - 1]] / 2 + values[column, order[size]] / 2
-    return CountTables(counts, starts, multiway, cuts)
 
 
-@kernel
-def widen_envelope(tables: CountTables, slot_of_size: np.ndarray, envelope: np.ndarray) -> None:
+@lean_kernel
+def widen_envelope(counts: np.ndarray, starts: np.ndarray, slot_of_size: np.ndarray, envelope: np.ndarray) -> None:
     """For two classes: raise `envelope` (sizes, 2, draws) to the most rows of each class left of a cut of that size."""
-    counts = tables.counts
-    for column in range(len(tables.starts) - 1):
-        for place in range(tables.starts[column], tables.starts[column + 1] - 1):
+    for column in range(len(starts) - 1):
+        for place in range(starts[column], starts[column + 1] - 1):
             slot = slot_of_size[counts[place, 0, 0] + counts[place, 1, 0]]
-            for label in range(2):
+            for label in range(counts.shape[1]):
                 for draw in range(counts.shape[2]):
-                    envelope[slot, label, draw] = max(envelope[slot, label, draw], counts[place, label, draw])
+                    most, count = envelope[slot, label, draw], counts[place, label, draw]
+                    envelope[slot, label, draw] = count if count > most else most
 
 
-@kernel
 def hull_counts(envelope: np.ndarray, sizes: np.ndarray) -> np.ndarray:
     """(corners, 2, draws): the class counts at the corners of each draw's convex hull, padded with repeats."""
-    draws = envelope.shape[2]
-    chains = np.empty((2, draws, len(sizes)), np.int32)
-    lengths, longest = np.empty((2, draws), np.int64), 0
-    for label in range(2):
-        for draw in range(draws):
-            chain, heights, length = chains[label, draw], envelope[:, label, draw], 0
-            for slot in range(len(sizes)):
-                while length > 1:
-                    first, second = chain[length - 2], chain[length - 1]
-                    rise = (heights[second] - heights[first]) * (sizes[slot] - sizes[first])
-                    if rise > (heights[slot] - heights[first]) * (sizes[second] - sizes[first]):
-                        break
-                    length -= 1
-                chain[length] = slot
-                length += 1
-            lengths[label, draw], longest = length, max(longest, length)
-    counts = np.empty((2 * longest, 2, draws), np.int32)
-    for label in range(2):
-        for draw in range(draws):
-            for corner in range(longest):
-                slot = chains[label, draw, min(corner, lengths[label, draw] - 1)]
-                counts[label * longest + corner, label, draw] = envelope[slot, label, draw]
-                counts[label * longest + corner, 1 - label, draw] = sizes[slot] - envelope[slot, label, draw]
-    return counts
+    heights = envelope.reshape(len(sizes), -1)
+    chains, lengths = np.empty(heights.shape[::-1], np.int32), np.empty(heights.shape[1], np.int64)
+    _upper_hulls(heights, sizes, chains, lengths)
+    each = np.arange(len(chains))
+    slots = chains[each, np.minimum(np.arange(lengths.max())[:, None], lengths - 1)]
+    own, others = np.hsplit(heights[slots, each], 2), np.hsplit(sizes[slots] - heights[slots, each], 2)
+    return np.concatenate([np.stack([own[0], others[0]], 1), np.stack([others[1], own[1]], 1)], dtype=np.int32)
+
+
+@lean_kernel
+def _upper_hulls(heights: np.ndarray, sizes: np.ndarray, chains: np.ndarray, lengths: np.ndarray) -> None:
+    """For each column of `heights`, start its row of `chains` with the corners' slots, by Andrew's monotone chain."""
+    for each in range(len(chains)):
+        length = 0
+        for slot in range(len(sizes)):
+            while length > 1:
+                first, second = chains[each, length - 2], chains[each, length - 1]
+                rise = (heights[second, each] - heights[first, each]) * (sizes[slot] - sizes[first])
+                if rise > (heights[slot, each] - heights[first, each]) * (sizes[second] - sizes[first]):
+                    break
+                length -= 1
+            chains[each, length] = slot
+            length += 1
+        lengths[each] = length

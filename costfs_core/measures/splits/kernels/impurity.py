@@ -5,8 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from costfs_core._base.kernel import kernel, step
-from costfs_core.measures.splits.kernels.counting import CountTables
+from costfs_core._base.kernel import lean_kernel, step
 
 ENTROPY, GINI, DKM, CODE_LENGTH, LEAST_COST = range(5)
 BITS = 1 / log(2)
@@ -28,16 +27,25 @@ def _x_log_x(x: float) -> float:
     return x * log2(x) if x > 0 else 0.0
 
 
-@kernel
 def class_terms(criterion: Criterion, most: int) -> np.ndarray:
     """(c, most + 1): what a count of one class takes off a node's entropy or code length."""
-    terms = np.empty((len(criterion.weights), most + 1))
-    each = lgamma(len(terms)) / len(terms)  # the classes share the binomial's constant, log (c − 1)!
-    for label, weight in enumerate(criterion.weights):
-        for count in range(most + 1):
-            rows = count * weight
-            terms[label, count] = _x_log_x(rows) if criterion.impurity == ENTROPY else (lgamma(rows + 1) + each) * BITS
-    return terms
+    rows = criterion.weights[:, None] * np.arange(most + 1)
+    each = lgamma(len(rows)) / len(rows)  # the classes share the binomial's constant, log (c − 1)!
+    _make_terms(rows.reshape(-1), criterion.impurity, 1, each)
+    return rows
+
+
+def size_terms(criterion: Criterion, rows: int) -> np.ndarray:
+    """`size_term` for every whole size that a node can reach. Weights leave the table's size as it is."""
+    sizes = np.arange(rows + 3.0)
+    _make_terms(sizes, criterion.impurity, len(criterion.weights), 0.0)
+    return sizes
+
+
+@lean_kernel
+def _make_terms(rows: np.ndarray, impurity: int, more_rows: int, more_nats: float) -> None:
+    for at in range(len(rows)):
+        rows[at] = _x_log_x(rows[at]) if impurity == ENTROPY else (lgamma(rows[at] + more_rows) + more_nats) * BITS
 
 
 @step
@@ -130,47 +138,3 @@ def whole_column(
         branch[label] = counts[total, label, 0]
         known += branch[label]
     return known, _node(branch, criterion, terms)
-
-
-@kernel
-def best_splits(
-    tables: CountTables, criterion: Criterion, terms: np.ndarray, rows: int, rounding: float
-) -> tuple[np.ndarray, np.ndarray]:
-    """(columns, draws): each column's best gain times its share of known rows, and the lowest place that has it.
-
-    A column with no possible split has gain 0 and place −1.
-    """
-    counts, starts = tables.counts, tables.starts
-    _, classes, draws = counts.shape
-    gains = np.zeros((len(starts) - 1, draws))
-    places = np.full((len(starts) - 1, draws), -1)
-    branch = np.empty(classes, np.int32)
-    # Shuffles and columns keep meeting the same counts, so gains are remembered under a 64-bit hash of them.
-    bits = min(16, int(log2(len(counts) * draws + 1)))
-    keys, remembered = np.zeros(1 << bits, np.uint64), np.empty(1 << bits)
-    for column in range(len(gains)):
-        first, total = starts[column], starts[column + 1] - 1
-        if first == total:
-            continue
-        (known, whole), column_key = whole_column(counts, total, criterion, terms, branch), np.uint64(1)
-        for label in range(classes):
-            column_key = _hashed(column_key, branch[label])
-        multiway = tables.multiway[column]
-        for place in range(first, first + 1 if multiway else total):
-            for draw in range(draws):
-                key = column_key
-                for label in range(classes):
-                    key = _hashed(key, counts[place, label, draw])
-                slot = key >> np.uint64(64 - bits)
-                if multiway or keys[slot] != key:
-                    last = total - 1 if multiway else place
-                    gain = split_gain(counts, place, last, total, draw, whole, criterion, terms, branch)
-                    keys[slot], remembered[slot] = np.uint64(0) if multiway else key, gain * known / rows
-                if place == first or remembered[slot] > gains[column, draw] + rounding:
-                    gains[column, draw], places[column, draw] = remembered[slot], place
-    return gains, places
-
-
-@step
-def _hashed(key: np.uint64, count: int) -> np.uint64:
-    return ((key ^ (key >> np.uint64(32))) + np.uint64(count)) * np.uint64(0x9E3779B97F4A7C15)

@@ -2,17 +2,8 @@
 
 import numpy as np
 
-from costfs_core._base.kernel import kernel, step
-from costfs_core.measures.splits.kernels.counting import CountTables
-from costfs_core.measures.splits.kernels.impurity import (
-    CODE_LENGTH,
-    ENTROPY,
-    LEAST_COST,
-    Criterion,
-    size_term,
-    split_gain,
-    whole_column,
-)
+from costfs_core._base.kernel import step
+from costfs_core.measures.splits.kernels.impurity import CODE_LENGTH, ENTROPY, LEAST_COST, Criterion
 
 # A size's term is convex, and a chord between whole sizes lies at most 0.531 bits above it: x·log x does, below 1.
 CHORD_ERROR = 0.54
@@ -22,15 +13,6 @@ def can_screen(criterion: Criterion) -> bool:
     return criterion.impurity in (ENTROPY, CODE_LENGTH, LEAST_COST) and not len(criterion.node_weights)
 
 
-@kernel
-def size_terms(criterion: Criterion, rows: int) -> np.ndarray:
-    """For every whole size that a node can reach. Weights leave the table's size as it is."""
-    terms = np.empty(rows + 3)
-    for size in range(len(terms)):
-        terms[size] = size_term(float(size), criterion)
-    return terms
-
-
 @step
 def _chord(by_size: np.ndarray, size: float) -> float:
     whole = np.uint32(size)
@@ -38,7 +20,7 @@ def _chord(by_size: np.ndarray, size: float) -> float:
 
 
 @step
-def _least_bits(
+def least_bits(
     left: np.ndarray,
     totals: np.ndarray,
     size: float,
@@ -63,7 +45,7 @@ def _least_bits(
 
 
 @step
-def _least_costs(left: np.ndarray, totals: np.ndarray, criterion: Criterion, work: np.ndarray) -> None:
+def least_costs(left: np.ndarray, totals: np.ndarray, criterion: Criterion, work: np.ndarray) -> None:
     """Put in `work[0]` both sides' impurity, which is the cost of each side's best decision."""
     for draw in range(left.shape[1]):
         work[0, draw] = work[1, draw] = np.inf
@@ -82,38 +64,3 @@ def _least_costs(left: np.ndarray, totals: np.ndarray, criterion: Criterion, wor
             work[1, draw] = on_right if on_right < work[1, draw] else work[1, draw]
     for draw in range(left.shape[1]):
         work[0, draw] += work[1, draw]
-
-
-@kernel
-def raised_maxima(
-    tables: CountTables, criterion: Criterion, terms: np.ndarray, by_size: np.ndarray, rows: int, so_far: np.ndarray
-) -> np.ndarray:
-    """For each draw, the larger of `so_far` and the best gain of any column, as `best_splits` would give it."""
-    counts, starts = tables.counts, tables.starts
-    _, classes, draws = counts.shape
-    maxima, work, promising = so_far.copy(), np.empty((3, draws)), np.empty(draws, np.bool_)
-    branch, totals = np.empty(classes, np.int32), np.empty(classes, np.int32)
-    for column in range(len(starts) - 1):
-        first, total, multiway = starts[column], starts[column + 1] - 1, tables.multiway[column]
-        if first == total:
-            continue
-        known, whole = whole_column(counts, total, criterion, terms, totals)
-        size, impurity = whole
-        unsplit = size_term(size, criterion)
-        for place in range(first, first + 1 if multiway else total):
-            if criterion.impurity == LEAST_COST:
-                _least_costs(counts[place], totals, criterion, work)
-            else:
-                _least_bits(counts[place], totals, size, criterion, terms, by_size, work)
-            hopeful = False
-            for draw in range(draws):
-                divisor = unsplit - work[1, draw] if criterion.ratio else size
-                passes = (impurity - work[0, draw]) * (known / rows) > maxima[draw] * divisor
-                promising[draw] = multiway | (divisor <= 0) | passes
-                hopeful |= promising[draw]
-            for draw in range(draws if hopeful else 0):
-                if promising[draw]:
-                    last = total - 1 if multiway else place
-                    gain = split_gain(counts, place, last, total, draw, whole, criterion, terms, branch)
-                    maxima[draw] = max(maxima[draw], gain * known / rows)
-    return maxima

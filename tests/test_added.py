@@ -215,6 +215,16 @@ def test_a_lab_that_only_follows_the_site_or_the_date_is_explained_by_it(by_date
     assert "lab 2" not in marked(study_of(table, ["noise 0"]))
 
 
+def test_a_date_that_decides_the_outcome_raises_a_caution_and_such_a_batch_explains_all():
+    table = site_table(np.random.default_rng(0), by_date=True)
+    table["outcome"] = table.enrolled > table.enrolled.median()
+    study = study_of(table, [])
+    assert "lab 1" in marked(study)
+    assert any(each.caution and "may be drift" in each.text for each in study.notices)
+    by_batch = table.drop(columns="enrolled").assign(batch=2 * table.outcome + table.index % 2)
+    assert "lab 1" not in marked(study_of(by_batch, []))
+
+
 def test_a_pair_that_also_differs_by_site_stays_marked():
     random = np.random.default_rng(0)
     site, (a, b) = random.integers(2, size=1500), random.normal(size=(2, 1500))

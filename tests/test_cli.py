@@ -99,7 +99,7 @@ def test_a_continuous_outcome_can_be_split(table, capsys):
     [
         (["absent.csv", "--target", "state"], "absent.csv"),
         (["table.csv", "--target", "stat"], "Did you mean “state”"),
-        (["table.csv", "--target", "lab"], "continuous"),
+        (["table.csv", "--target", "lab", "--measure", "gini"], "--split-at"),
         (["table.csv", "--target", "state", "--costs", "other.csv"], "“sick”"),
         (["table.csv", "--target", "state", "--costs", "gains.csv"], "cheaper than the right decision"),
         (["table.csv", "--target", "state", "--measure", "magic"], "no measure “magic”"),

@@ -140,10 +140,10 @@ def test_a_bad_n_features_is_refused(n_features):
         cf.FeatureSelector(n_features=n_features).fit(*patients())
 
 
-def test_a_continuous_outcome_is_refused():
+def test_a_numeric_outcome_is_refused_by_a_measure_that_needs_classes():
     X, _ = patients()
-    with pytest.raises(cf.InputError, match="continuous"):
-        cf.FeatureSelector().fit(X, X.noise)
+    with pytest.raises(cf.InputError, match="Split at"):
+        cf.FeatureSelector("gini").fit(X.drop(columns="noise"), X.noise)
 
 
 def test_columns_of_every_type_pass_through_together():

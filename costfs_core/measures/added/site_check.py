@@ -15,6 +15,7 @@ from costfs_core.settings import Parameters
 
 GOES_WITH_OUTCOME = 0.2  # a p-value; lenient, since testing beyond a site that does not matter costs little
 GOES_WITH_SITE = 0.01
+LEAST_LEFT = 0.1  # of the outcome's variance, once the date is allowed for
 PAIRED_CATEGORIES = 4
 
 
@@ -25,7 +26,7 @@ class SiteCheck:
         self, dataset: Dataset, known: list[Covariate], parameters: Parameters, progress: Progress | None
     ) -> None:
         self._dataset, self._known, self._equal = dataset, known, np.ones(len(dataset.classes))
-        self.sites, self._too_many = self._that_matter()
+        self.sites, self._cautions = self._that_matter()
         self._explanations: dict[tuple[int, int], str | None] = {}
         if self.sites:
             gains = Gains(dataset, [*known, *self.sites], progress)
@@ -53,28 +54,38 @@ class SiteCheck:
 
     @property
     def notices(self) -> list[Notice]:
-        notices = []
+        notices = [Notice(text, caution=True) for text in self._cautions]
         if names := listed([site.name for site in self.sites]):
             notices.append(Notice(f"The outcome may vary with {names}, so marked columns were tested beyond that too."))
-        if names := listed([site.name for site in self._too_many]):
-            notices.append(Notice(f"The outcome may vary with {names}, and cases are too few to allow for that.", True))
         return notices
 
-    def _that_matter(self) -> tuple[list[Covariate], list[Covariate]]:
-        """The sites that go with the outcome: those that the cases can carry, the clearest first, and the rest."""
+    def _that_matter(self) -> tuple[list[Covariate], list[str]]:
+        """The sites that go with the outcome: those that can be allowed for, the clearest first, and cautions."""
         dataset, model = self._dataset, known_model(self._dataset, self._known)
         test = ScoreTest(model, self._equal)
         p_values = [test.p_values(of_column(site.values[model.rows], site.nominal))[0] for site in dataset.sites]
         chosen: list[Covariate] = []
-        too_many: list[Covariate] = []
+        cautions = []
         for place in np.argsort(p_values, kind="stable")[: np.count_nonzero(np.less(p_values, GOES_WITH_OUTCOME))]:
             site, others = dataset.sites[place], [*self._known, *chosen]
             rows = complete_rows(dataset, [*others, site])
             room = room_for(dataset, rows) - sum(parameters_of(each, rows) for each in others)
             if site.nominal and room > 0:
                 site = site._replace(values=pooled(site.values, room + 1))
-            (chosen if 0 < parameters_of(site, rows) <= room else too_many).append(site)
-        return chosen, too_many
+            if not 0 < parameters_of(site, rows) <= room:
+                cautions.append(f"The outcome may vary with “{site.name}”, and cases are too few to allow for that.")
+            elif not site.nominal and self._information([site]) < LEAST_LEFT * self._information([]):
+                # Such a date is most often set by the outcome, and no column could pass beyond it.
+                cautions.append(
+                    f"“{site.name}” nearly decides the outcome, so columns could not be tested beyond it. If the "
+                    "classes were measured at different times, any finding here may be drift."
+                )
+            else:
+                chosen.append(site)
+        return chosen, cautions
+
+    def _information(self, covariates: list[Covariate]) -> float:
+        return known_model(self._dataset, covariates).information(self._equal).trace().mean()
 
     def _explanation(self, feature: int, partner: int) -> str | None:
         name = self._dataset.features[feature]

@@ -10,7 +10,7 @@ import numpy as np
 from costfs_core._base.curves import normal_scores
 from costfs_core._base.logistic import LogisticFit, fit_logistic
 from costfs_core.data.dataset import Dataset
-from costfs_core.data.follow_up import FollowUp
+from costfs_core.data.follow_up import FollowUp, KaplanMeier
 from costfs_core.measures.added.terms import orthonormal
 
 RIDGE = 0.1  # on terms of variance 1: enough to keep a fit finite when they separate the classes
@@ -174,7 +174,11 @@ def fit_classes(
         fit = fit_logistic(inputs, membership, penalty, fit.coefficients)
         if np.abs(free - before).max() < 1e-5:
             break
-    return fit, membership, exposure
+    # An event hides when its patient would have been lost. They count as long as those still followed then were seen.
+    followed = np.append(1, KaplanMeier.of(follow_up.time, follow_up.event).followed[:-1])
+    seen = followed * np.diff(hazard, prepend=0)
+    expected = (hazard + (seen[::-1].cumsum()[::-1] - seen) / followed) / max(hazard[-1], 1e-12)
+    return fit, membership, np.where(follow_up.event, expected[step], exposure)
 
 
 def share_observed(risks: np.ndarray, exposure: np.ndarray) -> np.ndarray:

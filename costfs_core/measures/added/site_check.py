@@ -15,7 +15,7 @@ from costfs_core.settings import Parameters
 
 GOES_WITH_OUTCOME = 0.2  # a p-value; lenient, since testing beyond a site that does not matter costs little
 GOES_WITH_SITE = 0.01
-LEAST_LEFT = 0.1  # of the outcome's variance, once the date is allowed for
+LEAST_LEFT = 0.25  # of the outcome's variance, once the date is allowed for
 PAIRED_CATEGORIES = 4
 
 

@@ -17,12 +17,16 @@ LEADER = "“Free thyroxine index” leads"
 def tune_costs(user):
     user.go("What if").look("sweep")
     assert f"{LEADER} throughout" in user.text
-    user.type_cost(1, 0, "12")
+    user.type_cost(1, 0, "1200")
     expect(user.page.locator("svg text", has_text="Your costs, 12:1")).to_have_count(2)
 
     user.click("Compare scenarios").fill("Name the present costs", "Screening")
-    user.type_cost(1, 0, "2").fill("Name the present costs", "Confirming").look("scenarios")
-    for said in ("Screening · a missed case costs 12", "Confirming · a missed case costs 2", f"Screening: {LEADER}"):
+    user.type_cost(1, 0, "200").fill("Name the present costs", "Confirming").look("scenarios")
+    for said in (
+        "Screening · a missed case costs 1,200",
+        "Confirming · a missed case costs 200",
+        f"Screening: {LEADER}",
+    ):
         assert said in user.text
 
 
@@ -48,7 +52,8 @@ def read_offline(browser, report):
 def test_from_an_example_to_files_that_give_the_same_tables_again(new_user, browser, tmp_path, capsys):
     user = new_user().open("data").choose("Or open an example", EXAMPLE.title)
     tune_costs(user)
-    assert "It helps: order" in user.go("Panel").look("panel-hypothyroid").text
+    assert "cost more than they save" in user.go("Panel").text
+    assert "It helps: order" in user.type_cost(1, 0, "2000").look("panel-hypothyroid").text
     user.go("Report")
     report = Path(shutil.copy(user.download("Download the report"), tmp_path / "report.html"))
     settings = Path(shutil.copy(user.download("Save the settings"), tmp_path / "settings.json"))

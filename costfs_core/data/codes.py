@@ -1,6 +1,6 @@
 """Find numbers that are no measurements: 999 or −9 for “not known”, 1, 2, 3 for categories, 45322 for a day."""
 
-from collections.abc import Collection, Iterator
+from collections.abc import Collection, Iterator, Sequence
 from dataclasses import replace
 from typing import NamedTuple
 
@@ -37,6 +37,14 @@ def without_plain_codes(encoded: Encoded, real: Collection[str]) -> Encoded:
     why = "It is a usual code for “not known”, and lies far outside the other values."
     notices = (Notice(f"{notice.text} {why}", caution=True) for notice in blank_out(blanked, codes))
     return replace(blanked, notices=(*encoded.notices, *notices))
+
+
+def codes_outside(quantiles: Sequence[float]) -> list[float]:
+    """The usual codes that no measurement with these quantiles would be. A lab's tail may reach 88, but seldom 999."""
+    low, high = quantiles[0], quantiles[-1]
+    is_coded_answer = low >= 0 and high <= 5 and all(each % 1 == 0 for each in quantiles)
+    above = [code for code in _HIGH if code >= max(77 if is_coded_answer else 777, 4 * high)]
+    return above + [code for code in _LOW if low > max(0, high / 4) or (code <= -9 and low >= 0)]
 
 
 def likely_blank_codes(encoded: Encoded) -> dict[float, dict[str, int]]:

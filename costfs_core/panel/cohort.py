@@ -9,7 +9,7 @@ from costfs_core._base.digits import significant
 from costfs_core._base.labels import label_key, position_of
 from costfs_core._base.messages import InputError, Notice, counted, listed
 from costfs_core.data.build import build_dataset, twin_name
-from costfs_core.data.codes import without_plain_codes
+from costfs_core.data.codes import codes_outside, without_plain_codes
 from costfs_core.data.dataset import Dataset
 from costfs_core.data.encoding import encode
 from costfs_core.data.names import as_in_table, column_names, name_array
@@ -18,6 +18,7 @@ from costfs_core.panel.rule import QUANTILES, Column, Rule
 from costfs_core.settings import Columns, Outcome
 
 _ENOUGH_FOR_QUARTILES = 10
+_ENOUGH_FOR_CODES = 100  # among fewer patients, one real 88 can stand far from the rest
 _OTHER_SCALE = 5  # times; the usual changes of unit are by 10 or more, and populations seldom differ by 5
 
 
@@ -40,15 +41,19 @@ def rule_inputs(rule: Rule, roles: Columns, table: pd.DataFrame) -> tuple[np.nda
     sources = [twins.get(column.name, column.name) for column in rule.columns]
     own = _own_columns(table, list(dict.fromkeys(sources)))
     plain = [column for column in rule.columns if column.name not in twins]
+    measured = [column for column in plain if column.quantiles and column.name not in roles.keep_codes]
+    codes = [(column.name, code) for column in measured for code in codes_outside(column.quantiles)]
     types = Columns(
         nominal=tuple(column.name for column in plain if column.levels),
         numeric=tuple(column.name for column in plain if not column.levels),
-        blank_codes=tuple(pair for pair in roles.blank_codes if pair[0] in sources),
+        blank_codes=tuple({pair for pair in (*roles.blank_codes, *codes) if pair[0] in sources}),
     )
     values, notices, units = np.empty((len(sources), len(table))), [], []
     if not values.size:
         return values, [], []
-    encoded = without_plain_codes(encode(own, name_array(own), types), roles.keep_codes)
+    encoded = encode(own, name_array(own), types)
+    if len(table) >= _ENOUGH_FOR_CODES:
+        encoded = without_plain_codes(encoded, roles.keep_codes)
     for cells, column, source in zip(values, rule.columns, sources, strict=True):
         cells[:] = ~np.isnan(encoded[source]) if column.name in twins else encoded[source]
         if np.isnan(cells).all():

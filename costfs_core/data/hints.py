@@ -59,14 +59,16 @@ _FOLLOW_UP = re.compile(
     rf"\b{_SPAN} ?(to|until|till|2) ?{_ENDPOINT}\b"
     rf"|^((total|overall|\w+ free) )?({_WATCH} ?{_SPAN}|{_SPAN} ?(of )?{_WATCH}"
     rf"|follow ?up|survival|tte|person ?{_SPAN})( (in )?{_UNIT})?$"
-    rf"|^(t ?(2|to) ?{_ENDPOINT}|time ?dth|pyears|pyrs)$"
+    rf"|^(t ?(2|to) ?{_ENDPOINT}|t ?(start|stop)|time ?dth|pyears|pyrs)$"
 )
-_TIME = re.compile(rf"[a-z]?time( (in )?{_UNIT})?|(n ?)?(days|weeks|months)|t|fup?|os|pfs|dfs|rfs|survt?")
+_ONLY_A_SPAN = re.compile(rf"time( (in )?{_UNIT})?|(n ?)?(days|weeks|months)")
+_TIME = re.compile(rf"{_ONLY_A_SPAN.pattern}|[a-z]time( (in )?{_UNIT})?|t|fup?|os|pfs|dfs|rfs|survt?")
 _EVENT = re.compile(
     r"\b(die[ds]|dead|death|deceased|alive|event|cens|mortal|relaps|recur|progress|fail)"
     r"|^((vital|survival|surv|final|fu|f|os|[pdre]fs|dss) ?)?(status|stat|outcome)$"
-    r"|^(y|target|label|class|survived|os)$"
+    r"|^(survived|os)$"
 )
+_ANY_OUTCOME = _set("y target label class")
 _FLAGS = (("0", "1"), ("1", "2"), ("no", "yes"), ("false", "true"))
 _LATER = re.compile(
     r"\b(follow ?up|fu ?time|survival|surv|time to|days to|length of stay|los|discharge|cause of death|(os|pfs|dfs) "
@@ -208,7 +210,7 @@ def well_classes(labels: Sequence[str], outcome: str) -> list[int]:
 def may_name_times(names: pa.Array) -> list[str]:
     """A quick sieve: it drops only names that neither of the next two tests would take."""
     short = "t|tte|fup?|os|[pdre]fs|dss|mos?"
-    parts = rf"time|day|week|wks|month|year|yr|fol|surv|len|dur|period|^t2|(^|[^a-z0-9])({short})([^a-z0-9]|$)"
+    parts = rf"time|day|week|wks|month|year|yr|fol|surv|len|dur|period|^t(2|_?st)|(^|[^a-z0-9])({short})([^a-z0-9]|$)"
     return names.filter(pc.match_substring_regex(names, parts, ignore_case=True)).to_pylist()
 
 
@@ -223,6 +225,11 @@ def time_unit(name: str) -> str | None:
 
 
 def names_an_event(outcome: str, labels: Sequence[str]) -> bool:
+    """A name that says nothing, such as “y”, may be an event's too."""
+    return " ".join(words(outcome)) in _ANY_OUTCOME or surely_names_an_event(outcome, labels)
+
+
+def surely_names_an_event(outcome: str, labels: Sequence[str]) -> bool:
     """“DEATH_EVENT” and “fstat” do, as do the labels alive and dead. “anaemia” and “died by day 30” do not."""
     name = " ".join(words(outcome))
     return not re.search(r"\d", name) and bool(_EVENT.search(name) or _EVENT.search(" ".join(labels).lower()))
@@ -239,6 +246,11 @@ def flagged_event(outcome: str, labels: Sequence[str]) -> int | None:
 def names_a_time(name: str) -> bool:
     """“time” and “days” say no more than that, whereas “bleeding time” is a test."""
     return bool(_TIME.fullmatch(" ".join(words(name))))
+
+
+def names_only_a_span(name: str) -> bool:
+    """Of those, the whole words, since “T” and “FU” may be a hormone and a drug."""
+    return bool(_ONLY_A_SPAN.fullmatch(" ".join(words(name))))
 
 
 def names_something_later(name: str) -> bool:

@@ -136,8 +136,9 @@ def _in_step(dataset: Dataset) -> Iterator[Leak]:
 def is_follow_up_time(name: str, values: np.ndarray, response: Response) -> bool:
     """Whether these numbers, one for each row of `response`, are the time until its event or the last contact.
 
-    A plain name such as “futime” is enough. “days” must also start near 0 and be shorter for the events. Under any
-    other name, those without the event must all stand at one end of follow-up, and the events well before it.
+    A plain name such as “futime” is enough. “days” must also start near 0 and be shorter for the events, or beside
+    an outcome such as “died”, not longer. Under any other name, those without the event must all stand at one end of
+    follow-up, and the events well before it.
     """
     known = ~np.isnan(values) & (response.y >= 0)
     times, y = values[known], response.y[known]
@@ -149,16 +150,19 @@ def is_follow_up_time(name: str, values: np.ndarray, response: Response) -> bool
         return False
     well = np.isin(y, hints.well_classes(response.classes, response.column))
     events = [~well] if well.any() else [y == label for label in np.unique(y)]
-    return any(_ends_early(times, event, hints.names_a_time(name)) for event in events if 0 < event.sum() < len(y))
+    # Where patients are lost at a steady rate, the events' times are no shorter than the others'.
+    beside_event = hints.names_only_a_span(name) and hints.surely_names_an_event(response.column, response.classes)
+    least_z = -_SHORTER_Z if beside_event else _SHORTER_Z if hints.names_a_time(name) else None
+    return any(_ends_early(times, event, least_z) for event in events if 0 < event.sum() < len(y))
 
 
-def _ends_early(times: np.ndarray, event: np.ndarray, named: bool) -> bool:
+def _ends_early(times: np.ndarray, event: np.ndarray, least_z: float | None) -> bool:
     ordered, rows, events = np.sort(times), len(times), event.sum()
     if len(np.unique(times)) < 2 * _FEWEST_TIMES or times[event].min() > ordered[-1] / 5:
         return False  # a stage, or weeks of pregnancy
-    if named:
+    if least_z is not None:
         ranks = (ordered.searchsorted(times[event]) + ordered.searchsorted(times[event], "right")) / (2 * rows)
-        return bool((0.5 - ranks.mean()) * np.sqrt(12 * events * rows / (rows - events)) > _SHORTER_Z)
+        return bool((0.5 - ranks.mean()) * np.sqrt(12 * events * rows / (rows - events)) > least_z)
     at_the_end = times == ordered[-1]
     if at_the_end[~event].mean() < 0.8 or at_the_end[event].mean() > _STRAYS:
         return False

@@ -40,6 +40,8 @@ def study(values, name="x", y=OUTCOME, **options):
         ("days", TIME, FOLLOW_UP),
         ("t2death", TIME, FOLLOW_UP),
         ("TIMEDTH", TIME, FOLLOW_UP),
+        ("tstop", TIME, FOLLOW_UP),
+        ("time", RANDOM.exponential(500, ROWS).round(), FOLLOW_UP),  # with a steady loss, no shorter for the events
         ("pyears", TIME / 365, FOLLOW_UP),
         ("OS_MONTHS", TIME / 30, FOLLOW_UP),
         ("x", np.where(DIED, TIME, np.where(SOME & (AGE < 50), TIME, 1200)), FOLLOW_UP),
@@ -62,6 +64,7 @@ def test_a_leak_is_left_out_with_a_caution_and_can_come_back(name, values, reaso
         ("rare sign", DIED & SOME & (AGE < 50)),
         ("days", 280 + 10 * NOISE.round(1) - 20 * DIED),
         ("days", np.abs(10 * NOISE).round() + 5 * DIED),
+        ("T", np.abs(10 * NOISE).round()),
         ("bleeding time", TIME),
         ("days to surgery", TIME),
         ("Barthel", np.minimum(100, (110 + 20 * NOISE - 35 * DIED).round())),
@@ -125,6 +128,15 @@ def test_a_code_is_no_class_and_a_panel_reads_it_as_blank_in_new_patients():
 
     risks = cf.build_panel(found, columns=["x"], model="logistic").apply(pd.DataFrame({"x": [999, np.nan, 100]})).risk
     assert risks.iloc[0] == pytest.approx(risks.iloc[1], nan_ok=True)
+
+
+def test_a_new_patients_risk_does_not_depend_on_the_few_beside_them():
+    panel = cf.build_panel(study(AGE + 15 * DIED), columns=["x"], model="logistic", folds=3)
+    new = pd.DataFrame({"x": [np.nan, 999, -9, 88, 31, 32, 33]})
+    together = panel.apply(new).risk.tolist()
+
+    assert [panel.apply(new[row : row + 1]).risk.item() for row in new.index] == pytest.approx(together)
+    assert together[0] == together[1] == together[2] != together[3]
 
 
 @pytest.mark.parametrize(

@@ -124,7 +124,11 @@ class Costs:
         )
 
         labels, cells = ((), ()) if matrix is None else labelled_cells(matrix)
-        shares = tuple((label_text(label), float(share)) for label, share in (prevalence or {}).items())
+        try:
+            given = {} if prevalence is None else dict(prevalence)
+            shares = tuple((label_text(label), float(share)) for label, share in given.items())
+        except (TypeError, ValueError):
+            raise InputError(f"prevalence is {prevalence!r}. Give shares by class, such as {{'ill': 0.05}}.") from None
         return Costs(labels=labels, cells=cells, benefits=benefits, prevalence=shares)
 
 

@@ -6,6 +6,7 @@ from typing import Any, TypeVar, cast, get_args
 import numpy as np
 import pandas as pd
 
+from costfs_core._base.labels import as_names
 from costfs_core._base.messages import InputError, Notice, Progress, listed
 from costfs_core._base.seeding import stream
 from costfs_core.costs.model import CostModel, CostsLike, as_costs, cost_model
@@ -129,13 +130,13 @@ class Study:
             fssh_neighbors=fssh_neighbors,
         )
         columns = Columns(
-            nominal=_names(nominal),
-            exclude=_names(exclude),
-            include=_names(include),
+            nominal=as_names(nominal),
+            exclude=as_names(exclude),
+            include=as_names(include),
             patient=patient,
             keep_copies=keep_copies,
-            keep_codes=_names(keep_codes),
-            known=_names(known),
+            keep_codes=as_names(keep_codes),
+            known=as_names(known),
         )
         time = time if isinstance(time, bool) else True if time is None else str(time)
         outcome = Outcome(column=str(target), split_at=split_at, case=case, time=time, horizon=horizon)
@@ -484,7 +485,3 @@ class Study:
 
 def _no_verdict(scores: Scores) -> Chance:
     return Chance(*np.full((2, len(scores.values)), np.nan))
-
-
-def _names(columns: Sequence[Any]) -> tuple[str, ...]:
-    return (columns,) if isinstance(columns, str) else tuple(map(str, columns))

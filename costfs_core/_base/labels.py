@@ -2,7 +2,7 @@
 
 import re
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from numbers import Integral, Real
 
 _GENOTYPE = re.compile(r"(?i)(([a-z])\2)?")
@@ -13,6 +13,13 @@ def label_text(value: object) -> str:
     if isinstance(value, Real) and not isinstance(value, Integral) and float(value).is_integer():
         return str(int(float(value)))
     return " ".join(str(value).split())
+
+
+def as_names(given: object) -> tuple[str, ...]:
+    """Columns as a caller gives them: several, just one, or None."""
+    if isinstance(given, Iterable) and not isinstance(given, str):
+        return tuple(map(str, given))
+    return () if given is None else (str(given),)
 
 
 def label_key(value: object) -> str:

@@ -115,8 +115,9 @@ def _small_classes(dataset: Dataset) -> Iterator[Notice]:
     unit = "row"
     if dataset.patients is not None and not dataset.design.every_row_counts:
         sizes, unit = np.bincount(pd.unique(dataset.patients * classes + dataset.y) % classes), "patient"
-    for label, size in zip(dataset.classes, sizes.tolist(), strict=True):
-        if size < SMALL_CLASS:
-            few = counted(size, unit)
-            text = f"The class “{label}” has only {few}. With fewer than {SMALL_CLASS}, scores rest largely on chance."
-            yield Notice(text, caution=True)
+    if not len(small := np.flatnonzero(sizes < SMALL_CLASS)):
+        return
+    labels, most = listed([dataset.classes[each] for each in small]), int(sizes[small].max())
+    few = counted(most, unit)
+    said = f"The class {labels} has only {few}" if len(small) == 1 else f"The classes {labels} have at most {few} each"
+    yield Notice(f"{said}. With fewer than {SMALL_CLASS}, scores rest largely on chance.", caution=True)

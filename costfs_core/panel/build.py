@@ -7,6 +7,7 @@ from typing import Any
 import numpy as np
 
 from costfs_core._base.digits import figure
+from costfs_core._base.labels import as_names
 from costfs_core._base.messages import InputError, Notice, Progress, listed, part_of
 from costfs_core._base.parallel import one_blas_thread
 from costfs_core.costs.model import CostsLike, as_costs
@@ -92,6 +93,8 @@ def build_panel(
     >>> panel.verdict, sorted(panel.suggested)
     ('helps', ['A-c1-90', 'A-c2-90'])
     """
+    if not isinstance(study, Study):
+        raise InputError(f"A panel is built from a Study, not a {type(study).__name__}. Give Study(table, target).")
     runner, dataset = Runner(study, folds), study.dataset
     _check_choices(model, stages, n_features, columns)
     named = None if columns is None else _named(dataset, columns)
@@ -223,7 +226,7 @@ def _size(dataset: Dataset, n_features: object) -> int | None:
 
 
 def _named(dataset: Dataset, columns: Sequence[Any]) -> Columns:
-    names = [columns] if isinstance(columns, str) else list(map(str, columns))
+    names = as_names(columns)
     if absent := [name for name in names if name not in dataset.position]:
         raise InputError(
             f"The panel names {listed(absent)}, which the study does not use. Check the spelling, or include it."

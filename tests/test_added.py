@@ -233,6 +233,14 @@ def test_a_pair_that_also_differs_by_site_stays_marked():
     assert {"a", "b"} <= marked(study_of(table, []))
 
 
+def test_a_pair_that_only_tells_the_site_is_explained_by_it():
+    random = np.random.default_rng(0)
+    site, (a, b) = random.integers(2, size=1500), random.normal(size=(2, 1500))
+    outcome = 3 * site + random.logistic(size=1500) > 1.5
+    table = pd.DataFrame({"SITEID": site + 1, "a": a + 4 * site * (b > 0), "b": b, "outcome": outcome})
+    assert study_of(table, []).rank().set_index("feature").explained_by[["a", "b"]].tolist() == ["SITEID"] * 2
+
+
 @pytest.mark.parametrize(
     ("name", "is_site"),
     [("Study site", True), ("batch_no", True), ("HospitalID", True), ("tumour site", False), ("hospital days", False)],

@@ -80,7 +80,7 @@ _ANY_PERSON = _PERSON | _PERSON_IF_NUMBERED | _PERSON_IF_ID
 _WHO, _WHICH = "|".join(sorted(_PERSON)), "|".join(sorted(_ID))
 _SURE = re.compile(rf"\b(mrn\b|({_WHO}) (({_WHICH})\b|({'|'.join(sorted(_NUMBERING))})$)|({_WHICH}) ({_WHO})$)")
 _RUN_TOGETHER = re.compile(
-    rf"\b({'|'.join(sorted(_ANY_PERSON | _RECORD))})(id|no|nr|nbr|num|number|nummer|code|name)\b"
+    rf"\b({'|'.join(sorted(_ANY_PERSON | _RECORD | _PLACE))})(id|no|nr|nbr|num|number|nummer|code|name)\b"
 )
 
 

@@ -18,7 +18,7 @@ def _words(text: str) -> frozenset[str]:
 
 _PLACES = _words(
     "site centre center centro zentrum hospital clinic institution facility ward practice country region cohort batch "
-    "plate run laboratory scanner analyser analyzer instrument"
+    "plate run laboratory scanner analyser analyzer instrument surgeon physician provider rater reader operator"
 )
 _PERIODS = frozenset({"year", "yr"})
 _OF_THE_STUDY = _words(

@@ -12,6 +12,7 @@ from costfs_core.data.copies import copied_rows
 from costfs_core.data.dataset import Dataset
 from costfs_core.data.design import Design, design_of
 from costfs_core.data.encoding import Encoded
+from costfs_core.data.few_patients import few_patients
 from costfs_core.data.grouping import Grouping, find_grouping
 from costfs_core.data.roles import DATES
 from costfs_core.settings import Columns
@@ -27,7 +28,9 @@ def with_rows_settled(dataset: Dataset, encoded: Encoded, columns: Columns) -> D
     grouping = Grouping()
     if columns.patient is True and dataset.patients is None:
         spare = sorted(name for name, reason in dataset.roles.left_out.items() if reason != DATES)[:_MOST_SPARE]
-        grouping = find_grouping(dataset, encoded, spare, {*columns.include, *columns.known})
+        grouping = find_grouping(dataset, encoded, spare, chosen := {*columns.include, *columns.known})
+        if grouping.keys is None:
+            grouping = few_patients(dataset, chosen) or grouping
         dataset = _grouped(dataset, grouping)
     design = Design(dependent=grouping.dependent)
     if (dataset := numbered(dataset)).patients is not None:

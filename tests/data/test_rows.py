@@ -198,3 +198,17 @@ def test_names_order_and_units_change_no_number(numbered):
     numbers, keys = ["rank", "score", "r_max", "p_value"], ["measure", "feature"]
     one = one.assign(feature=one.feature.map(names)).set_index(keys)[numbers]
     pd.testing.assert_frame_equal(one, two.set_index(keys).loc[one.index, numbers], atol=1e-6)
+
+
+@pytest.mark.parametrize(("subjects", "name"), [(6, "subject"), (8, "animal"), (13, "x"), (10, "age")])
+def test_a_few_subjects_with_many_rows_count_once_each(subjects, name):
+    random, who = rng(), np.repeat(np.arange(subjects), 20)
+    table = labs(random, len(who)) + labs(random, subjects).to_numpy()[who]
+    assert len(study(table.assign(**{name: 21 + who, "class": who < subjects // 2})).ranked.y) == subjects
+
+
+def test_a_score_that_defines_the_outcome_is_no_subject():
+    random = rng()
+    score = random.integers(0, 11, 300)
+    found = study((labs(random, 300) + score[:, None] / 2).assign(x=score, **{"class": score > 5}))
+    assert (len(found.ranked.y), list(found.dataset.roles.left_out)) == (300, ["x"])

@@ -91,7 +91,9 @@ class SiteCheck:
         name = self._dataset.features[feature]
         if any(name == site.name for site in self._dataset.sites):
             return None
-        p_value, site = min((self._tie(feature, site), site.name) for site in self.sites)
+        # A column with no tie of its own can still help its partner to tell the site.
+        columns = [feature] if partner < 0 else [feature, partner]
+        p_value, site = min((self._tie(column, site), site.name) for column in columns for site in self.sites)
         return None if p_value >= GOES_WITH_SITE or (partner >= 0 and self._pair_survives(feature, partner)) else site
 
     def _tie(self, feature: int, site: Covariate) -> float:

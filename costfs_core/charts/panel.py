@@ -67,11 +67,12 @@ def frontier_chart(panel: Panel) -> alt.LayerChart:
         layers.append(base.mark_rule(color=NOISE).encode(y="low:Q", y2="high:Q"))
     elif points["selected"].any():
         total = (points["x"] + points["y"])[points["selected"]].iloc[0]
-        ends = pd.DataFrame({"x": [0, min(total - points["y"].min(), points["x"].max())]})
+        lowest = max(0, points["y"].min() - (blanket - points["y"].min()) / 5)  # or the lowest point could hide it
+        ends = pd.DataFrame({"x": [0, min(total - lowest, points["x"].max())]})
         line = alt.Chart(ends.assign(y=total - ends["x"])).mark_line(color=NOISE, strokeDash=DASH, aria=False)
         layers.append(line.encode(x=x, y=y))
     if panel.priced:
-        names = alt.Chart(_labelled(points, rows["columns"])).mark_text(
+        names = alt.Chart(_labelled(points, rows["columns"], panel.known)).mark_text(
             dy=17, fontSize=FONT_SIZE - 1, aria=False, limit=alt.ExprRef(f"{_LABEL_ROOM} * width")
         )
         layers.append(names.encode(x=x, y=y, text="label:N"))
@@ -83,7 +84,7 @@ def frontier_chart(panel: Panel) -> alt.LayerChart:
     return styled(alt.LayerChart(layer=list(layers), height=_HEIGHT))
 
 
-def _labelled(points: pd.DataFrame, columns: pd.Series) -> pd.DataFrame:
+def _labelled(points: pd.DataFrame, columns: pd.Series, known: tuple[str, ...]) -> pd.DataFrame:
     """The lowest point of each cluster, named by the first column that it brings to the cheaper ones."""
     kept: list[int] = []
     places = points[["x", "y"]]
@@ -91,7 +92,7 @@ def _labelled(points: pd.DataFrame, columns: pd.Series) -> pd.DataFrame:
         apart = (places.loc[kept] - places.loc[row]).abs() > [_LABEL_ROOM, 2 * _LABEL_ROOM] * places.max()
         if apart.any(axis=1).all():
             kept.append(row)
-    shown, labels, seen = points.loc[kept].sort_values("x"), [], set[str]()
+    shown, labels, seen = points.loc[kept].sort_values("x"), [], set(known)
     for names in columns[shown.index]:
         new = next((name for name in names if name not in seen), names[0])
         labels.append(new if len(names) == 1 else f"with {new}")

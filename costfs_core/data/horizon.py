@@ -172,8 +172,8 @@ def _decisions(response: Response, each: FollowUp, outcome: Outcome) -> list[Not
     ]
     if lost := int(each.lost.sum()):
         texts.append(
-            f"The {lost:,} last seen earlier each count as part of a case, by the risk that they still ran. Tables of "
-            "counts put them in a class at random, by that risk."
+            f"The {lost:,} last seen earlier each count as part of a case, by the risk that they still ran. The counts "
+            "behind a bar put them in a class at random, by that risk."
         )
     if outcome.horizon is None:
         texts.append("That horizon is the latest that these data support well; choose your own (horizon, --horizon).")

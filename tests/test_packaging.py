@@ -53,7 +53,8 @@ def imported_distributions(*places):
     nodes = [node for file in files for node in ast.walk(ast.parse(file.read_bytes()))]
     modules = [node.module for node in nodes if isinstance(node, ast.ImportFrom)]
     modules += [alias.name for node in nodes if isinstance(node, ast.Import) for alias in node.names]
-    own = {"app", "benchmarks", "costfs_core", "pages", "tests", *(file.stem for file in ROOT.glob("tests/**/*.py"))}
+    own = {"app", "benchmarks", "costfs_core", "docs", "pages", "tests"}
+    own |= {file.stem for file in ROOT.glob("tests/**/*.py")}
     outside = {module.partition(".")[0] for module in modules} - sys.stdlib_module_names - own
     installed = metadata.packages_distributions()
     return names(installed.get(module, [module])[0] for module in outside)
@@ -70,5 +71,6 @@ def test_the_product_imports_exactly_its_requirements():
 def test_the_extras_hold_what_tests_and_benchmarks_import():
     extras = tomllib.loads((ROOT / "pyproject.toml").read_text(encoding="utf-8"))["project"]["optional-dependencies"]
     for_development = names([*REQUIREMENTS, *extras["dev"]])
-    assert imported_distributions("tests/**/*.py", "sample_data/*.py") <= for_development
-    assert imported_distributions("benchmarks/**/*.py") <= for_development | names(extras["peers"])
+    assert imported_distributions("tests/**/*.py", "sample_data/*.py", "docs/*.py") <= for_development
+    in_another_python = {"fasterrisk", "lifelines", "mdfs"}  # they need an older numpy or pandas
+    assert imported_distributions("benchmarks/**/*.py") <= for_development | names(extras["peers"]) | in_another_python

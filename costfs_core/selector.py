@@ -29,7 +29,8 @@ class FeatureSelector(SelectorMixin, BaseEstimator):
 
     X may hold text and blanks, which pass through unchanged. A DataFrame's record numbers, free text, dates and leaks
     are kept only if `include` names them, and its patient column never. Every column of an array is ranked, and goes
-    by its position. A fitted selector holds nothing of the rows, so its pickle can be shared.
+    by its position. Copies and repeat visits are found in both. A fitted selector holds nothing of the rows, so its
+    pickle can be shared.
 
     A column that owes most of its score to its partner is kept with it. Where only one place is left, it goes to the
     best column that needs none.

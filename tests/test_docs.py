@@ -94,7 +94,10 @@ def test_the_readme_lists_every_page():
 
 
 def test_the_files_that_contributors_are_sent_to_exist():
-    places = [*ROOT.glob("*"), *(path for top in ("costfs_core", "pages", "tests") for path in (ROOT / top).rglob("*"))]
+    places = [
+        *ROOT.glob("*"),
+        *(path for top in ("benchmarks", "costfs_core", "docs", "pages", "tests") for path in (ROOT / top).rglob("*")),
+    ]
     named = re.findall(r"`([\w/]+(?:/|\.py|\.css|\.json))`", PAGES["docs/contributing.md"])
     assert named
     assert not [name for name in named if not any(path.match(name) for path in places)]

@@ -24,7 +24,7 @@ def frontier_chart(panel: Panel) -> alt.LayerChart:
 
     Parameters
     ----------
-    panel
+    panel : Panel
         From `build_panel`.
 
     Returns

@@ -100,7 +100,7 @@ def adjusted_effect(study: Study, feature: str, label: object = None, measure: s
         A site, batch or date that goes with its outcome is adjusted for too.
     feature : str
         The column. Rows where it is blank are left out.
-    label : optional
+    label : str, optional
         The class to set against all others. By default, the case.
     measure : str
         Any other than "added" adjusts for sites alone.
@@ -112,9 +112,9 @@ def adjusted_effect(study: Study, feature: str, label: object = None, measure: s
 
     Examples
     --------
-    >>> from costfs_core import Study, make_problem
-    >>> study = Study(make_problem("C2u")[0], "class", known=["A-c1-90"])
-    >>> bool(adjusted_effect(study, "A-c2-90", "c2").contrasts.low[0] > 1)
+    >>> import costfs_core as cf
+    >>> study = cf.Study(cf.make_problem("C2u")[0], "class", known=["A-c1-90"])
+    >>> bool(cf.adjusted_effect(study, "A-c2-90", "c2").contrasts.low[0] > 1)
     True
     """
     return _Adjuster(study, measure).effect(feature, label)

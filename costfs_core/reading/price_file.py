@@ -29,9 +29,9 @@ def read_prices(file: File, columns: Collection[str] = (), **choices: Any) -> di
 
     Parameters
     ----------
-    file
-        A path, a binary file or bytes, in any format that `read_table` opens. A header is optional.
-    columns
+    file : path, binary file or bytes
+        In any format that `read_table` opens. A header is optional.
+    columns : collection of str
         The table's column names, needed only if one of them holds " + " or a semicolon.
     **choices
         As for `read_table`.
@@ -43,7 +43,8 @@ def read_prices(file: File, columns: Collection[str] = (), **choices: Any) -> di
 
     Examples
     --------
-    >>> read_prices(b"columns;price\\nchol + glucose;2,10\\nchol;5,17")
+    >>> import costfs_core as cf
+    >>> cf.read_prices(b"columns;price\\nchol + glucose;2,10\\nchol;5,17")
     {('chol', 'glucose'): 2.1, ('chol',): 5.17}
     """
     reading = Reading(**choices)

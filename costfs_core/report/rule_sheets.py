@@ -23,9 +23,9 @@ def card_html(panel: Panel, best: Panel | None = None) -> str:
 
     Parameters
     ----------
-    panel
+    panel : Panel
         From `build_panel` with ``model="points"``.
-    best
+    best : Panel, optional
         The same panel with the model left open. The card then says what it gives up against it.
 
     Returns

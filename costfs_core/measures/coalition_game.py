@@ -30,6 +30,8 @@ class Links(NamedTuple):
     order: np.ndarray
     spans: np.ndarray
     weights: np.ndarray
+    hits: np.ndarray  # (n, 1), under the outcome as it is
+    worth: float
 
 
 class Hits(NamedTuple):
@@ -62,20 +64,26 @@ class Game:
         if unknown := [name for name in features if name not in self.dataset.position]:
             raise InputError(f"The ranked columns do not include {listed(unknown)}.")
         coalition = tuple(sorted({self.dataset.position[name] for name in features}))
-        return float(self.hits([self.links(coalition)], np.ones(1), self.labels).worth[0])
+        return self.links(coalition).worth
 
     def links(self, coalition: Coalition, *guests: np.ndarray) -> Links:
         """Neighbours on a coalition, and on any further columns laid out as in `cells`."""
         cells = np.array([*(self.cells[member] for member in coalition), *guests]).reshape(-1, *self.cells.shape[1:])
         order, nodes, boxes = build_tree(cells)
-        return Links(order, *tree_links(nodes, boxes, self.neighbors))
+        found, hits = (order, *tree_links(nodes, boxes, self.neighbors)), np.zeros(self.labels.shape)
+        add_hits(hits, self.labels, len(self.dataset.classes), *found)
+        return Links(*found, hits, float(np.einsum("i,i", hits[:, 0], self.row_weights)))
 
     def hits(self, searches: Iterable[Links], weights: np.ndarray, labels: np.ndarray) -> Hits:
-        combined, running = np.zeros(labels.shape), [0.0]
+        """The first draw of `labels` is the outcome as it is."""
+        combined, worth = np.zeros(labels.shape), []
         for links, weight in zip(searches, weights, strict=True):
-            add_hits(combined, labels, len(self.dataset.classes), links.order, links.spans, links.weights * weight)
-            running.append((combined[:, 0] * self.row_weights).sum())
-        return Hits(combined, np.diff(running) / weights)
+            if labels.shape[1] == 1:
+                combined += weight * links.hits
+            else:
+                add_hits(combined, labels, len(self.dataset.classes), links.order, links.spans, links.weights * weight)
+            worth.append(links.worth)
+        return Hits(combined, np.array(worth))
 
     @cached_property
     def plan(self) -> Plan:

@@ -63,6 +63,10 @@ class Shapley(Family):
         draws = self._draws(Searches(self.game), np.array([feature]), self.parameters.shuffles, progress)
         return draws.values[feature, 1:]
 
+    def follow(self, whole: "Shapley", progress: Progress | None) -> None:
+        """The table's own coalitions, although fewer rows could afford more."""
+        self.game.plan = whole.game.plan
+
     @property
     def notices(self) -> tuple[Notice, ...]:
         if "scores" not in self._kept:

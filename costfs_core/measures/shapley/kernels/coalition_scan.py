@@ -6,7 +6,7 @@ in the low ones. The least sum of keys, which vectorises, then names the nearest
 
 import numpy as np
 
-from costfs_core._base.kernel import kernel
+from costfs_core._base.kernel import kernel, step
 from costfs_core.measures.distance_kernels import SAME_DISTANCE, diff
 from costfs_core.measures.shapley.kernels.payoffs import add_hit
 
@@ -15,14 +15,14 @@ FAR = 1 << 30  # beyond every real key
 LANES = 32  # lists of keys are padded to a multiple of this
 
 
-@kernel
+@step
 def _add_diffs(distances: np.ndarray, cells: np.ndarray, row: int) -> None:
     column, to_blank = cells[0], cells[1]
     for other in range(len(column)):
         distances[other] += diff(column[row], column[other], to_blank[row], to_blank[other])
 
 
-@kernel
+@step
 def _roughen(keys: np.ndarray, distances: np.ndarray, largest: int) -> None:
     """The high bits, for distances over as many as `largest` columns. Each falls short by less than one step."""
     steps = (FAR // MOST_SCANNED_ROWS - 4) / largest
@@ -97,7 +97,7 @@ def joined_hits(
             continue
         for other in range(rows):
             if pull[other]:
-                add_hit(hits, labels, row, other, pull[other])
+                add_hit(hits, labels, labels.shape[1], row, other, pull[other])
     return hits, first_draw
 
 

@@ -6,7 +6,7 @@ duplicates are searched once and a tie among thousands of rows is one link.
 
 import numpy as np
 
-from costfs_core._base.kernel import kernel
+from costfs_core._base.kernel import kernel, step
 from costfs_core.measures.distance_kernels import SAME_DISTANCE, known_diff
 
 BLANK = -2.0  # a blank's coordinate: far enough below 0 to be split off first
@@ -58,7 +58,7 @@ def build_tree(cells: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
     return order, nodes[:count], boxes
 
 
-@kernel
+@step
 def _reach(boxes: np.ndarray, leaf: int, node: int) -> tuple[float, bool]:
     """The least distance from a leaf to any row of a node, and whether all of its rows are at that distance."""
     distance, level = 0.0, True

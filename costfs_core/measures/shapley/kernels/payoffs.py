@@ -5,7 +5,7 @@
 
 import numpy as np
 
-from costfs_core._base.kernel import kernel
+from costfs_core._base.kernel import kernel, step
 
 
 @kernel
@@ -14,23 +14,42 @@ def add_hits(
 ) -> None:
     """Add each row's hits along the links of `tree_links`. There are fewer than 2**15 rows."""
     rows, draws = labels.shape
-    before = np.empty((0, classes, draws), dtype=np.int16)
-    if (links[:, 3] - links[:, 2]).max() > 2:
-        before = np.empty((rows + 1, classes, draws), dtype=np.int16)  # class counts up to each place
-        before[0] = 0
-        for place in range(rows):
-            row = order[place]
-            for label in range(classes):
-                for draw in range(draws):
-                    before[place + 1, label, draw] = before[place, label, draw] + (labels[row, draw] == label)
+    before = np.empty((rows + 1, classes, draws), dtype=np.int16)  # class counts up to each place
+    if draws == 1:  # as a constant, it takes the innermost loops away
+        _add_along(hits, labels, 1, order, links, weights, before)
+    else:
+        _add_along(hits, labels, draws, order, links, weights, before)
+
+
+@step
+def _add_along(
+    hits: np.ndarray,
+    labels: np.ndarray,
+    draws: int,
+    order: np.ndarray,
+    links: np.ndarray,
+    weights: np.ndarray,
+    before: np.ndarray,
+) -> None:
+    classes, counted = before.shape[1], False
     for link in range(len(links)):
         first, last, weight = links[link, 2], links[link, 3], weights[link]
+        if last - first > 2 and not counted:
+            counted = True
+            for label in range(classes):
+                for draw in range(draws):
+                    before[0, label, draw] = 0
+            for place in range(len(order)):
+                row = order[place]
+                for label in range(classes):
+                    for draw in range(draws):
+                        before[place + 1, label, draw] = before[place, label, draw] + (labels[row, draw] == label)
         for place in range(links[link, 0], links[link, 1]):
             row = order[place]
             if last - first <= 2:
                 for other in range(first, last):
                     if other != place:
-                        add_hit(hits, labels, row, order[other], weight)
+                        add_hit(hits, labels, draws, row, order[other], weight)
                 continue
             itself = np.int32(first <= place < last)
             for label in range(classes):
@@ -39,9 +58,9 @@ def add_hits(
                     hits[row, draw] += weight * np.int32(alike * (labels[row, draw] == label))
 
 
-@kernel
-def add_hit(hits: np.ndarray, labels: np.ndarray, row: int, neighbor: int, weight: float) -> None:
-    for draw in range(labels.shape[1]):
+@step
+def add_hit(hits: np.ndarray, labels: np.ndarray, draws: int, row: int, neighbor: int, weight: float) -> None:
+    for draw in range(draws):
         hits[row, draw] += weight * (labels[row, draw] == labels[neighbor, draw])
 
 

@@ -214,3 +214,13 @@ def test_a_cancelled_run_leaves_the_answer_unchanged():
         study.rank(["fssh"], progress=cancel)
 
     pd.testing.assert_frame_equal(study.rank(["fssh"]), study_of(features, y).rank(["fssh"]))
+
+
+def test_a_sample_of_rows_plays_the_tables_own_coalitions(monkeypatch):
+    monkeypatch.setattr(coalition_game, "SEARCHES", 200_000)
+    study, half = study_of(*labs(0, 300, 20)), np.arange(0, 300, 2)
+    sample = study.sample(half, "fssh")
+    sample.scores(["fssh"])
+    taken = sum(game_of(study).plan.taken)
+    assert taken < sum(game_of(sample).plan.taken)
+    assert f"a random {taken} of" in sample.notices[-1].text

@@ -16,6 +16,7 @@ from costfs_core.examples import EXAMPLES
 from costfs_core.panel import Panel
 
 SIZE, FRESH = 4, 20_000
+RATIOS = "The panel's over each (geometric mean)"
 NOISE = {"long": (2000, 20, 0.2), "wide": (80, 2000, 0.4), "few cases": (200, 30, 0.07)}  # rows, columns, cases
 
 
@@ -48,16 +49,20 @@ def real(options: Namespace) -> pd.DataFrame:
 
 
 def linear(options: Namespace) -> pd.DataFrame:
-    """Cost per 100 fresh patients with four columns, where the log odds are a straight line in the columns."""
+    """The same where the log odds are a straight line in the columns: held out, and on fresh patients."""
     rows = []
     for kind in LINEAR:
         random = np.random.default_rng(options.seed)
         miss = twice_the_odds(fresh := linear_table(kind, random, FRESH))
         for _ in range(options.tables):
             panel = cf.build_panel(study_of(table := linear_table(kind, random)), miss_costs(miss), n_features=SIZE)
-            lasso = rivals.rival_cost(rivals.lasso, table, fresh, miss, SIZE)
-            rows.append({"kind": kind, "Panel": fresh_cost(panel, fresh, miss), "Lasso": lasso})
-    return with_ratios(pd.DataFrame(rows).groupby("kind", sort=False).mean())
+            held_out = panel.cost_per_100, rivals.cross_validated_cost(rivals.lasso, table, miss, SIZE)
+            on_fresh = fresh_cost(panel, fresh, miss), rivals.rival_cost(rivals.lasso, table, fresh, miss, SIZE)
+            rows.append((kind, *held_out, *on_fresh, not panel.suggested))
+    names = ["kind", "Panel", "Lasso", "Panel, fresh", "Lasso, fresh", "No rule offered"]
+    means = pd.DataFrame(rows, columns=names).groupby("kind", sort=False).mean()
+    ratios = {f"Lasso{end}": gmean(means[f"Panel{end}"] / means[f"Lasso{end}"]) for end in ("", ", fresh")}
+    return pd.concat([means, pd.DataFrame(ratios, [RATIOS])])
 
 
 def priced(options: Namespace) -> pd.DataFrame:
@@ -120,7 +125,7 @@ def seeds(options: Namespace) -> pd.DataFrame:
 
 def with_ratios(costs: pd.DataFrame) -> pd.DataFrame:
     ratios = costs.rdiv(costs["Panel"], axis=0).apply(gmean)
-    return pd.concat([costs, ratios.to_frame("The panel's over each (geometric mean)").T])
+    return pd.concat([costs, ratios.to_frame(RATIOS).T])
 
 
 def main() -> None:
@@ -135,7 +140,7 @@ def main() -> None:
     if "real" in options.only and not (options.data and options.released):
         parser.error("the real tables need --data and --released")
     for name in options.only:
-        table = parts[name](options).rename_axis(index=None).round(3).to_markdown()
+        table = parts[name](options).rename_axis(index=None).round(3).to_markdown().replace(" nan ", "     ")
         print(parts[name].__doc__, table, "", sep="\n\n", flush=True)
 
 

@@ -165,6 +165,7 @@ def test_no_model_learns_from_being_blank_unless_asked(model):
 
 def test_repeat_visits_are_held_out_together():
     visits = labs(150, 75, shift=0).rename_axis("patient").reset_index().loc[np.arange(150).repeat(4)]
+    visits.iloc[:, 1:-1] += np.random.default_rng(1).normal(0, 0.02, (600, 4))  # exact copies would count once
     grouped, ungrouped = (
         cf.validate(cf.Study(table, "y", patient=patient), "mdl", n_features=[4], folds=5, model="trees")
         for table, patient in [(visits, "patient"), (visits.drop(columns="patient"), False)]

@@ -57,7 +57,8 @@ def build_dataset(table: pd.DataFrame, outcome: Outcome, columns: Columns) -> Da
         rows=rows,
         made_with=(outcome, replace(columns, blank_codes=(*columns.blank_codes, *encoded.plain_codes))),
         patients=None if roles.patient is None else encoded[roles.patient][rows],
-    ).canonical(features.summary if values is features.values else None)
+        summarised=(values, features.summary) if values is features.values else None,
+    ).canonical()
     dataset = with_rows_settled(dataset, encoded, columns)
     _require_usable(dataset.values, dataset.notices, True)
     chosen = {*columns.include, *columns.known, *map(twin_name, columns.was_measured)}

@@ -37,6 +37,7 @@ class Dataset:
     design: Design = field(default_factory=Design)
     notices: tuple[Notice, ...] = ()
     made_with: tuple[Outcome, Columns] = (Outcome(), Columns())  # so that another table can be read alike
+    summarised: tuple[np.ndarray, np.ndarray] | None = field(default=None, repr=False)  # values and their `summary_of`
 
     @property
     def y(self) -> np.ndarray:
@@ -104,7 +105,7 @@ class Dataset:
 
     @cached_property
     def _summary(self) -> np.ndarray:
-        return summary_of(self.values)
+        return self.summarised[1] if self.summarised and self.summarised[0] is self.values else summary_of(self.values)
 
     @property
     def extremes(self) -> tuple[np.ndarray, np.ndarray]:
@@ -124,23 +125,28 @@ class Dataset:
     @cached_property
     def whole_numbered(self) -> np.ndarray:
         """The positions of the features that look like codes or counts, by their extremes and first rows."""
-        cells = np.column_stack([*self.extremes, self.values[:, :2]])
-        return np.flatnonzero(~(cells > np.floor(cells)).any(axis=1))
+        cells = np.vstack([*self.extremes, self.values[:, :2].T])
+        return np.flatnonzero(~(cells > np.floor(cells)).any(axis=0))
 
-    def canonical(self, summary: np.ndarray | None = None) -> "Dataset":
-        """In an order that rests on the values alone. Seeded draws start from it.
+    def few_valued(self, limit: int) -> np.ndarray:
+        """Those of `whole_numbered` that repeat, and take fewer values than `limit`, on some rows from all along."""
+        ordered = self._whole_numbers_at_a_glance
+        rises = np.count_nonzero(ordered[:, 1:] > ordered[:, :-1], axis=1)
+        return self.whole_numbered[rises < min(limit, ordered.shape[1] / 2)]
 
-        Their `summary_of`, if it is at hand, spares a pass over the cells.
-        """
-        summary = self._summary if summary is None else summary
-        order = CanonicalOrder(self.values, self.names, self.nominal, summary, self.y)
+    @cached_property
+    def _whole_numbers_at_a_glance(self) -> np.ndarray:
+        return np.sort(self.values[:, :: len(self.y) // 64 + 1][self.whole_numbered])
+
+    def canonical(self) -> "Dataset":
+        """In an order that rests on the values alone. Seeded draws start from it."""
+        order = CanonicalOrder(self.values, self.names, self.nominal, self._summary, self.y)
         follow_up = self.response.follow_up
         last = [] if follow_up is None else [follow_up.time, follow_up.event]
         last += [np.nan_to_num(site.values) for site in self.sites if not site.nominal]
         last += [] if self.patients is None else [self.patients]
         result = self._gathered(order.columns, order.rows(self.response.values, last))
-        vars(result)["_summary"] = summary[order.columns]
-        return result
+        return replace(result, summarised=(result.values, self._summary.take(order.columns, axis=0)))
 
     def take(self, rows: np.ndarray) -> "Dataset":
         """The rows at these positions, still in canonical order."""
@@ -151,7 +157,8 @@ class Dataset:
         kept = np.array([at for at in self.in_table_order.tolist() if self.features[at] not in names], dtype=np.intp)
         levels = {name: labels for name, labels in self.levels.items() if name not in names}
         values, order = self.values[kept], np.arange(len(kept))
-        return replace(self, values=values, names=self.names.take(kept), in_table_order=order, levels=levels)
+        names = self.names.take(kept)
+        return replace(self, values=values, summarised=None, names=names, in_table_order=order, levels=levels)
 
     def independent_rows(self, random: np.random.Generator) -> "Dataset":
         """Rows that a test may take as independent. Every patient who was ever a case keeps such a row."""
@@ -171,6 +178,7 @@ class Dataset:
         return replace(
             self,
             values=values,
+            summarised=None,
             names=self.names.take(features),
             in_table_order=moved[self.in_table_order],
             sites=tuple(site.take(rows) for site in self.sites),

@@ -24,15 +24,13 @@ def few_patients(dataset: Dataset, ranked_by_choice: Collection[str]) -> Groupin
     """
     if dataset.response.is_numeric or len(dataset.y) < _FEWEST * _LEAST_VISITS:
         return None
-    sizes, whole = dataset.class_counts[dataset.class_order], dataset.whole_numbered
+    sizes, whole = dataset.class_counts[dataset.class_order], dataset.few_valued(_MOST)
     spread = np.arange(_GLANCE)
     first = dataset.values[whole[:, None], spread * sizes[0] // _GLANCE]
     last = dataset.values[whole[:, None], -1 - spread * sizes[-1] // _GLANCE]
     apart = ~(first[:, :, None] == last[:, None]).any(axis=(1, 2))
-    some = np.sort(dataset.values[whole[apart][:, None], np.arange(0, len(dataset.y), len(dataset.y) // 64 + 1)])
-    few = np.count_nonzero(some[:, 1:] > some[:, :-1], axis=1) < min(_MOST, some.shape[1] / 2)
     found = []
-    for column in whole[apart][few].tolist():
+    for column in whole[apart].tolist():
         name = dataset.names[column].as_py()
         is_trait = hints.names_a_trait(name) and name not in dataset.levels
         if (is_trait or (_may_be_an_id(dataset, name) and name not in ranked_by_choice)) and _parts_subjects(

@@ -75,6 +75,7 @@ _LATER = re.compile(
     r"(time|days|months))\b|^time$"
 )
 
+_FEW_NAMES = 100
 _WORD = re.compile(r"[A-Z]{2,}(?![a-z])|[A-Z]?[a-z]+|[A-Z]|#|\d+")
 _ANY_PERSON = _PERSON | _PERSON_IF_NUMBERED | _PERSON_IF_ID
 _WHO, _WHICH = "|".join(sorted(_PERSON)), "|".join(sorted(_ID))
@@ -93,9 +94,14 @@ def words(name: str) -> list[str]:
 
 def may_label_rows(names: pa.Array) -> list[str]:
     """A quick sieve: it drops only names that no test here would take for those of IDs or dates."""
-    if len(names) == 0:  # compiling the pattern takes as long as 3,000 names
-        return []
-    return names.filter(pc.match_substring_regex(names, _telling_parts(), ignore_case=True)).to_pylist()
+    return names_holding(_telling_parts(), names)
+
+
+def names_holding(pattern: str, names: pa.Array) -> list[str]:
+    """In any case. Arrow searches faster, but compiles the pattern anew each time."""
+    if len(names) <= _FEW_NAMES:
+        return [name for name in names.to_pylist() if re.search(pattern, name.lower())]
+    return names.filter(pc.match_substring_regex(names, pattern, ignore_case=True)).to_pylist()
 
 
 @cache
@@ -211,7 +217,7 @@ def may_name_times(names: pa.Array) -> list[str]:
     """A quick sieve: it drops only names that neither of the next two tests would take."""
     short = "t|tte|fup?|os|[pdre]fs|dss|mos?"
     parts = rf"time|day|week|wks|month|year|yr|fol|surv|len|dur|period|^t(2|_?st)|(^|[^a-z0-9])({short})([^a-z0-9]|$)"
-    return names.filter(pc.match_substring_regex(names, parts, ignore_case=True)).to_pylist()
+    return names_holding(parts, names)
 
 
 def names_follow_up(name: str) -> bool:

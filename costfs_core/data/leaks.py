@@ -52,8 +52,7 @@ def _glance(dataset: Dataset) -> np.ndarray:
     sizes = dataset.class_counts[dataset.class_order, None]
     rows = sizes.cumsum()[:, None] - sizes + sizes * np.arange(1, 2 * _GLANCE, 2) // (2 * _GLANCE)
     cells = dataset.values.T[rows]
-    cells[np.isnan(cells)] = np.inf
-    return cells
+    return np.fmin(cells, np.inf, out=cells)
 
 
 def _mostly(holds: np.ndarray) -> np.ndarray:
@@ -64,17 +63,17 @@ def _recodings(dataset: Dataset, glance: np.ndarray) -> Iterator[Leak]:
     """A few codes that give the class, such as a stage; or that the class gives, such as “died” beside causes."""
     blank, (low, high) = np.isinf(glance), dataset.extremes
     even = _mostly((glance[:, 1:] == glance[:, :-1]) | blank[:, 1:] | blank[:, :-1]).sum(axis=0) > 0
-    suspects = np.union1d(dataset.whole_numbered, np.flatnonzero(even))
+    if not len(suspects := np.union1d(dataset.few_valued(_MOST_CODES), np.flatnonzero(even))):
+        return
     seen = np.where(blank[..., suspects], np.nan, glance[..., suspects])
     shared = np.count_nonzero((seen[:, :, None] == np.roll(seen, 1, axis=0)[:, None]).any(axis=2), axis=1)
     suspects = suspects[(shared <= 1).any(axis=0) & (low < high)[suspects] & ~np.isnan(seen).all(axis=1).any(axis=0)]
     some = np.arange(0, len(dataset.y), len(dataset.y) // 64 + 1)
     order = np.argsort(cells := dataset.values[suspects[:, None], some], kind="stable")
     ordered, other_class = np.take_along_axis(cells, order, 1), np.diff(dataset.y[some][order]) != 0
-    rises, shared = ordered[:, 1:] > ordered[:, :-1], (ordered[:, 1:] == ordered[:, :-1]) & other_class
-    few = (rises.sum(axis=1) < min(_MOST_CODES, len(some) / 2)) & (shared.sum(axis=1) <= 2)
+    unmixed = ((ordered[:, 1:] == ordered[:, :-1]) & other_class).sum(axis=1) <= 2
     classes = len(dataset.classes)
-    for column in suspects[few | even[suspects]].tolist():
+    for column in suspects[unmixed | even[suspects]].tolist():
         rows = int((known := ~np.isnan(dataset.values[column])).sum())
         distinct, codes, sizes = np.unique(dataset.values[column, known], return_inverse=True, return_counts=True)
         if len(distinct) > _MOST_CODES:  # such as the days until death, with 0 for the living

@@ -4,7 +4,6 @@ import re
 from typing import NamedTuple
 
 import numpy as np
-import pyarrow.compute as pc
 
 from costfs_core.data import hints
 from costfs_core.data.encoding import Encoded
@@ -51,8 +50,7 @@ def sites_of(encoded: Encoded, roles: Roles, columns: Columns) -> list[Covariate
 
     “Tumour site” is no such name. Later dates are passed over, since they may follow from the outcome.
     """
-    names = encoded.name_array
-    named = names.filter(pc.match_substring_regex(names, _SIEVE, ignore_case=True)).to_pylist()
+    named = hints.names_holding(_SIEVE, encoded.name_array)
     dates = encoded.dates.union(name for name, reason in roles.left_out.items() if reason == DATES)
     months = {name for name, labels in encoded.levels.items() if all(map(_MONTH.fullmatch, labels))}
     places, times = [], []

@@ -117,6 +117,12 @@ def test_a_second_cohort_is_judged_at_the_panels_own_horizon():
     assert found.figures.estimate["auc"] == pytest.approx(roc_auc_score(truth, panel.apply(cohort).risk), abs=0.02)
     assert "within 365 days" in wording.cohort_findings(panel, found)[0]
 
+    untidy = cohort.assign(days=cohort.days.mask(cohort.index < 90)).rename(columns=str.upper)
+    assert "90 rows without a follow-up time" in " ".join(panel.evaluate(untidy).notices)
+    for other, cause in ((cohort.drop(columns="days"), "lacks"), (cohort.assign(days=cohort.days / 30), "unit")):
+        with pytest.raises(cf.InputError, match=f"judged at 365 .* {cause}"):
+            panel.evaluate(other)
+
 
 def test_a_cohort_may_lack_one_of_several_classes():
     table = patients(0).assign(state=lambda rows: rows.state.mask(rows.index % 3 == 0, "unsure"))

@@ -1,11 +1,12 @@
 """Another table, read as the panel's own was: columns by name, categories by label, and the outcome by class."""
 
 from dataclasses import replace
+from typing import cast
 
 import numpy as np
 import pandas as pd
 
-from costfs_core._base.digits import significant
+from costfs_core._base.digits import percent, significant
 from costfs_core._base.labels import label_key, position_of
 from costfs_core._base.messages import InputError, Notice, counted, listed
 from costfs_core.data.build import build_dataset, twin_name
@@ -68,7 +69,7 @@ def rule_inputs(rule: Rule, roles: Columns, table: pd.DataFrame) -> tuple[np.nda
 def cohort_dataset(rule: Rule, outcome: Outcome, roles: Columns, table: pd.DataFrame) -> tuple[Dataset, np.ndarray]:
     """The rows that have an outcome, with their patients, and each one's position among the rule's classes."""
     names = column_names(table)
-    outcome = replace(outcome, time=outcome.time if outcome.horizon else False)
+    outcome = replace(outcome, time=_time_column(outcome, table) if outcome.horizon else False)
     if as_in_table(str(outcome.column), names) not in names:
         raise InputError(f"The table has no outcome “{outcome.column}”. Add it, to see how well the rule decides.")
     roles = Columns(
@@ -95,6 +96,37 @@ def cohort_dataset(rule: Rule, outcome: Outcome, roles: Columns, table: pd.DataF
             f"{listed(rule.classes, 20)}. Relabel those rows, or leave them out."
         )
     return dataset, np.array(places)[dataset.y]
+
+
+def follow_up_notices(dataset: Dataset, table: pd.DataFrame) -> list[Notice]:
+    """What the horizon made of a cohort. A time in another unit shows in its median, and in the share of cases."""
+    if (follow_up := dataset.response.follow_up) is None:
+        return []
+    text = (
+        f"In this table “{follow_up.column}” has a median of {significant(np.median(follow_up.time), 3)}, and "
+        f"{percent(follow_up.risk.mean())} are cases {follow_up.within}. Check that its unit is the panel's."
+    )
+    blank = len(table) - len(_times(table, follow_up.column))
+    return [Notice(text), *[Notice(f"Left out: {counted(blank, 'row')} without a follow-up time.")] * bool(blank)]
+
+
+def _time_column(outcome: Outcome, table: pd.DataFrame) -> str:
+    """The table's own spelling of the panel's follow-up time, once it is seen to reach the horizon."""
+    names, horizon = column_names(table), cast(float, outcome.horizon)
+    judged = f"The panel is judged at {significant(horizon, 6)} of the follow-up time “{outcome.time}”"
+    if (name := as_in_table(str(outcome.time), names)) not in names:
+        raise InputError(f"{judged}, which the table lacks. Add it, or rename what stands for it.")
+    if len(times := _times(table, name)) and times.max() < horizon:
+        raise InputError(
+            f"{judged}, which here ends at {significant(times.max(), 6)}. Convert it if it is in another unit, or "
+            "build the panel with an earlier horizon."
+        )
+    return name
+
+
+def _times(table: pd.DataFrame, name: str) -> np.ndarray:
+    own = _own_columns(table, [name])
+    return encode(own, name_array(own), Columns(numeric=(name,))).known(name)
 
 
 def has_own_quantiles(rule: Rule, values: np.ndarray) -> bool:

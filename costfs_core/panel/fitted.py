@@ -8,7 +8,7 @@ import pandas as pd
 
 from costfs_core._base.messages import Notice, counted
 from costfs_core.costs.model import CostModel
-from costfs_core.panel.cohort import cohort_dataset, has_own_quantiles, rule_inputs
+from costfs_core.panel.cohort import cohort_dataset, follow_up_notices, has_own_quantiles, rule_inputs
 from costfs_core.panel.evidence import Evidence, evidence
 from costfs_core.panel.rule import Rule
 from costfs_core.reading.source import as_read
@@ -131,6 +131,7 @@ class FittedPanel:
         patients = np.arange(len(y)) if dataset.patients is None else dataset.patients
         scorer = Scorer(y, patients, rule.case, costs, followed)
         found = evidence(scorer, rule.predict(values[:, dataset.rows]), rule.classes)
+        notices += follow_up_notices(dataset, table)
         if copies := dataset.design.copies:
             notices.append(Notice(f"Left out: {counted(copies, 'row')} that only copy another."))
         alike = self.own_prevalence or np.allclose(shares, rule.prevalence, rtol=1e-3)

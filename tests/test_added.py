@@ -223,6 +223,7 @@ def test_a_date_that_decides_the_outcome_raises_a_caution_and_such_a_batch_expla
     assert any(each.caution and "may be drift" in each.text for each in study.notices)
     by_batch = table.drop(columns="enrolled").assign(batch=2 * table.outcome + table.index % 2)
     assert "lab 1" not in marked(study_of(by_batch, []))
+    assert "lab 1" in marked(study_of(by_batch.rename(columns={"batch": "Cohort"}), []))  # patients and controls
 
 
 def test_a_pair_that_also_differs_by_site_stays_marked():

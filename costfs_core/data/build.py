@@ -12,6 +12,7 @@ from costfs_core._base.seeding import stream
 from costfs_core.data.codes import without_plain_codes
 from costfs_core.data.dataset import Dataset
 from costfs_core.data.encoding import Encoded, encode
+from costfs_core.data.hints import may_name_the_classes
 from costfs_core.data.horizon import at_horizon, named_time, plain_time
 from costfs_core.data.known import checked_known
 from costfs_core.data.leaks import Leak, find_leaks, leak_notices
@@ -78,7 +79,9 @@ def _without_leaks(dataset: Dataset, leaks: list[Leak], time: str | None) -> Dat
         leak_notices([leak for leak in leaks if leak.name != time]),
     )
     roles = replace(dataset.roles, left_out=dataset.roles.left_out | reasons)
-    dataset = replace(dataset.without(reasons), roles=roles, notices=(*dataset.notices, *notices))
+    # A batch that restates the outcome is a flaw of the study, and still explains every finding.
+    sites = tuple(site for site in dataset.sites if not (site.name in reasons and may_name_the_classes(site.name)))
+    dataset = replace(dataset.without(reasons), roles=roles, sites=sites, notices=(*dataset.notices, *notices))
     _require_usable(dataset.values, notices, True)
     return numbered(dataset.canonical())
 

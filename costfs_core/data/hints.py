@@ -64,7 +64,7 @@ _FOLLOW_UP = re.compile(
 _ONLY_A_SPAN = re.compile(rf"time( (in )?{_UNIT})?|(n ?)?(days|weeks|months)")
 _TIME = re.compile(rf"{_ONLY_A_SPAN.pattern}|[a-z]time( (in )?{_UNIT})?|t|fup?|os|pfs|dfs|rfs|survt?")
 _EVENT = re.compile(
-    r"\b(die[ds]|dead|death|deceased|alive|event|cens|mortal|relaps|recur|progress|fail)"
+    r"\b(die[ds]|dead|death|deceased|alive|event|cens|cnsr|mortal|relaps|recur|progress|fail)"
     r"|^((vital|survival|surv|final|fu|f|os|[pdre]fs|dss) ?)?(status|stat|outcome)$"
     r"|^(survived|os)$"
 )
@@ -161,6 +161,11 @@ def names_a_place(name: str) -> bool:
     return bool(_PLACE.intersection(words(name)))
 
 
+def may_name_the_classes(name: str) -> bool:
+    """Of the places, those that the outcome itself may put a patient in: the cases' cohort, or intensive care."""
+    return bool({"cohort", "ward"}.intersection(words(name)))
+
+
 def names_a_crowd(name: str) -> bool:
     """A place or a kind, such as a diagnosis, whose patients are alike without being one."""
     return names_a_place(name) or bool(_KIND.intersection(words(name)))
@@ -246,7 +251,8 @@ def flagged_event(outcome: str, labels: Sequence[str]) -> int | None:
     keys = [label.casefold() for label in labels]
     if re.search("cens|alive|surviv(ed|or)|free", outcome.lower()):
         return None
-    return next((keys.index(event) for absent, event in _FLAGS if set(keys) == {absent, event}), None)
+    flagged = next((keys.index(event) for absent, event in _FLAGS if set(keys) == {absent, event}), None)
+    return 1 - flagged if flagged is not None and words(outcome) == ["cnsr"] else flagged  # CDISC's, 0 for an event
 
 
 def names_a_time(name: str) -> bool:

@@ -157,8 +157,8 @@ def _panel(
     runner, request = answer.nested.runner, answer.nested.request
     dataset = runner.dataset
     found = evidence(scorer, answer.found, dataset.classes, cross_validated=True)
-    if dataset.design.dependent and found.saving.verdict == "helps":
-        found = replace(found, saving=replace(found.saving, verdict="unclear"))
+    if dataset.design.dependent:
+        found, beyond = replace(found, saving=_unproven(found.saving)), beyond and _unproven(beyond)
     offered = answer if named or found.saving.verdict != "no help" else None
     rule = rule_of(offered) if offered else blanket_rule(alone, scorer.blanket[0])
     found = replace(found, branches=answer.branches)
@@ -197,6 +197,11 @@ def _panel(
         seed=runner.study.parameters.seed,
         notices=tuple(notices),
     )
+
+
+def _unproven(saving: Saving) -> Saving:
+    """Dependent rows fall on both sides of a fold, so no saving on them is clear."""
+    return replace(saving, verdict="unclear") if saving.verdict == "helps" else saving
 
 
 def _notices(runner: Runner) -> list[Notice]:

@@ -120,3 +120,10 @@ def test_the_selector_takes_follow_up_as_a_study_does():
 def test_follow_up_is_a_caution_only_until_a_horizon_is_chosen():
     study = cf.Study(cf.read_table(EXAMPLES["cirrhosis"].path), "Status", horizon=1826)
     assert [notice.caution for notice in study.notices if "is follow-up time" in notice] == [False]
+
+
+def test_cdiscs_flag_is_0_for_the_event():
+    death, lost, lab = np.random.default_rng(0).exponential(500, (3, 200))
+    table = pd.DataFrame({"lab": lab, "days": np.minimum(death, lost), "CNSR": (lost < death).astype(int)})
+    dataset = cf.Study(table, "CNSR").dataset
+    assert (dataset.roles.time, dataset.classes[dataset.case]) == ("days", "0")

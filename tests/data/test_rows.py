@@ -141,6 +141,14 @@ def test_dependent_rows_that_cannot_be_grouped_carry_no_verdict(options):
     assert study(table, patient=False).rank().above_noise.any()
 
 
+def test_on_dependent_rows_no_panel_clearly_adds_to_what_is_known():
+    random = rng()
+    table = with_class(labs(random, 150), random)
+    table = table.loc[table.index.repeat(4)] + np.pad(random.normal(0, 0.1, (600, 8)), ((0, 0), (0, 1)))
+    panel = cf.build_panel(study(table, known=["lab0"]), model="trees", n_features=6, folds=3)
+    assert panel.verdict == panel.beyond_known.verdict == "unclear"
+
+
 def test_no_case_is_thrown_away():
     once = clinic.event_at_the_last_visit(rng(), 0.75).table
     assert len(study(once).ranked.y) == len(once)

@@ -47,7 +47,7 @@ def _summarise(values: np.ndarray, bits: np.ndarray, result: np.ndarray, result_
         cells, least, most, blanks = values[column], _MAGNITUDE, ~_MAGNITUDE, 0  # both stand for NaN
         for row in range(len(cells)):
             key, blank = _in_order(bits[column, row]), -np.int64((bits[column, row] & _MAGNITUDE) > _INFINITY)
-            up, down = key & ~blank | _MAGNITUDE & blank, key & ~blank | ~_MAGNITUDE & blank
+            up, down = (key | blank) ^ (blank << 63), (key & ~blank) | (blank << 63)  # a blank is the furthest
             least, most, blanks = min(least, up), max(most, down), blanks - blank
         result_bits[column, 0], result_bits[column, 1] = _in_order(least), _in_order(most)
         low, high = result[column, 0], result[column, 1]

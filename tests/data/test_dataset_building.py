@@ -10,6 +10,7 @@ import pytest
 from costfs_core import InputError, Study
 from costfs_core.data import build_dataset
 from costfs_core.data.blocks import as_floats, dtype_kinds
+from costfs_core.data.kernels import summary_of
 from costfs_core.data.outcome import likely_outcomes
 from costfs_core.data.regrouping import merged, unmerged, with_dropped
 from costfs_core.data.response import ContinuousOutcomeError
@@ -254,3 +255,12 @@ def test_a_study_does_not_follow_later_changes_to_the_table():
     values[:] = 0
 
     np.testing.assert_array_equal(study.dataset.values, before)
+
+
+def test_extremes_and_blanks_are_numpys_at_any_sign_and_size():
+    random = np.random.default_rng(0)
+    values = random.normal(size=(50, 77)) * 10.0 ** random.integers(-300, 300, (50, 1))
+    values[random.random(values.shape) < 0.1] = np.nan
+    values[0], values[1], values[2, 3], values[3, 4], values[4] = np.nan, -np.nan, np.inf, -np.inf, -abs(values[4])
+    expected = np.fmin.reduce(values, axis=1), np.fmax.reduce(values, axis=1), np.isnan(values).sum(axis=1)
+    np.testing.assert_array_equal(summary_of(values).T[:3], expected)

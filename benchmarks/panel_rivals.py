@@ -1,6 +1,8 @@
 """Other ways to a panel: the lasso and mRMR, each with scikit-learn's logistic regression, and CostFS 0.2.0."""
 
 from collections.abc import Callable
+from statistics import fmean
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -26,7 +28,8 @@ def lasso(inputs: np.ndarray, owners: np.ndarray, ill: np.ndarray, size: int) ->
 def mrmr(inputs: np.ndarray, owners: np.ndarray, ill: np.ndarray, size: int) -> np.ndarray:
     """The F statistic over the mean correlation with those already chosen (the FCQ form)."""
     squared = (inputs.T @ (ill - ill.mean()) / (len(ill) * ill.std())) ** 2
-    relevance, chosen = squared / (1 - squared), []
+    relevance = squared / (1 - squared)
+    chosen: Any = []
     for _ in range(size):
         redundancy = np.abs(inputs.T @ inputs[:, chosen] / len(ill)).mean(axis=1).clip(1e-3) if chosen else 1
         chosen.append(np.where(np.isin(owners, owners[chosen]), -1, relevance / redundancy).argmax())
@@ -49,7 +52,7 @@ def rival_cost(select: Selector, train: pd.DataFrame, test: pd.DataFrame, miss: 
 def cross_validated_cost(select: Selector, table: pd.DataFrame, miss: float, size: int) -> float:
     folds = RepeatedStratifiedKFold(n_splits=10, n_repeats=3 if len(table) < 900 else 1, random_state=0)
     splits = folds.split(table, table["ill"])
-    return np.mean([rival_cost(select, table.iloc[train], table.iloc[test], miss, size) for train, test in splits])
+    return fmean(rival_cost(select, table.iloc[train], table.iloc[test], miss, size) for train, test in splits)
 
 
 def cost_per_100(ill: pd.Series, flagged: np.ndarray, miss: float, alarm: float = 1.0) -> float:

@@ -64,7 +64,8 @@ class Clinic:
         shifts = np.append(random.uniform(0.4, 2.0, 6), [0, 0])
         loadings = random.uniform(0, 0.6, 8)
         charges = (0.5 + 2 * shifts**2) * random.lognormal(0, 0.6, 8)
-        prices = {(f"x{each}",): charge for each, charge in enumerate(charges)} | {("x0", "x1", "x6"): 3.0}
+        prices: dict[tuple[str, ...], float] = {(f"x{each}",): charge for each, charge in enumerate(charges)}
+        prices["x0", "x1", "x6"] = 3.0
         covariance = np.outer(loadings, loadings) + np.diag(1 - loadings**2)
         return Clinic(shifts, covariance, prices, random.uniform(0.1, 0.35), random.uniform(300, 1000))
 

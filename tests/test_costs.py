@@ -65,7 +65,7 @@ def test_a_prevalence_acts_like_a_table_with_those_shares():
 
     shifted = cf.Study(table, "class").scores(measures, cf.Costs.of(costs, prevalence={"c2": 0.1}))
 
-    pd.testing.assert_frame_equal(shifted, cf.Study(practice, "class").scores(measures, costs))
+    pd.testing.assert_frame_equal(shifted, cf.Study(practice, "class", keep_copies=True).scores(measures, costs))
 
 
 @pytest.mark.parametrize("problem", ["C2i", "C3i"])

@@ -10,7 +10,7 @@ import pytest
 from costfs_core._base import kernel
 from costfs_core.data import kernels as gather_module
 from costfs_core.measures.relief.kernels import search
-from costfs_core.measures.splits.kernels import impurity
+from costfs_core.measures.splits.kernels import screening
 
 ROOT = Path(__file__).parent.parent
 SLOW = {"altair", "numba", "numpy", "pandas", "sklearn", "streamlit"}
@@ -32,10 +32,10 @@ def test_quick_paths_load_nothing_slow(code, unwanted):
 
 
 def test_an_edit_recompiles_only_the_kernels_that_it_reaches(monkeypatch):
-    modules = [module.__name__ for module in (impurity, search, gather_module)]
+    modules = [module.__name__ for module in (screening, search, gather_module)]
     before = list(map(kernel._checksum, modules))
     read = Path.read_text
-    monkeypatch.setattr(Path, "read_text", lambda path, **how: read(path, **how) + "#" * (path.name == "counting.py"))
+    monkeypatch.setattr(Path, "read_text", lambda path, **how: read(path, **how) + "#" * (path.name == "impurity.py"))
     kernel._checksum.cache_clear()
     changed = [kernel._checksum(module) != old for module, old in zip(modules, before, strict=True)]
     kernel._checksum.cache_clear()

@@ -110,14 +110,13 @@ def test_a_case_control_sample_gives_the_figures_of_the_practice():
     """The optimum for a shift of 2 sd at 5% and 5:1 is to act above 1.67, which costs 13.8 per 100."""
     costs = cf.Costs.of(miss_costs(5), prevalence={"ill": 0.05})
     check = cf.check_panel(
-        cf.Study(labs(6000, 3000, 2, shift=2), "y", case="ill"), costs=costs, n_features=[1], folds=3
+        cf.Study(labs(30_000, 15_000, 2, shift=2), "y", case="ill"), costs=costs, n_features=[1], folds=3
     )
     assert check.figures(TOP).cost_per_100 == pytest.approx(13.8, abs=1)
     assert (check.blanket, check.figures(BLANKET).cost_per_100) == ("well", pytest.approx(25))
     assert check.confusion_per_100.loc["ill"].sum() == pytest.approx(5)
     assert "settled how many" not in " ".join(wording.findings(check))  # only one number of columns was tried
-    groups = check.calibration  # the top ones hold few of the well, so each is judged by its own standard error
-    assert (np.abs(groups.predicted - groups.observed) < 3 * (groups.high - groups.low) / 3.92).all()
+    assert np.abs(check.calibration.predicted - check.calibration.observed).max() < 0.08
 
 
 def moved_by_a_held_out_row(model):

@@ -123,8 +123,10 @@ def test_a_measure_that_ignores_these_costs_says_so_and_draws_nothing(study):
 def test_pure_noise_has_no_leader_and_no_crossing():
     sweep = cf.sweep(cf.Study(clinic_table()[["coin", "diagnosis"]], "diagnosis"))
     assert sweep.crossings == ()
-    [said] = wording.sweep_findings(sweep, "mdl_sampled")
-    assert said.startswith("No column is told apart from chance") and "Useful on its own" in said
+    [said] = wording.sweep_findings(sweep, "mdl_paired")
+    assert said.startswith("No column is told apart from chance") and "Useful alone or with a partner" in said
+    with pytest.raises(cf.InputError, match="was not swept"):
+        wording.sweep_findings(sweep, "mdl_sampled")
     assert sweep.blanket == ((1, near(9), "well"), (near(9), 100, "ill"))
 
 

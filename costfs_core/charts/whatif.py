@@ -5,7 +5,7 @@ from typing import Literal
 import altair as alt
 import pandas as pd
 
-from costfs_core._base.messages import InputError, listed
+from costfs_core._base.messages import InputError
 from costfs_core.charts.fitting import ROOM, wrapped
 from costfs_core.charts.ranking import score_tooltips, verdicts
 from costfs_core.charts.style import ACCENT, DASH, INK, LABEL_WIDTH, NOISE, SERIES, SIGNAL, styled
@@ -47,8 +47,7 @@ def sweep_chart(sweep: Sweep, measure: str, show: Literal["score", "rank"] = "sc
     >>> study = cf.Study(table, "class")
     >>> chart = cf.sweep_chart(cf.sweep(study, ["mdl_sampled"], costs), "mdl_sampled", show="rank")
     """
-    if measure not in sweep.measures:
-        raise InputError(f"“{measure}” was not swept. Choose among {listed(sweep.measures)}.")
+    sweep.require(measure)
     if not sweep.moves(measure):
         raise InputError(f"There are no lines to draw. {sweep_findings(sweep, measure)[0]}")
     names = _leading(sweep.table, MOST_LINES)

@@ -29,7 +29,7 @@ def named_time(outcome: Outcome, columns: Columns, encoded: Encoded, response: R
     """The column that the user gave as follow-up time, once it is seen to have no other role."""
     if isinstance(outcome.time, bool):
         return None
-    roles = {"the outcome": [response.column], "the patient column": [columns.patient], "known": columns.known}
+    roles = {"the outcome": (response.column,), "the patient column": (columns.patient,), "known": columns.known}
     for role, taken in roles.items():
         if outcome.time in taken:
             raise InputError(f"“{outcome.time}” cannot be both follow-up time and {role}. Choose another column.")

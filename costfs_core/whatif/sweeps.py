@@ -9,7 +9,7 @@ from typing import NamedTuple
 import numpy as np
 import pandas as pd
 
-from costfs_core._base.messages import Progress, standing_at
+from costfs_core._base.messages import InputError, Progress, listed, standing_at
 from costfs_core.costs.model import CostsLike, as_costs
 from costfs_core.measures.baseline import ROUNDING
 from costfs_core.measures.registry import measures_named
@@ -66,6 +66,10 @@ class Sweep:
     def rows(self, measure: str) -> pd.DataFrame:
         """One measure's rows of `table`."""
         return self.table[self.table.measure == measure]
+
+    def require(self, measure: str) -> None:
+        if measure not in self.measures:
+            raise InputError(f"“{measure}” was not swept. Choose among {listed(self.measures)}.")
 
     def moves(self, measure: str) -> bool:
         """Whether the measure responds to this cost in this range."""

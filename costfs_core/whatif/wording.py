@@ -117,6 +117,7 @@ def sweep_findings(sweep: Sweep, measure: str) -> list[str]:
     >>> "“A-c2-90”" in " ".join(cf.sweep_findings(cf.sweep(study, ["mdl_sampled"], costs), "mdl_sampled"))
     True
     """
+    sweep.require(measure)
     entry = MEASURES[measure]
     if not entry.responds_to_costs(len(sweep.axis.classes)):
         when = " with two classes" if entry.costs_matter_from else ""

@@ -34,7 +34,11 @@ def followed_table(
     age, marker, entry = random.normal(size=rows), random.normal(size=rows), random.random(rows)
     event, last_seen = random.exponential(typical * np.exp(-0.5 * age - effect * marker)), 30 + longest * (1 - entry)
     columns = {f"noise {number}": random.normal(size=rows) for number in range(NOISE_COLUMNS)}
-    columns |= {"drifting": entry + 0.1 * random.normal(size=rows), "new assay": 1.0 * (entry > 0.6), "marker": marker}
+    columns |= {
+        "drifting": entry + 0.1 * random.normal(size=rows),
+        "new assay": (entry > 0.6).astype(float),
+        "marker": marker,
+    }
     table = pd.DataFrame(columns).mask(random.random((rows, len(columns))) < blanks)
     return table.assign(age=age, days=np.minimum(event, last_seen).round(), died=event <= last_seen)
 

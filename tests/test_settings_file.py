@@ -152,6 +152,14 @@ def test_a_version_1_choice_holds_for_both_halves_of_a_split_column(tmp_path, ca
     assert set(cf.analyse(cf.read_source(data), cf.read_settings(saved).settings).ranking.feature) == ranked
 
 
+def test_a_version_1_outcome_of_many_numbers_stays_classes():
+    table = clinic_table().assign(fraction=20 + 5 * (np.arange(1000) % 13))
+    file = {"format": "costfs-settings", "version": 1, "settings": {"outcome": {"column": "fraction"}}}
+    settings = cf.read_settings(json.dumps(file).encode()).settings
+    assert len(cf.Study.from_settings(table, settings).dataset.classes) == 13
+    assert cf.read_settings(cf.settings_json(settings)).settings == settings
+
+
 def test_the_command_line_gives_the_same_numbers(data_file, tmp_path, capsys):
     source = cf.read_source(data_file, IN_VERSION_1.reading)
     saved, report = tmp_path / "settings.json", tmp_path / "report.html"

@@ -104,7 +104,20 @@ def read_settings(file: str | PathLike[str] | bytes) -> SettingsFile:
     # A misspelt field would otherwise quietly leave its default in force.
     if unknown := list(_unknown_fields(raw, msgspec.to_builtins(saved))):
         raise _SETTINGS.damaged(f"there is no setting {listed(unknown)}")
-    return replace(saved, settings=_with_version_1_answers(saved.settings)) if saved.version == 1 else saved
+    if saved.version == 1:
+        return replace(saved, settings=_with_version_1_classes(_with_version_1_answers(saved.settings)))
+    return saved
+
+
+def _with_version_1_classes(settings: Settings) -> Settings:
+    """Version 1 had no numeric outcome, so 20, 25, … 80 were classes. A class named in words shows that already."""
+    outcome, columns = settings.outcome, settings.columns
+    named = (*settings.costs.labels, *outcome.order, outcome.case or "")
+    in_words = any(each.isalpha() for label in named for each in label)
+    if outcome.column in (None, *columns.nominal) or outcome.split_at is not None or in_words:
+        return settings
+    numeric = tuple(name for name in columns.numeric if name != outcome.column)
+    return replace(settings, columns=replace(columns, nominal=(*columns.nominal, str(outcome.column)), numeric=numeric))
 
 
 def _with_version_1_answers(settings: Settings) -> Settings:

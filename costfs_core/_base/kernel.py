@@ -13,16 +13,26 @@ from zlib import crc32
 
 import numpy as np
 from numba import njit
-from numba.core import caching, compiler
+from numba.core import caching, codegen, compiler
 from numba.extending import register_jitable
 
 from costfs_core._base.lanes import FAST_MATH
 
 
-class _Compiler(compiler.Compiler):
-    """Pauses the garbage collector, which would go through all of pandas' objects several times for each kernel."""
+class _StepLibrary(codegen.JITCodeLibrary):
+    """A step only ever runs inlined. numba would also optimise it alone and make machine code of it, at every level."""
 
+    def _optimize_final_module(self) -> None:
+        for function in self._final_module.functions:
+            if any(b"alwaysinline" in each for each in function.attributes):
+                function.linkage = "available_externally"
+
+
+class _Compiler(compiler.Compiler):
     def compile_extra(self, func: Any) -> Any:
+        if self.state.flags.forceinline:
+            self.state.library = _StepLibrary(self.state.targetctx.codegen(), func.__qualname__)
+        # The collector would go through all of pandas' objects several times for each kernel.
         collecting = gc.isenabled()
         gc.disable()
         try:

@@ -44,14 +44,14 @@ def _in_order(bits: int) -> int:
 def _summarise(values: np.ndarray, bits: np.ndarray, result: np.ndarray, result_bits: np.ndarray) -> None:
     """The extremes are sought among integers, with blanks masked, since neither floats nor branches vectorise."""
     for column in range(len(values)):
-        cells, least, most, blanks = values[column], _MAGNITUDE, ~_MAGNITUDE, 0  # both stand for NaN
+        cells, least, most, blanks = values[column], _MAGNITUDE, ~_MAGNITUDE, np.int64(0)  # both stand for NaN
         for row in range(len(cells)):
             key, blank = _in_order(bits[column, row]), -np.int64((bits[column, row] & _MAGNITUDE) > _INFINITY)
             up, down = (key | blank) ^ (blank << 63), (key & ~blank) | (blank << 63)  # a blank is the furthest
             least, most, blanks = min(least, up), max(most, down), blanks - blank
         result_bits[column, 0], result_bits[column, 1] = _in_order(least), _in_order(most)
         low, high = result[column, 0], result[column, 1]
-        middle, lean = low / 2 + high / 2, 0
+        middle, lean = low / 2 + high / 2, np.int64(0)
         scale = _STEPS / (high - middle)
         for row in range(len(cells)):
             steps = (cells[row] - middle) * scale

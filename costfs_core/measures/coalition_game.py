@@ -70,9 +70,9 @@ class Game:
         """Neighbours on a coalition, and on any further columns laid out as in `cells`."""
         cells = np.array([*(self.cells[member] for member in coalition), *guests]).reshape(-1, *self.cells.shape[1:])
         order, nodes, boxes = build_tree(cells)
-        found, hits = (order, *tree_links(nodes, boxes, self.neighbors)), np.zeros(self.labels.shape)
-        add_hits(hits, self.labels, len(self.dataset.classes), *found)
-        return Links(*found, hits, float(np.einsum("i,i", hits[:, 0], self.row_weights)))
+        (spans, weights), hits = tree_links(nodes, boxes, self.neighbors), np.zeros(self.labels.shape)
+        add_hits(hits, self.labels, len(self.dataset.classes), order, spans, weights)
+        return Links(order, spans, weights, hits, float(np.einsum("i,i", hits[:, 0], self.row_weights)))
 
     def hits(self, searches: Iterable[Links], weights: np.ndarray, labels: np.ndarray) -> Hits:
         """The first draw of `labels` is the outcome as it is."""

@@ -3,6 +3,7 @@
 import io
 import json
 import re
+from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
@@ -181,6 +182,23 @@ def test_adding_up_the_printed_card_gives_the_rules_own_decisions(study):
     [act_at] = re.findall(r"Decide “ill” at (\d+) points? or more", cf.card_html(panel))
     assert (totals == decided.points).all() and ((totals >= int(act_at)) == (decided.decision == "ill")).all()
     np.testing.assert_allclose(printed.risk[totals], decided.risk)
+
+
+def test_a_wrong_grade_is_not_called_a_miss():
+    table = patients(0)
+    severe = (table.state == "ill") & (table.index % 8 == 0)  # nothing tells these from the mild
+    table["state"] = table.state.replace({"ill": "mild", "well": "no disease"}).mask(severe, "severe")
+    panel = cf.build_panel(cf.Study(table, "state"), columns=NAMED, model="logistic", folds=3)
+    missed = panel.evidence.confusion_per_100["no disease"][["mild", "severe"]].sum()
+    said = wording.answer(panel)[1]
+    assert f"are anything but “no disease”: it misses {missed:.0f} of them" in said
+    assert "most often takes “severe” for “mild”" in said
+
+
+def test_the_advice_admits_a_doubtful_gain_over_the_known_columns():
+    clear = cf.build_panel(cf.Study(patients(0), "state", known=["pain"]), COSTS, model="logistic", folds=3)
+    doubtful = replace(clear, beyond_known=replace(clear.beyond_known, verdict="unclear"))
+    assert ["may be chance" in wording.answer(each)[0] for each in (clear, doubtful)] == [False, True]
 
 
 def test_a_rare_diseases_misses_do_not_round_to_nothing(study):

@@ -12,6 +12,7 @@ import pandas as pd
 from costfs_core._base.digits import figure, percent
 from costfs_core._base.messages import counted, listed
 from costfs_core.data.follow_up import horizon_text
+from costfs_core.data.hints import well_classes
 from costfs_core.panel.evidence import Evidence
 from costfs_core.panel.fitted import Evaluation, FittedPanel
 from costfs_core.panel.result import Panel
@@ -83,6 +84,8 @@ def answer(panel: Panel) -> tuple[str, str]:
         advice = f"order {names}, at {price(panel.rule.stages[-1].price)} a patient"
     else:
         advice = f"add {names} to what is known" if panel.known else f"decide from {names}"
+    if tests and panel.verdict == "helps" and panel.beyond_known and panel.beyond_known.verdict != "helps":
+        advice += ". Its gain over the known columns alone may be chance"
     return f"{opening}: {advice}.", f"{_mistakes(panel, evidence)} {_costs(panel, evidence, _known_alone(panel))}"
 
 
@@ -288,23 +291,35 @@ def _mean_price(panel: Panel) -> float:
 
 
 def _mistakes(panel: FittedPanel, evidence: Evidence) -> str:
-    """Among as many patients as hold ten cases or more, so that a rare disease's misses do not round to nothing."""
+    """Among as many patients as hold ten cases or more, so that a rare disease's misses do not round to nothing.
+
+    With grades beside a plainly healthy class, a patient who is given the wrong grade is not missed.
+    """
     rule, table = panel.rule, evidence.confusion_per_100.to_numpy()
-    scale = 10 ** max(0, int(np.ceil(np.log10(10 / table[rule.case].sum()) - 1e-9)))
-    scale *= 10 if 0 < scale * evidence.missed_per_100 < 1 else 1
+    well = well_classes(rule.classes, panel.outcome.column or "")
+    graded = len(table) > 2 and len(well) == 1 and rule.case not in well
+    ill = np.arange(len(table)) != well[0] if graded else np.arange(len(table)) == rule.case
+    cases, misses, false_alarms = table[ill].sum(), table[ill][:, ~ill].sum(), table[~ill][:, ill].sum()
+    scale = 10 ** max(0, int(np.ceil(np.log10(10 / cases) - 1e-9)))
+    scale *= 10 if 0 < scale * misses < 1 else 1
 
     def people(per_100: float) -> str:
         return f"{scale * per_100:,.0f}" if scale * per_100 >= 1 else f"{scale * per_100:.1g}"
 
-    missed = f"{people(evidence.missed_per_100)} of them"
-    right, mistaken = "", np.where(np.arange(len(table)) == rule.case, 0, table[rule.case])
-    if len(table) > 2:
-        missed += f" (most often as “{rule.classes[mistaken.argmax()]}”)" if mistaken.any() else ""
-        right = f" It puts {people(table.trace())} of all in the right class."
-    return (
-        f"Of {100 * scale:,} patients, {people(table[rule.case].sum())} are cases ({case_text(panel)}): it misses "
-        f"{missed}, and falsely flags {people(evidence.false_alarms_per_100)} of the others.{right}"
+    who = f"anything but “{rule.classes[well[0]]}”" if graded else f"cases ({case_text(panel)})"
+    sentence = (
+        f"Of {100 * scale:,} patients, {people(cases)} are {who}: it misses {people(misses)} of them, and falsely "
+        f"flags {people(false_alarms)} of the others."
     )
+    if len(table) == 2:
+        return sentence
+    own = table[rule.case]
+    sentence += f" It puts {people(table.trace())} of all in the right class"
+    if own.argmax() != rule.case:
+        return f"{sentence}, but most often takes {case_text(panel)} for “{rule.classes[own.argmax()]}”."
+    if graded:
+        return f"{sentence}, and {percent(own[rule.case] / own.sum())} of those who are {case_text(panel)}."
+    return f"{sentence}."
 
 
 def _costs(panel: FittedPanel, evidence: Evidence, further: str) -> str:
@@ -326,7 +341,7 @@ def _no_help(panel: Panel) -> str:
     blanket, own = amount(panel, evidence.blanket_cost_per_100), amount(panel, panel.cost_per_100)
     sentence = f"That costs {blanket} {unit(panel)}."
     if own != blanket:
-        sentence += f" On held-out patients, {'the panel' if panel.named else 'the best try'} came to {own}."
+        sentence += f" On held-out patients, {'this' if panel.named else 'the chosen'} panel came to {own}."
     fewer_mistakes = tried["mistakes_per_100"] + 3 * tried["cost_se"] < evidence.blanket_cost_per_100
     if panel.priced and fewer_mistakes.any():
         return f"{sentence} Tests do prevent mistakes, but cost more than they save. Are the mistakes in money too?"

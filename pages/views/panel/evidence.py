@@ -19,8 +19,7 @@ from pages.widgets.text import safe, show_error, show_notices
 
 def show_evidence(panel: Panel) -> None:
     if rule := _offered(_choose_rule(panel), panel):
-        show_table(wording.figures_table({"Held out": rule.evidence}))
-        _counts_and_curves(rule, rule.evidence)
+        _show_figures(rule, {"Held out": rule.evidence})
 
 
 def show_cohort(panel: Panel) -> None:
@@ -48,8 +47,7 @@ def show_cohort(panel: Panel) -> None:
         return
     show_notices(notice for notice in found.notices if notice.caution)
     show_verdict(found.verdict, safe(" ".join(wording.cohort_findings(rule, found))))
-    show_table(wording.figures_table({"Second cohort": found, "Held out": rule.evidence}))
-    _counts_and_curves(rule, found)
+    _show_figures(rule, {"Second cohort": found, "Held out": rule.evidence})
     said: dict[Notice, None] = dict.fromkeys([*cohort.notices, *(each for each in found.notices if not each.caution)])
     show_notices(said)
 
@@ -91,9 +89,12 @@ def _offered(name: str, panel: Panel) -> Panel | None:
     return None
 
 
-def _counts_and_curves(rule: Panel, evidence: Evidence) -> None:
-    show_table(wording.counts_table(evidence))
+def _show_figures(rule: Panel, compared: dict[str, Evidence]) -> None:
+    """The counts and curves are those of the first."""
+    evidence = next(iter(compared.values()))
     st.caption(safe(wording.reading_guide(rule)))
+    show_table(wording.figures_table(compared))
+    show_table(wording.counts_table(evidence))
     with st.container(horizontal=True, gap="medium"):
         for number, (title, draw, guide) in enumerate(evidence_charts(evidence, rule.rule.classes[rule.rule.case])):
             with st.container(key=f"curve-{number}", gap="xxsmall"):

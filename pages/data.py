@@ -42,35 +42,42 @@ except InputError as error:  # choices that were made for another table
 with st.container(horizontal=True, vertical_alignment="bottom"):
     choose_outcome()
     onward = st.container(width="content")
-try:
-    dataset = state.dataset()
-except InputError as error:
-    show_outcome_error(error)
-    show_notices(columns.roles.notices)
-else:
-    if onward.button("See the ranking", type="primary", icon=":material/arrow_forward:", icon_position="right"):
-        st.switch_page(page_file("ranking"))
-    with st.container(gap="xxsmall"):
-        if dataset.response.is_numeric:
-            st.markdown(safe(f"{outcome_sentence(dataset)}. {NUMBERS_HAVE_NO_COSTS}"))
-        elif dataset.response.follow_up:
-            st.markdown(safe(f"{outcome_sentence(dataset)}."))
-        else:
-            sizes = zip(dataset.classes, dataset.class_counts.tolist(), strict=True)
-            st.markdown(safe(", ".join(f"{counted(size, 'row')} of “{label}”" for label, size in sizes) + "."))
-        if state.settings().outcome.case is None and not (dataset.response.is_numeric or dataset.response.follow_up):
-            is_rarest = dataset.class_counts[dataset.case] == dataset.class_counts.min()
-            why = "only because it is the rarest" if is_rarest else "as the rarest that is not plainly the healthy one"
-            st.markdown(
-                f"**“{safe(dataset.classes[dataset.case])}” is the class to catch**, {why}. "
-                "If it is not the one that you must not miss, choose another above."
-            )
-        show_notices(notice for notice in dataset.notices if notice not in source.notices)
-        undo_row_decisions(dataset)
-    if dataset.response.follow_up:
-        with st.container(width=640):
-            show_chart(follow_up_chart(dataset), "The share with the event by each time, and the numbers at risk")
-regroup_classes(columns)
+with st.container():  # whatever comes and goes here, the table of columns keeps its place, and so the cursor
+    try:
+        dataset = state.dataset()
+    except InputError as error:
+        show_outcome_error(error)
+        show_notices(columns.roles.notices)
+    else:
+        if onward.button("See the ranking", type="primary", icon=":material/arrow_forward:", icon_position="right"):
+            st.switch_page(page_file("ranking"))
+        with st.container(gap="xxsmall"):
+            if dataset.response.is_numeric:
+                st.markdown(safe(f"{outcome_sentence(dataset)}. {NUMBERS_HAVE_NO_COSTS}"))
+            elif dataset.response.follow_up:
+                st.markdown(safe(f"{outcome_sentence(dataset)}."))
+            else:
+                sizes = zip(dataset.classes, dataset.class_counts.tolist(), strict=True)
+                st.markdown(safe(", ".join(f"{counted(size, 'row')} of “{label}”" for label, size in sizes) + "."))
+            if state.settings().outcome.case is None and not (
+                dataset.response.is_numeric or dataset.response.follow_up
+            ):
+                is_rarest = dataset.class_counts[dataset.case] == dataset.class_counts.min()
+                why = (
+                    "only because it is the rarest"
+                    if is_rarest
+                    else "as the rarest that is not plainly the healthy one"
+                )
+                st.markdown(
+                    f"**“{safe(dataset.classes[dataset.case])}” is the class to catch**, {why}. "
+                    "If it is not the one that you must not miss, choose another above."
+                )
+            show_notices(notice for notice in dataset.notices if notice not in source.notices)
+            undo_row_decisions(dataset)
+        if dataset.response.follow_up:
+            with st.container(width=640):
+                show_chart(follow_up_chart(dataset), "The share with the event by each time, and the numbers at risk")
+    regroup_classes(columns)
 
 ask_questions()
 

@@ -65,6 +65,17 @@ class Explanation:
     blanks: pd.Series
     rule: Rule | None
     partner: Partner | None
+    lost: int  # rows last seen before the horizon, whose classes are drawn
+
+    @property
+    def lost_sentence(self) -> str:
+        """With follow-up time, why the counts are estimates."""
+        if not self.lost:
+            return ""
+        return (
+            f"These counts are estimates. They include {counted(self.lost, 'patient')} last seen before the horizon, "
+            "put in a class at random by the Kaplan–Meier risk that remained."
+        )
 
     @property
     def rule_sentence(self) -> str:
@@ -176,4 +187,5 @@ def explain(
         blanks=blanks,
         rule=rule,
         partner=risk_grid(dataset, feature, partner, model) if partner in dataset.position else None,
+        lost=int(follow_up.lost.sum()) if (follow_up := dataset.response.follow_up) else 0,
     )

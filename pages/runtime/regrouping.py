@@ -26,6 +26,15 @@ def followed(settings: Settings, before: Response, after: Response, earlier: Set
     return replace(settings, **{name: getattr(earlier or Settings(), name) for name in names}), ""
 
 
+def with_prevalences_of(earlier: Settings, settings: Settings) -> Settings:
+    """A prevalence holds for one horizon only, while the costs hold for all."""
+    saved = {each.name: each.costs.prevalence for each in earlier.scenarios}
+    scenarios = tuple(
+        Scenario(each.name, replace(each.costs, prevalence=saved.get(each.name, ()))) for each in settings.scenarios
+    )
+    return replace(settings, costs=replace(settings.costs, prevalence=earlier.costs.prevalence), scenarios=scenarios)
+
+
 def _carried(settings: Settings, before: Response, after: Response, earlier: Settings | None) -> tuple[Settings, str]:
     change = ClassChange.of(before.classes, before.y, after.classes, after.y)
     saved = {each.name: each.costs for each in earlier.scenarios} if earlier else {}

@@ -20,7 +20,7 @@ from costfs_core.reading import Source, read_source
 from costfs_core.settings import Costs, Outcome, Settings
 from costfs_core.study import Study
 from pages.runtime import edits
-from pages.runtime.regrouping import classes_key, followed
+from pages.runtime.regrouping import classes_key, followed, with_prevalences_of
 
 Result = TypeVar("Result")
 Work = dict[str, Any]  # the entries of the session's state that outlast a reload
@@ -42,6 +42,7 @@ class Workspace:
     view: dict[str, Any] = field(default_factory=dict)  # what is opened or picked on screen, which is no setting
     costs_are_for: Response | None = None
     other_classes: dict[object, Settings] = field(default_factory=dict)  # as each set of classes was left
+    other_horizons: dict[object, Settings] = field(default_factory=dict)  # likewise
     other_outcomes: dict[str, Outcome] = field(default_factory=dict)  # how each was split, merged and ordered
     carried: tuple[Costs, str] | None = None  # what the last change of classes made of the costs, and in words
 
@@ -194,6 +195,19 @@ def change(**choices: Any) -> None:
     analysis.settings = changed
 
 
+def change_follow_up(outcome: Outcome) -> None:
+    """Another horizon or follow-up time. Prevalences stay with their horizon, and going back restores them."""
+    analysis = current()
+    left, changed = analysis.settings, replace(analysis.settings, outcome=outcome)
+    before, after = _horizon(analysis, left), _horizon(analysis, changed)
+    if before != after:
+        analysis.other_horizons[before] = left
+        changed = with_prevalences_of(analysis.other_horizons.get(after, Settings()), changed)
+        if left.costs.prevalence and not changed.costs.prevalence:
+            analysis.carried = changed.costs, "Your prevalence was for another horizon, so give it again for this one."
+    analysis.settings = changed
+
+
 def dataset() -> Dataset:
     """The table as the present settings make it. Raises InputError if they do not fit it."""
     return of_table("dataset", build_dataset, settings().outcome, settings().columns)
@@ -246,3 +260,11 @@ def _response(analysis: Workspace, under: Settings) -> Response | None:
         return analysis.kept("response", build_response, under.outcome, under.columns)
     except InputError:
         return None
+
+
+def _horizon(analysis: Workspace, under: Settings) -> object:
+    try:
+        response = analysis.kept("dataset", build_dataset, under.outcome, under.columns).response
+    except InputError:
+        return under.outcome
+    return classes_key(response), response.follow_up and (response.follow_up.column, response.follow_up.horizon)

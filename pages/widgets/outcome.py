@@ -92,12 +92,12 @@ def take_time(column: str | bool) -> None:
     outcome = replace(settings.outcome, time=column, horizon=None)
     if column:
         build_dataset(state.source().table, outcome, settings.columns)
-    state.change(outcome=outcome)
+    state.change_follow_up(outcome)
 
 
 @refusable("split")
 def _take_horizon(text: str) -> None:
-    state.change(outcome=replace(state.settings().outcome, horizon=parse_number(text) if text.strip() else None))
+    state.change_follow_up(replace(state.settings().outcome, horizon=parse_number(text) if text.strip() else None))
 
 
 def _take_case(case: str) -> None:

@@ -75,6 +75,8 @@ def _show_why(measure: str, feature: str) -> None:
     kept, settings = state.kept_study(), state.settings()
     with progress() as report:
         why = kept("explanation", explain, feature, measure, settings.costs, settings.baseline, progress=report)
+    if why.lost:
+        st.markdown(safe(why.lost_sentence))
     if why.partner:
         st.markdown(safe(why.partner_sentence))
         with st.container(width=620):

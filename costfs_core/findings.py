@@ -221,14 +221,21 @@ def blanket_sentence(study: Study, costs: CostsLike = None) -> str:
     )
 
 
+def unadjusted_sentences(study: Study, measures: Sequence[str]) -> list[str]:
+    """For those of these measures that do not allow for the known columns."""
+    labels = [MEASURES[name].label for name in measures if not MEASURES[name].family.adjusts]
+    if not (labels and study.dataset.known):
+        return []
+    subject, known = listed_with(labels, "is", "are"), listed(study.dataset.known)
+    return [f"{subject} not adjusted for {known}, so a column may only repeat what is known."]
+
+
 def measure_notes(study: Study, ranking: pd.DataFrame, costs: CostsLike = None) -> list[str]:
     """What must be said beside one measure's bars."""
-    measure, known = MEASURES[ranking.measure.iloc[0]], listed(study.dataset.known)
-    notes = [measure.caution(len(study.dataset.classes))]
-    if known and measure.family.adjusts:
+    measure = MEASURES[name := ranking.measure.iloc[0]]
+    notes = [measure.caution(len(study.dataset.classes)), *unadjusted_sentences(study, [name])]
+    if study.dataset.known and measure.family.adjusts:
         notes.append("Each shuffle here redraws the outcome from a model of the known columns.")
-    elif known:
-        notes.append(f"These bars are not adjusted for {known}, so a column may only repeat what is known.")
     if saves_nothing(ranking).any():
         notes.append(
             "A column at 0 would not change the decision on its own at these costs. " + blanket_sentence(study, costs)

@@ -10,7 +10,7 @@ import streamlit as st
 from costfs_core._base import Notice
 from costfs_core.analyses import ANALYSES, swept_axis
 from costfs_core.charts import present_mark, scenario_chart, sweep_chart
-from costfs_core.findings import SEPARATE_RISKS
+from costfs_core.findings import SEPARATE_RISKS, unadjusted_sentences
 from costfs_core.measures import MEASURES
 from costfs_core.saving import chart_spec
 from costfs_core.settings import SweepPlan
@@ -50,7 +50,8 @@ def choose_measures() -> None:
         **state.bound("whatif-measures", list(plan().measures), commit),
     )
     cautions = {name: MEASURES[name].caution(len(state.dataset().classes)) for name in plan().measures}
-    show_notices(Notice(f"{MEASURES[name].paper_label}: {text}") for name, text in cautions.items() if text)
+    notes = [f"{MEASURES[name].paper_label}: {text}" for name, text in cautions.items() if text]
+    show_notices(map(Notice, [*notes, *unadjusted_sentences(state.study(), plan().measures)]))
 
 
 def choose_sweep() -> Literal["score", "rank"]:

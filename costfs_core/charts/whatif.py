@@ -53,11 +53,18 @@ def sweep_chart(sweep: Sweep, measure: str, show: Literal["score", "rank"] = "sc
     names = _leading(sweep.table, MOST_LINES)
     rows = sweep.rows(measure)
     rows = rows[rows.feature.isin(names)].assign(verdict=verdicts)
+    drawn = [name for name in names if name in rows.feature.array]  # a known column adds nothing, so has no line
     # Below noise, the order of columns is chance.
     rows = rows.assign(value=rows.score if show == "score" else rows["rank"].where(rows.above_noise))
     x = _ratio_channel(sweep)
     legend = alt.Legend(
-        title=None, labelLimit=LEGEND_COLUMN - 15, columns=_LEGEND_COLUMNS, rowPadding=2, offset=6, symbolOpacity=1
+        values=drawn,
+        title=None,
+        labelLimit=LEGEND_COLUMN - 15,
+        columns=_LEGEND_COLUMNS,
+        rowPadding=2,
+        offset=6,
+        symbolOpacity=1,
     )
     base = alt.Chart(rows[["feature", "ratio", "value", "score", "rank", "r_max", "verdict", "above_noise"]]).encode(
         x=x,

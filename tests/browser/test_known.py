@@ -17,7 +17,7 @@ def close_dialog(user, name, *texts):
 def test_from_a_site_through_known_columns_to_a_number(user, tmp_path):
     table = site_table(np.random.default_rng(1), by_date=False).iloc[:, [0, 1, 2, 3, 4, 5, -2, -1]]
     table.rename(columns={"outcome": "died"}).round(3).to_csv(file := tmp_path / "cohort.csv", index=False)
-    user.open().go("Data").upload(file).choose("Outcome", "died").click("See the ranking").look("known-site")
+    user.open("data").upload(file).choose("Outcome", "died").click("See the ranking").look("known-site")
     assert "are explained by “site”" in user.text
     user.charts.first.get_by_text("explained by “site”").first.click()
     close_dialog(user, "known-site-why", "is explained by “site”", "Adjusted for “site”")
@@ -28,8 +28,11 @@ def test_from_a_site_through_known_columns_to_a_number(user, tmp_path):
     expect(user.charts.first).to_contain_text("On its own")
     user.bars().first.click()
     close_dialog(user, "known-why", "Adjusted for “site”, the odds ratio for “True” is", "95% interval")
+    assert "“Cost saved per 100” is not adjusted for “site”" in user.go("What if").text
+    expect(user.charts.first).to_contain_text("marker")
+    expect(user.charts.first).not_to_contain_text("site")
 
-    assert "lab 1 runs from" in user.choose("Outcome", "lab 1").text
+    assert "lab 1 runs from" in user.go("Ranking").choose("Outcome", "lab 1").text
     user.page.get_by_role("button", name="Clear all").click()
     user.page.keyboard.press("Escape")
     assert "only “site” stands above noise" in user.wait().look("known-number").text

@@ -40,6 +40,8 @@ heading.header(safe(outcome_sentence(study.dataset, study.ranked)), anchor=False
 heading.caption(safe(f"Example. {example.story} {COST_NOTE}" if example else state.source().name))
 
 is_numeric = study.dataset.response.is_numeric
+with st.container(gap="xsmall"):
+    ask_most_urgent()
 choices, results = choices_and_results()
 with choices, st.container(horizontal=True):
     with st.container(key="costs"):
@@ -51,7 +53,6 @@ with choices, st.container(horizontal=True):
         choose_known(study.dataset)
         measure_picker(study.dataset)
     with st.container(key="cautions", gap="xsmall"):
-        ask_most_urgent()
         show_notices(
             notice for notice in dict.fromkeys([*state.source().notices, *study.dataset.notices]) if notice.caution
         )

@@ -9,7 +9,7 @@ from pages.runtime import state
 from pages.widgets.layout import page_file
 from pages.widgets.outcome import offer_split
 from pages.widgets.questions import ask_most_urgent
-from pages.widgets.text import safe, show_error
+from pages.widgets.text import safe, safe_message, show_error
 
 
 def page_heading(title: str, needs_classes_for: str = "") -> bool:
@@ -21,7 +21,7 @@ def page_heading(title: str, needs_classes_for: str = "") -> bool:
             if needs_classes_for:
                 study.dataset.response.require_classes(needs_classes_for)
         except ContinuousOutcomeError as error:
-            st.info(safe(error))
+            st.info(safe_message(error))
             offer_split(error.middle)
             return False
         except InputError as error:

@@ -12,6 +12,7 @@ _MARKUP = re.compile(r"[\\`*_\[\]<>#|~$&!{}]|:(?=\S)|^[-+=]|(?<=\d)[.)](?= |$)")
 _FOUND_LATER = re.compile(
     r"(?<=:)(?=[\w+/-]+:|//)|(?<=\bwww)(?=\.)|(?<=\w@)(?=\w)|(?<=(?<!\S)[-<>~])(?=(?:[-=>]|->)(?!\S))", re.IGNORECASE
 )
+_OPTION_NAMES = re.compile(r" \(\w+, --[a-z-]+\)")  # for Python and the command line, such as (time, --time)
 
 
 def safe(text: object) -> str:
@@ -19,18 +20,22 @@ def safe(text: object) -> str:
     return _MARKUP.sub(r"\\\g<0>", _FOUND_LATER.sub("\u2060", " ".join(str(text).split())))
 
 
+def safe_message(message: InputError | Notice) -> str:
+    return safe(_OPTION_NAMES.sub("", str(message)))
+
+
 def show_error(error: InputError) -> None:
-    st.error(safe(error), icon=":material/error:")
+    st.error(safe_message(error), icon=":material/error:")
 
 
 def show_notices(notices: Iterable[Notice]) -> None:
-    """Each caution in a box, and the rest as one paragraph of small print."""
-    remarks = []
+    """The cautions in one box, and the rest as one paragraph of small print."""
+    cautions: list[str] = []
+    remarks: list[str] = []
     for notice in notices:
-        if notice.caution:
-            st.warning(safe(notice), icon=":material/warning:")
-        else:
-            remarks.append(safe(notice))
+        (cautions if notice.caution else remarks).append(safe_message(notice))
+    if cautions:
+        st.warning("\n\n".join(cautions), icon=":material/warning:")
     if remarks:
         st.caption(" ".join(remarks))
 

@@ -10,7 +10,7 @@ TYPE, ROLE, BLANK_CODES = 0, 1, 2
 
 
 def write_clinic(path, rows=300):
-    """Over 5 MB, with semicolons and decimal commas, record numbers, a 999 and a column that gives the outcome away."""
+    """Over 5 MB, with semicolons and decimal commas, record numbers, a 999 a copy of the outcome and a near copy."""
     random = np.random.default_rng(0)
     ill = np.arange(rows) % 3 == 0
     table = {
@@ -20,6 +20,7 @@ def write_clinic(path, rows=300):
         "crp": random.gamma(2 + 3 * ill).round(1),
         "dose [mg]": random.normal(ill).round(2),
         "notes": [f"{SECRET} {row} " + "was seen in clinic " * 900 for row in range(rows)],
+        "scan": np.where(ill ^ (np.arange(rows) % 40 == 1), "lesion", "clear"),
         "result": np.where(ill, "ill", "well"),
     }
     pd.DataFrame(table).to_csv(path, sep=";", decimal=",", index=False)
@@ -62,17 +63,19 @@ def settle_the_columns(user):
     for said in ("stays on this computer", "decimal commas", "100 rows of “ill”", "“ill” is the class to catch"):
         assert said in user.text
     assert "record numbers: “record”" in user.text
-    assert "“biopsy” nearly decides the outcome" in user.text
-    assert "999 in “age” (1 cell)" in user.click("Yes, treat it as blank").text
+    assert "999 in “age” (1 cell)" in user.text
+    assert "“biopsy” is left out as a recoding of the outcome" in user.text
+    assert "--include" not in user.text
+    assert "“scan” nearly decides the outcome" in user.text
 
     assert "record numbers: “record”" not in edit_cell(user, 0, ROLE, "Ranked").text
     assert "holds no numbers" in edit_cell(user, 2, TYPE, "Numbers").text
     expect(user.cell("column_table", 2, TYPE)).to_have_value("Categories")
     assert "2.5 in “crp”" in edit_cell(user, 3, BLANK_CODES, "2,5").look("data-edited").text
 
-    assert "“biopsy” nearly decides the outcome" in user.click("See the ranking").text
+    assert "“scan” nearly decides the outcome" in user.click("See the ranking").look("ranking-cautions").text
     expect(user.bars()).to_have_count(5)
-    assert "biopsy" not in user.click("No, leave it out").page.locator(".st-key-finding").inner_text()
+    assert "scan" not in user.click("No, leave it out").page.locator(".st-key-finding").inner_text()
     expect(user.bars()).to_have_count(4)
 
 

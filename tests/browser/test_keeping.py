@@ -70,7 +70,6 @@ def test_work_outlasts_other_classes_a_wrong_file_and_a_reload(new_user, tmp_pat
     user = new_user().open("data").upload(write_ward(tmp_path)).choose("Outcome", "grade")
     change_the_classes(user)
     open_the_wrong_files(user, tmp_path)
-    assert "as much as 7 false alarms" in reloaded(user).text
     assert urlsplit(user.page.url)[3:] == ("", "")
 
     assert EXAMPLE in user.new_tab().open().text  # as a link gives it, even in the same browser

@@ -47,18 +47,21 @@ def assert_shows(user, name, seed, **choices):
     expect(charts).to_have_count(len(answer.panels))
     for index, panel in enumerate(answer.panels):
         if "score" in panel.data:
-            expect(charts.nth(index).locator(".mark-rect.role-mark path")).to_have_count(len(panel.data))
+            bars = len(panel.data) * (1 + ("alone" in panel.data))  # with a faint one behind each
+            expect(charts.nth(index).locator(".mark-rect.role-mark path")).to_have_count(bars)
             assert names_drawn(user, index) == list(panel.data.name)
 
 
 def follow_a_link_through_the_lessons(user):
     assert_shows(user.open("classroom?lesson=Costs&cost=5&cases=20&seed=12"), "Costs", 12, cost=5, cases=20)
     assert "A-c2-90 is 1 in 90% of class c2" in user.text
+    user.page.get_by_role("slider", name="Cost of a missed c2").press("Home")
+    assert_shows(user.wait(), "Costs", 12, cost=1, cases=20)
     user.open("classroom?lesson=nonsense&seed=-3&noise=1e9&rows=%3Cb%3E&view=%F0%9F%92%A5&cost=")
     for name in LESSONS:
         user.click(name).look(f"lesson-{name.lower()}")
         assert_shows(user, name, seed=0)
-    user.click("New sample")
+    user.click("Leakage").click("New sample")
     user.page.get_by_role("slider", name="Informative columns").press("ArrowRight")
     user.wait()
     link = user.page.get_by_test_id("stCode").inner_text().strip()

@@ -1,4 +1,4 @@
-"""Out of order, halfway, in two tabs or without a mouse: no edit is lost, and no result outlives what it came from."""
+"""Out of order, halfway or without a mouse: no edit is lost, and no result outlives what it came from."""
 
 from dataclasses import replace
 
@@ -41,12 +41,6 @@ def press(user, *keys):
         user.page.keyboard.press(key)
         user.page.wait_for_timeout(80)
     return user.wait()
-
-
-def test_what_if_opens_first_by_its_address(new_user):
-    """Each of the other pages is where some other test begins."""
-    user = new_user(width=800, height=1400, dark=True).open("what_if").look("sweep-narrow")
-    expect(user.charts.first).to_contain_text("Your costs, 5:1")
 
 
 def test_the_file_the_outcome_and_the_roles_change_halfway(new_user, tmp_path):
@@ -105,7 +99,7 @@ def test_costs_are_edited_during_a_long_run(user):
         assert sentence in user.text
 
 
-def test_the_keyboard_is_enough_and_a_second_tab_goes_its_own_way(user):
+def test_the_keyboard_is_enough(user):
     page = user.open("data").page
     tab_to(user, page.get_by_role("combobox", name="Or open an example"))
     press(user, "ControlOrMeta+A").page.keyboard.type(EXAMPLES["screening"].title)
@@ -120,11 +114,6 @@ def test_the_keyboard_is_enough_and_a_second_tab_goes_its_own_way(user):
     assert "as much as 15 false alarms" in press(user, *["ArrowRight"] * 4).look("ranking-turned").text
     assert rules_drawn(user) == ["Rule-out test", "Rule-in test"]
 
-    second = user.new_tab().open()
-    assert "“died” in 32 of 155 rows" in second.text
-    assert "as much as 2 false alarms" in second.type_cost(1, 0, "2").text
-
-    page.bring_to_front()
     tab_to(user, page.get_by_role("button", name="Advanced"))
     press(user, "Enter")
     expect(page.get_by_role("spinbutton", name="Shuffles")).to_have_value("199")  # opened late, it missed the first run

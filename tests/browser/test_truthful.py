@@ -6,7 +6,6 @@ import numpy as np
 import pandas as pd
 from playwright.sync_api import expect
 
-from tests.browser.test_lecturer import assert_shows
 from tests.browser.test_misbehaving import names_drawn, press, tab_to
 
 LETTER = """Dear Dr Smith,
@@ -100,6 +99,7 @@ def read_on_a_phone(user):
 
 def test_what_if_says_what_was_tested_and_the_report_what_it_rests_on(new_user):
     user = new_user(width=1024).open("what_if")
+    expect(user.charts.first).to_contain_text("Your costs, 5:1")
     sweep_beside_the_slider(user)
     compare_at_a_later_prevalence(user)
     report_what_it_rests_on(user)
@@ -123,10 +123,7 @@ def test_repeat_visits_are_counted_alike_and_single_columns_do_not_speak_for_a_p
     assert "wins" not in user.text
 
 
-def test_a_lessons_picture_follows_its_controls(user):
-    assert_shows(user.open("classroom?lesson=Costs"), "Costs", 0)
-    user.page.get_by_role("slider", name="Cost of a missed c2").press("Home")
-    assert_shows(user.wait(), "Costs", 0, cost=1)
+def test_a_lesson_does_not_praise_a_measure_that_misses(user):
     user.open("classroom?lesson=Breakdowns&suspect=GRatioC&problem=C5i&seed=8")
     assert "GRatioC misses strong attributes" in user.text
     assert "GRatioC puts 1 of the 5 strong attributes" in user.text

@@ -8,7 +8,7 @@ from tests.data.test_decisions import DECISIONS, DEPENDENT, TABLE
 
 def test_decisions_are_told_exported_and_undone(user, tmp_path):
     TABLE.to_csv(file := tmp_path / "joined.csv", index=False)
-    user.open().go("Data").upload(file).choose("Outcome", "class").look("copies-data")
+    user.open("data").upload(file).choose("Outcome", "class").look("copies-data")
     assert all(each in user.text for each in DECISIONS)
     assert "in 400 rows" in user.click("See the ranking").look("copies-ranking").text.replace(" of ", " in ")
     with user.go("Report").download("All tables").open("rb") as book:

@@ -6,6 +6,7 @@ import subprocess
 import sys
 from argparse import ArgumentParser
 from collections.abc import Callable
+from pathlib import Path
 from textwrap import dedent
 from typing import Any
 
@@ -21,8 +22,13 @@ def add_peer_option(parser: ArgumentParser) -> None:
     parser.add_argument("--peer-python", metavar="PATH", default=sys.executable, help="a Python that has the peer")
 
 
-def in_peer_python(python: str, function: Callable[..., Any], calls: list[tuple[Any, ...]]) -> list[Any]:
-    """`function(*arguments)` for each of the `calls`. It does its own imports and timing; arrays travel as lists."""
+def in_peer_python(
+    python: str, function: Callable[..., Any], calls: list[tuple[Any, ...]], folder: Path | None = None
+) -> list[Any]:
+    """`function(*arguments)` for each of the `calls`. It does its own imports and timing; arrays travel as lists.
+
+    Packages in `folder` come before the installed ones.
+    """
     program = _PROGRAM.format(source=dedent(inspect.getsource(function)), name=function.__name__)
     given = json.dumps(calls, default=lambda array: array.tolist())
-    return json.loads(subprocess.check_output([python, "-c", program], input=given, text=True))
+    return json.loads(subprocess.check_output([python, "-c", program], input=given, text=True, cwd=folder))

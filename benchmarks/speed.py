@@ -24,7 +24,14 @@ Tables = dict[str, pd.DataFrame]
 Rows = Iterator[dict[str, str]]
 
 SHAPES = ((1_000, 20), (5_000, 60), (20_000, 32), (2_000, 1_000), (180, 12_500))
-REAL = ("german_credit.csv", "cervical_cancer.csv", "spambase.csv", "thyroid_ann.csv", "lung_gordon.csv.gz")
+REAL = (
+    "german_credit.csv",
+    "cervical_cancer.csv",
+    "spambase.csv",
+    "thyroid_ann.csv",
+    "lung_gordon.csv.gz",
+    "prostate_singh.csv.gz",
+)
 RELIEFF_VARIANTS = [name for name in cf.MEASURES if name.startswith("relieff")]
 
 
@@ -34,6 +41,10 @@ def _study(table: pd.DataFrame, **options: Any) -> "cf.Study":
 
 def _scores(table: pd.DataFrame, measures: list[str], **options: Any) -> object:
     return _study(table, **options).scores(measures)
+
+
+def _relieff_again(built: "cf.Study") -> object:
+    return cf.Study.from_dataset(built.dataset, built.parameters).scores(["relieff"])
 
 
 def _rank(table: pd.DataFrame, measures: list[str] | None = None) -> object:
@@ -48,6 +59,7 @@ def _arrays(table: pd.DataFrame) -> tuple[np.ndarray, np.ndarray]:
 
 
 def _peer(table: pd.DataFrame, neighbors: int) -> Callable[[], object]:
+    warnings.filterwarnings("ignore", "n_neighbors")  # its remark on small classes
     return partial(ReliefF(n_neighbors=neighbors, backend="cpu", n_jobs=THREADS).fit, *_arrays(table))
 
 
@@ -63,8 +75,21 @@ def _versus(tables: Tables, ours: Callable, theirs: Callable, times: int = 1) ->
 
 def relieff_10(tables: Tables, neighbors: int = 10) -> Rows:
     """`scores(["relieff"])` against fast-select's `ReliefF.fit`, 10 neighbours"""
-    ours = partial(_scores, measures=["relieff"], neighbors=neighbors, sigma=None)
-    return _versus(tables, ours, partial(_peer, neighbors=neighbors))
+    options = {"neighbors": neighbors, "sigma": None}
+    for name, table in tables.items():
+        whole, alone, peer = medians(
+            partial(_scores, table, ["relieff"], **options),
+            partial(_relieff_again, _study(table, **options)),
+            _peer(table, neighbors),
+        )
+        yield {
+            "table": name,
+            "peer": duration(peer),
+            "CostFS, with typing and checking the table": duration(whole),
+            "ratio": f"{peer / whole:.1f}×",
+            "without, as the peer is": duration(alone),
+            "its ratio": f"{peer / alone:.1f}×",
+        }
 
 
 def relieff_70(tables: Tables) -> Rows:
@@ -104,8 +129,8 @@ def edits(_: Tables) -> Rows:
             yield {"classes": str(len(shares)), "measures": name, **times}
 
 
-def _in_new_process(table: str) -> tuple[float, float, float]:
-    """The default `rank`'s seconds, and the process's resident MB before it and at its peak."""
+def _in_new_process(table: str, measures: list[str] | None = None) -> tuple[float, float, float]:
+    """A `rank`'s seconds, and the process's resident MB before it and at its peak."""
     script = f"""
 import time, psutil, costfs_core as cf
 from benchmarks.timing import labs_table
@@ -113,7 +138,7 @@ cf.Study(labs_table(300, 9), "class").rank()
 before = psutil.Process().memory_info().rss / 2**20
 table = {table}
 start = time.perf_counter()
-cf.Study(table, table.columns[-1]).rank()
+cf.Study(table, table.columns[-1]).rank({measures})
 print(time.perf_counter() - start, before, int(open("/proc/self/status").read().split("VmHWM:")[1].split()[0]) / 1024)
 """
     printed = subprocess.run([sys.executable, "-c", script], capture_output=True, text=True, check=True).stdout
@@ -126,9 +151,11 @@ def growth(_: Tables) -> Rows:
     for shapes in [((20_000, 32), (200_000, 32)), ((2_000, 100), (2_000, 1_000)), ((180, 1_250), (180, 12_500))]:
         small, large = medians(*(partial(_scores, labs_table(*shape), ["relieff"]) for shape in shapes))
         few, many = (_in_new_process(f"labs_table{shape}") for shape in shapes)
+        few_alone, many_alone = (_in_new_process(f"labs_table{shape}", ["mdl_sampled"]) for shape in shapes)
         yield {
             "from → to": " → ".join(f"{rows:,} × {columns:,}" for rows, columns in shapes),
             "`relieff` scores": f"{large / small:.1f}×",
+            "`rank` without pairs": f"{many_alone[0] / few_alone[0]:.1f}×",
             "default `rank`": f"{many[0] / few[0]:.1f}×",
             "its memory": f"{(many[2] - many[1]) / (few[2] - few[1]):.1f}×",
         }
@@ -141,18 +168,20 @@ def memory(data: Path) -> Rows:
         yield {"table": name.split(".")[0], "`rank`": duration(seconds), "peak memory": f"{peak:,.0f} MB"}
 
 
+def timed_tables(data: Path | None) -> Tables:
+    shapes = {f"{rows:,} × {columns:,}": labs_table(rows, columns) for rows, columns in SHAPES}
+    return shapes | {name.split(".")[0]: cf.read_table(data / "tables" / name) for name in REAL if data}
+
+
 def main() -> None:
     parts: dict[str, Callable] = {
         part.__name__: part for part in (relieff_10, relieff_70, variants, rank, info_gain, edits, growth, memory)
     }
-    warnings.filterwarnings("ignore", "n_neighbors")  # the peer's remark on small classes
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--data", type=Path, help="the folder that holds tables/, for the real tables")
     parser.add_argument("--only", action="append", choices=parts)
     options = parser.parse_args()
-    tables = {f"{rows:,} × {columns:,}": labs_table(rows, columns) for rows, columns in SHAPES}
-    if options.data:
-        tables |= {name.split(".")[0]: cf.read_table(options.data / "tables" / name) for name in REAL}
+    tables = timed_tables(options.data)
     for name in options.only or parts:
         if name != "memory" or options.data:
             rows = parts[name](options.data if name == "memory" else tables)

@@ -105,13 +105,14 @@ def evidence(scorer: Scorer, found: Predictions, classes: Sequence[str], *, cros
 def beyond_known(scorer: Scorer, found: Predictions, known: Predictions) -> Saving:
     """What the other columns save, beside the decisions that the known ones would give alone."""
     saved, error = _saved(scorer, found, known.decided)
-    return _saving(saved, error, clear=True, possible=saved > error)
+    beyond = scorer.beyond_guessing(found.decided, found.blanks, known.decided) if found.blanks.any() else np.inf
+    return _saving(saved, error, clear=beyond > _TWO_SIDED, possible=saved > error and beyond > _ONE_SIDED)
 
 
 def against_blanket(scorer: Scorer, found: Predictions, *, cross_validated: bool) -> Saving:
     """A saving counts only if the decisions also beat themselves permuted, which luck among a few cases does not."""
     saved, error = _saved(scorer, found, scorer.blanket)
-    beyond = scorer.beyond_guessing(found.decided) / (SHARED_TRAINING if cross_validated else 1)
+    beyond = scorer.beyond_guessing(found.decided, found.blanks) / (SHARED_TRAINING if cross_validated else 1)
     return _saving(saved, error, clear=beyond > _TWO_SIDED, possible=saved > error / 2 and beyond > _ONE_SIDED)
 
 

@@ -13,6 +13,7 @@ from costfs_core.panel.evidence import Evidence, evidence
 from costfs_core.panel.rule import Rule
 from costfs_core.reading.source import as_read
 from costfs_core.settings import Columns, Outcome
+from costfs_core.validation.blanks import blank_by_outcome, blank_patterns
 from costfs_core.validation.card import Card
 from costfs_core.validation.figures import Scorer
 from costfs_core.validation.result import Verdict
@@ -130,7 +131,9 @@ class FittedPanel:
         costs = CostModel(rule.matrix, shares, prevalence / prevalence.sum())
         patients = np.arange(len(y)) if dataset.patients is None else dataset.patients
         scorer = Scorer(y, patients, rule.case, costs, followed)
-        found = evidence(scorer, rule.predict(values[:, dataset.rows]), rule.classes)
+        tied = [place for place, own in enumerate(values) if blank_by_outcome(own[dataset.rows], y)]
+        predicted = rule.predict(values[:, dataset.rows])._replace(blanks=blank_patterns(values, tied, dataset.rows))
+        found = evidence(scorer, predicted, rule.classes)
         notices += follow_up_notices(dataset, table)
         if copies := dataset.design.copies:
             notices.append(Notice(f"Left out: {counted(copies, 'row')} that only copy another."))

@@ -55,8 +55,9 @@ class Nested:
             plan, scored = choose(comparison), self._own(index)
             stages = [(comparison.calibration(place), *scored[place]) for place in plan.places]
             risks = [(calibration.probabilities(evidence.T), own.spend[0]) for calibration, own, evidence in stages]
-            parts.append(staged(risks, plan.band, comparison.costs.matrix))
             chosen.append(set(stages[-1][1].columns))
+            blanks = self.runner.blanks(chosen[-1], self._levels[index].split.test)
+            parts.append(staged(risks, plan.band, comparison.costs.matrix)._replace(blanks=blanks))
         return Predictions(*(np.concatenate(each)[self._order] for each in zip(*parts, strict=True))), chosen
 
     def _planned(self) -> list[_Level]:

@@ -49,6 +49,7 @@ class Predictions(NamedTuple):
     decided: np.ndarray
     price: np.ndarray
     branch: np.ndarray  # −1 below the band, 0 within it and 1 above; −1 throughout for one stage
+    blanks: np.ndarray  # each row's pattern of those that go with the outcome; 0 if there are none, or it is not known
 
     @property
     def second(self) -> np.ndarray:
@@ -81,4 +82,4 @@ def staged(stages: Sequence[tuple[np.ndarray, float]], band: Band | None, matrix
     branch = band.branch(first) if band else np.full(len(first), -1)
     probabilities = np.where((branch == 0)[:, None], last, first)
     price = np.where(branch == 0, last_price, first_price)
-    return Predictions(probabilities, (probabilities @ matrix).argmin(axis=1), price, branch)
+    return Predictions(probabilities, (probabilities @ matrix).argmin(axis=1), price, branch, np.zeros(len(first), np.uint64))

@@ -140,16 +140,20 @@ class Scorer:
         pseudo = (self.repeats * self.class_weights) ** 2 * (own**2 + (matrix.max(axis=1) - own) ** 2) / 2
         return float(100 * unit * np.sqrt(seen @ seen + pseudo.sum()) / self.weights.sum())
 
-    def beyond_guessing(self, decided: np.ndarray) -> float:
+    def beyond_guessing(self, decided: np.ndarray, *alike: np.ndarray) -> float:
         """By how many standard errors these decisions cost less than the same decisions randomly permuted.
 
+        They are permuted among rows that agree in each of `alike`.
         The error is that of the permutation. With a handful of cases, the observed one shrinks just when luck is best.
         """
         matrix = self.costs.matrix / self.costs.matrix.max()
-        shares = np.bincount(decided, self.followed, len(matrix)) / self.followed.sum()
-        mean = matrix @ shares
-        spread = np.bincount(self.patients, self.weights * np.sqrt((matrix - mean[:, None]) ** 2 @ shares)[self.y])
-        gain = self.weights @ (mean[self.y] - matrix[self.y, decided])
+        strata = pd.Series(decided).groupby(list(alike) or np.zeros_like(decided)).ngroup().to_numpy()
+        counts = np.zeros((strata.max() + 1, len(matrix)))
+        np.add.at(counts, (strata, decided), self.followed)
+        shares = counts / np.maximum(counts.sum(axis=1, keepdims=True), 1e-300)
+        mean, square = ((shares @ each.T)[strata, self.y] for each in (matrix, matrix**2))
+        spread = np.bincount(self.patients, self.weights * np.sqrt(np.maximum(square - mean**2, 0)))
+        gain = self.weights @ (mean - matrix[self.y, decided])
         return float(gain / np.sqrt(spread @ spread)) if spread.any() else 0.0
 
     def independent_rows(self, rows: np.ndarray, *, weighted: bool = True) -> float:

@@ -28,6 +28,7 @@ class Prediction:
     decided: np.ndarray
     risk: np.ndarray  # the case class's probability, or the SVM's margin
     auc: float
+    blanks: np.ndarray  # each row's pattern of them
 
 
 @dataclass(frozen=True, eq=False)
@@ -47,6 +48,9 @@ class HeldOut:
 
     def risk(self, panel: TopK) -> np.ndarray:
         return self._pooled([each.risk for each in self.by_fold(panel)])
+
+    def blanks(self, panel: TopK) -> np.ndarray:
+        return self._pooled([each.blanks for each in self.by_fold(panel)])
 
     def table(self) -> pd.DataFrame:
         """A row per panel. AUC is the mean over folds, whose scores share no scale; the rest is pooled."""
@@ -93,7 +97,7 @@ def cross_validate(
                 scores /= scores.sum(axis=1, keepdims=True)
             decided = (scores @ own_costs.matrix).argmin(axis=1) if kind.gives_risks else scores.argmax(axis=1)
             risk, auc = scores[:, dataset.case].copy(), scorer.auc(scores, split.test)
-            predictions[panel] = Prediction(columns[panel], decided, risk, auc)
+            predictions[panel] = Prediction(columns[panel], decided, risk, auc, runner.blanks(columns[panel], split.test))
         return predictions
 
     return HeldOut(runner.folds, scorer, run_folds(predict, len(runner.folds.splits), progress), notices)

@@ -1,7 +1,8 @@
 """Fit and calibrate models without the rows that they then score, and keep what other costs would leave as it is."""
 
-from collections.abc import Callable, Hashable
+from collections.abc import Callable, Hashable, Iterable
 from contextlib import suppress
+from functools import partial
 from hashlib import blake2b
 from math import ceil
 from threading import Lock
@@ -15,6 +16,7 @@ from costfs_core._base.messages import Notice, Progress, part_of
 from costfs_core._base.parallel import in_parallel
 from costfs_core._base.seeding import drawn_by_class, stream
 from costfs_core.study import Study
+from costfs_core.validation.blanks import blank_by_outcome, blank_patterns
 from costfs_core.validation.calibration import calibrate
 from costfs_core.validation.folds import INNER_FOLDS, Folds, Split
 from costfs_core.validation.models import Model, ModelKind
@@ -95,6 +97,12 @@ class Runner:
 
     def evidence(self, model: Model, columns: Columns, rows: np.ndarray) -> np.ndarray:
         return model.evidence(self.dataset.values[np.array(columns, dtype=int)[:, None], rows])
+
+    def blanks(self, columns: Iterable[int], rows: np.ndarray) -> np.ndarray:
+        """Each row's pattern of blanks, in those of the columns where blanks go with the outcome."""
+        values, y = self.dataset.values, self.dataset.y
+        tied = [each for each in columns if self.cache(("blanks", each), partial(blank_by_outcome, values[each], y))]
+        return blank_patterns(values, tied, rows)
 
     def fold(self, choose: Chooser, model: ModelKind, fold: int, progress: Progress) -> tuple[ByPanel, ByPanel]:
         """Each panel's columns, and for the fold's test rows its margins, or its risks if classes were equal."""

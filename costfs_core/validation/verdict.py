@@ -29,12 +29,18 @@ def choose_panel(held_out: HeldOut, measure: str, top: pd.DataFrame) -> Choice:
     def error_with(size: int) -> float:
         return SHARED_TRAINING * scorer.standard_error(held_out.decided(TopK(measure, size)), against=blanket)
 
-    cheapest = int(top["cost_per_100"].idxmin())
-    beats_blanket = savings[cheapest] > NormalDist().inv_cdf(0.95) * error_with(cheapest)
+    def beyond_guessing(size: int) -> float:
+        panel = TopK(measure, size)
+        return scorer.beyond_guessing(held_out.decided(panel), held_out.blanks(panel)) / SHARED_TRAINING
+
+    cheapest, one_sided = int(top["cost_per_100"].idxmin()), NormalDist().inv_cdf(0.95)
+    beats_blanket = savings[cheapest] > one_sided * error_with(cheapest)
+    if held_out.blanks(TopK(measure, cheapest)).any():
+        beats_blanket &= beyond_guessing(cheapest) > one_sided
     panel = TopK(measure, smallest_near_best(top) if beats_blanket else cheapest)
     critical = NormalDist().inv_cdf(1 - 0.025 / len(top))
     saving, margin = savings[panel.size], critical * error_with(panel.size)
-    clear = saving > margin and scorer.beyond_guessing(held_out.decided(panel)) > critical * SHARED_TRAINING
+    clear = saving > margin and beyond_guessing(panel.size) > critical
     clear &= not held_out.folds.dataset.design.dependent
     return Choice(panel, "no help" if not beats_blanket else "helps" if clear else "unclear", saving, margin)
 

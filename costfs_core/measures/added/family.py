@@ -62,7 +62,8 @@ class Added(Family):
             "indicators, in a regression on the known columns: logistic for classes, and linear on the normal scores "
             "of a numeric outcome. Known columns entered as restricted cubic splines of normal scores or as "
             "indicators, with those pairwise products that had p < 0.05; rows with a blank in them were left out. "
-            "In place of permutations, outcomes were redrawn from the fitted model, or residuals given random signs."
+            "In place of permutations, outcomes were redrawn from the fitted model, or residuals given random signs. "
+            "In matched sets, every term was centred and residuals were permuted within each set."
         )
 
     def _gains(self, progress: Progress | None) -> Gains:

@@ -12,6 +12,7 @@ from costfs_core._base.seeding import stream
 from costfs_core.data.dataset import Dataset
 from costfs_core.data.sites import Covariate
 from costfs_core.measures.added.known_model import known_model
+from costfs_core.measures.added.matched import MatchedTest, within_sets
 from costfs_core.measures.added.regressions import Regression, cases_in, regression
 from costfs_core.measures.added.score_test import Projected, Residuals, ScoreTest
 from costfs_core.measures.added.terms import Candidates, of_column, of_numbers
@@ -76,7 +77,7 @@ class Gains:
 
         found = np.zeros((2, len(self.tested)))
         for place, (model, alone, blocks) in enumerate(self._groups):
-            tests = [ScoreTest(model, weights), *([ScoreTest(alone, weights)] if model.parameters else [])]
+            tests = [self._test(model, weights), *([self._test(alone, weights)] if model.parameters else [])]
             share = part_of(progress, place, len(self._groups))
             for block, statistics in zip(
                 blocks, in_parallel(partial(work, tests), blocks, share, ADJUSTING), strict=True
@@ -102,7 +103,7 @@ class Gains:
         for place, (model, _, blocks) in enumerate(self._groups):
             if not (blocks := [block for block in blocks if only is None or only in block]):
                 continue
-            test, random = ScoreTest(model, weights), stream(seed, "redraws")  # every group takes the same draws
+            test, random = self._test(model, weights), stream(seed, "redraws")  # every group takes the same draws
             for batch, (start, stop) in enumerate(batches):
                 residuals = test.redrawn(random.random((stop - start, rows), dtype=np.float32))
                 share = part_of(part_of(progress, place, len(self._groups)), batch, len(batches))
@@ -110,7 +111,15 @@ class Gains:
                     np.maximum(best[start:stop], found, out=best[start:stop])
         return MARGIN * self._bits * best
 
+    def _test(self, model: Regression, weights: np.ndarray) -> ScoreTest:
+        sets = self.dataset.matched_sets
+        return ScoreTest(model, weights) if sets is None else MatchedTest(model, weights, sets)
+
     def _add_group(self, model: Regression, blocks: list[tuple[int, ...]]) -> None:
+        if (sets := self.dataset.matched_sets) is not None:
+            terms = np.zeros_like(model.terms)
+            terms[:, model.rows] = within_sets(model.terms[:, model.rows], sets[model.rows])
+            model = regression(self.dataset, terms, model.rows)
         alone = regression(self.dataset, model.terms[:0], model.rows) if model.parameters else model
         self._groups.append(_Group(model, alone, blocks))
 

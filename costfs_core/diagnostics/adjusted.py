@@ -24,6 +24,7 @@ Z = 1.959964  # for a 95% interval
 POINTS = 19  # along a numeric column, from its 5th to its 95th percentile
 MOST_CATEGORIES = 12
 MOST_EFFECTS = 20  # in a table of the marked columns
+_CLEARER = 2  # times, for another class to be shown in place of the case
 _RIDGE = 1e-5  # only keeps the fit finite
 _WIDEST = 5  # a standard error of log odds beyond this means that the classes are separated
 
@@ -44,7 +45,9 @@ class AdjustedEffect:
         `value`, `estimate`, `low` and `high`: the risk, or a numeric outcome's mean, if everyone had that value.
     contrasts : DataFrame
         `feature`, `compared`, `estimate`, `low` and `high`: odds ratios, or differences in a numeric outcome. The
-        clearest comes first.
+        clearest comes first. With more than two classes, `label` names the one whose odds these are.
+    turn : float or None
+        The value between the quartiles at which the curve clearly turns, so that comparing them understates it.
     """
 
     feature: str
@@ -54,6 +57,7 @@ class AdjustedEffect:
     rows: int
     curve: pd.DataFrame
     contrasts: pd.DataFrame
+    turn: float | None = None
 
     @property
     def title(self) -> str:
@@ -69,7 +73,14 @@ class AdjustedEffect:
         if np.isnan(first.estimate):
             size = "cannot be estimated from these rows"
         start = f"Adjusted for {listed(self.beyond)}, {what}" if self.beyond else what[0].upper() + what[1:]
-        return f"{start} {size}, with “{self.feature}” at {first.compared}."
+        sentence = f"{start} {size}, with “{self.feature}” at {first.compared}."
+        if self.turn is None:
+            return sentence
+        shape = "highest" if self.curve.value[self.curve.estimate.idxmax()] == self.turn else "lowest"
+        return (
+            f"{sentence} That understates the link, since the {'mean' if self.label is None else 'risk'} is {shape} in "
+            f"between, near {significant(self.turn, 3)}."
+        )
 
     @property
     def caption(self) -> str:
@@ -85,7 +96,8 @@ def effect_cells(contrasts: pd.DataFrame, study: Study) -> pd.DataFrame:
     size = "Difference" if study.dataset.response.is_numeric else "Odds ratio"
     texts = contrasts[["estimate", "low", "high"]].map(figure, na_action="ignore").astype("str")
     cells = {size: texts.estimate, "95% interval": texts.low + " to " + texts.high}
-    return pd.DataFrame({"Column": contrasts.feature, "Compared": contrasts.compared} | cells).fillna("–")
+    what = {"Column": contrasts.feature} | ({"Odds of": contrasts.label} if "label" in contrasts else {})
+    return pd.DataFrame(what | {"Compared": contrasts.compared} | cells).fillna("–")
 
 
 def adjusted_effect(study: Study, feature: str, label: object = None, measure: str = ADDED) -> AdjustedEffect:
@@ -101,7 +113,8 @@ def adjusted_effect(study: Study, feature: str, label: object = None, measure: s
     feature : str
         The column. Rows where it is blank are left out.
     label : str, optional
-        The class to set against all others. By default, the case.
+        The class to set against all others. By default the case, unless the column tells far more about another, as
+        when the case is the middle one of three grades.
     measure : str
         Any other than "added" adjusts for sites alone.
 
@@ -158,28 +171,52 @@ class _Adjuster:
         if len(np.unique(column[rows])) < 2:
             raise InputError(f"“{feature}” does not vary among the rows that can be used, so it has no effect to show.")
         values, basis = _values_of(column[rows], dataset.levels.get(feature)), orthonormal(model.terms[:, rows])
-        chosen = None if dataset.response.is_numeric else _class_of(dataset, label)
-        fit = _Fit(dataset, rows, basis, values.terms, chosen)
+        fits = {each: _Fit(dataset, rows, basis, values.terms, each) for each in _classes_to_try(dataset, label)}
+        clarity = {each: max(own.clarity(*pair) for pair in values.compared.values()) for each, own in fits.items()}
+        first, clearest = next(iter(fits)), max(fits, key=clarity.__getitem__)
+        chosen = clearest if clarity[clearest] > max(_CLEARER * clarity[first], 1) else first
+        fit, name = fits[chosen], None if chosen is None else dataset.classes[chosen]
         bounds = ["estimate", "low", "high"]
         points = pd.DataFrame([fit.if_all_were(row) for row in values.shown.values()], columns=bounds)
         points.insert(0, "value", list(values.shown))
-        order = sorted(values.compared, key=lambda name: -fit.clarity(*values.compared[name]))
-        contrasts = pd.DataFrame([fit.contrast(*values.compared[name]) for name in order], columns=bounds)
+        order = sorted(values.compared, key=lambda each: -fit.clarity(*values.compared[each]))
+        contrasts = pd.DataFrame([fit.contrast(*values.compared[each]) for each in order], columns=bounds)
+        if len(dataset.classes) > 2:
+            contrasts["label"] = name
         return AdjustedEffect(
             feature=feature,
             outcome=dataset.response.column,
-            label=None if chosen is None else dataset.classes[chosen],
+            label=name,
             beyond=beyond,
             rows=len(rows),
             curve=points,
             contrasts=pd.DataFrame({"feature": feature, "compared": order}).join(contrasts),
+            turn=None if feature in dataset.levels else _turn(fit, values, points.estimate, column[rows]),
         )
 
 
-def _class_of(dataset: Dataset, label: object) -> int:
-    if (position := dataset.case if label is None else position_of(label, dataset.classes)) is None:
+def _classes_to_try(dataset: Dataset, label: object) -> list[int | None]:
+    """The one to prefer comes first."""
+    if dataset.response.is_numeric:
+        return [None]
+    if label is None:
+        return (
+            list(dict.fromkeys([dataset.case, *dataset.class_order.tolist()]))
+            if len(dataset.classes) > 2
+            else [dataset.case]
+        )
+    if (position := position_of(label, dataset.classes)) is None:
         raise InputError(f"There is no class “{label}”. Choose among {listed(dataset.classes, 20)}.")
-    return position
+    return [position]
+
+
+def _turn(fit: "_Fit", values: _Values, estimates: pd.Series, column: np.ndarray) -> float | None:
+    """A peak or a trough between the compared values, which clearly differs from both ends of the curve."""
+    [(high, low)], shown = values.compared.values(), list(values.shown.values())
+    for row in (shown[estimates.argmax()], shown[estimates.argmin()]):
+        if column[low] < column[row] < column[high] and min(fit.clarity(row, shown[end]) for end in (0, -1)) > 1:
+            return float(column[row])
+    return None
 
 
 def _values_of(column: np.ndarray, levels: Sequence[str] | None) -> _Values:

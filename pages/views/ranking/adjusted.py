@@ -14,11 +14,13 @@ from pages.widgets.text import safe
 def show_adjusted(row: pd.Series) -> None:
     """`row` is the column's, in one measure's ranking."""
     study = state.study()
-    classes, label = study.dataset.classes, None
+    classes = study.dataset.classes
     st.markdown(safe(bar_sentence(study, row)))
+    effect = state.kept_study()("usual adjusted effect", adjusted_effect, row.feature, None, row.measure)
     if len(classes) > 2:
-        label = st.selectbox("Risk of", classes, study.dataset.case, width=300, key=state.key(f"risk-of-{classes}"))
-    effect = state.kept_study()("adjusted effect", adjusted_effect, row.feature, label, row.measure)
+        key = state.key(f"risk-of-{classes}-{effect.label}")
+        if (label := st.selectbox("Risk of", classes, classes.index(effect.label), width=300, key=key)) != effect.label:
+            effect = state.kept_study()("adjusted effect", adjusted_effect, row.feature, label, row.measure)
     curve, words = st.columns([3, 2], gap="medium")
     with curve:
         show_chart(adjusted_chart(effect), effect.sentence)

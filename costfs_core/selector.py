@@ -18,6 +18,7 @@ from costfs_core.costs.model import CostsLike, as_costs
 from costfs_core.data.names import column_names
 from costfs_core.settings import Parameters
 from costfs_core.study import Study
+from costfs_core.validation.explained import site_cautions
 from costfs_core.validation.panels import column_count
 
 # Where cross_val_predict, stacking, voting and bagging fit an estimator, having numbered the classes in sorted order.
@@ -42,7 +43,8 @@ class FeatureSelector(SelectorMixin, BaseEstimator):
     costs : DataFrame or Costs, optional
         As in `Study.rank`.
     n_features : int, float or "above_noise"
-        A count; a fraction of the columns, rounded and at least one; or all that pass R_max. Only that runs shuffles.
+        A count; a fraction of the columns, rounded and at least one; or all that pass R_max. Only that runs shuffles,
+        unless X has a site, batch or date: a column which that explains gives way to one above noise.
     known : sequence of str
         Columns that you know already. They are always kept, besides those chosen.
     time, horizon
@@ -128,8 +130,9 @@ class FeatureSelector(SelectorMixin, BaseEstimator):
             kept = [*marked.index, *marked.get("partner", ())]
         else:
             kept = study.best_first(measure, self.costs, count=self._count())
+            kept = self._before_explained(study, measure, kept) if study.ranked.sites else kept
         self.support_ = names.isin([*kept, *study.dataset.known])
-        self.notices_ = [notice.text for notice in study.notices]
+        self.notices_ = [notice.text for notice in (*study.notices, *site_cautions(study, kept, measure, self.costs))]
         if recoded:
             self.notices_.append(f"The classes came numbered from 0, and are taken to be {listed(recoded, 20)}.")
         return self
@@ -139,6 +142,17 @@ class FeatureSelector(SelectorMixin, BaseEstimator):
         if isinstance(X, pd.DataFrame) and X.shape[1] == len(kept := self.get_support()):
             X = _as_one_array(X, kept) if _get_output_config("transform", self)["dense"] == "default" else X
         return super().transform(X)
+
+    def _before_explained(self, study: Study, measure: str, kept: list[str]) -> list[str]:
+        """As in the ranking, a column that a site explains gives way to one above noise."""
+        ranking = study.rank([measure], self.costs)
+        explained = set(ranking.feature[ranking.explained_by.notna()])
+        wanted = {*kept, *ranking.feature[ranking.above_noise]} - explained
+        for count in range(len(kept), len(kept) + len(explained) + 1):  # one at a time, so that pairs stay together
+            first = [name for name in study.best_first(measure, self.costs, count=count) if name in wanted]
+            if len(first) >= min(len(kept), len(wanted)):
+                break
+        return list(dict.fromkeys([*first, *kept]))[: len(kept)]
 
     def _recoded_classes(self, y: Any) -> list[str]:
         """The labels of the costs, if scikit-learn has replaced them in y by 0, 1, 2.

@@ -483,5 +483,10 @@ class Study:
         return ranking_table(measure.name, widened.ranked, scores, chance, details, own)
 
 
+def require_study(given: object) -> None:
+    if not isinstance(given, Study):
+        raise InputError(f"This needs a Study, not a {type(given).__name__}. Give Study(table, target).")
+
+
 def _no_verdict(scores: Scores) -> Chance:
     return Chance(*np.full((2, len(scores.values)), np.nan))

@@ -258,3 +258,48 @@ def test_of_several_dates_the_earliest_is_taken_and_never_that_of_birth():
     assert [site.name for site in study_of(table, []).dataset.sites] == ["enrolled"]
     by_month = table.drop(columns="closed").assign(enrolled=table.enrolled.dt.strftime("%Y-%m"))
     assert "lab 2" not in marked(study_of(by_month, []))
+
+
+def matched_table(seed, size):
+    """Each set shares much of every lab. "proxy" only repeats "risk", and has blanks."""
+    random, sets = np.random.default_rng(seed), np.arange(150).repeat(size)
+    own = pd.DataFrame(random.normal(size=(len(sets), 4)), columns=["risk", "marker", "noise", "other"])
+    score = own.risk + own.marker + random.gumbel(size=len(sets))
+    table = own + 3 * random.normal(size=(150, 4))[sets]
+    proxy = (table.risk + random.normal(0, 0.5, len(sets))).mask(random.random(len(sets)) < 0.2)
+    return table.assign(proxy=proxy, pair_id=sets, outcome=score == score.groupby(sets).transform("max"))
+
+
+@pytest.mark.parametrize("size", [2, 4])
+def test_matched_sets_are_compared_within_themselves(size):
+    found = [marked(cf.Study(matched_table(seed, size), "outcome", known=["risk"])) for seed in range(20)]
+    assert sum("marker" in each for each in found) >= 18
+    assert is_calibrated([bool(each - {"marker"}) for each in found])
+
+
+def test_a_marker_of_grade_is_not_reported_as_nothing_when_the_case_is_the_middle_grade():
+    random = np.random.default_rng(0)
+    grade = random.choice(3, 600, p=[0.4, 0.2, 0.4])
+    table = pd.DataFrame({"marker": 1.5 * grade + random.normal(size=600), "noise": random.normal(size=600)})
+    study = study_of(table.assign(outcome=np.take(["mild", "moderate", "severe"], grade)), ["noise"], case="moderate")
+    effect = cf.adjusted_effect(study, "marker")
+    assert effect.label != "moderate" and effect.turn is None and abs(np.log(effect.contrasts.estimate[0])) > 2
+    assert effect.contrasts.label.tolist() == [effect.label]
+    middle = cf.adjusted_effect(study, "marker", "moderate")
+    assert middle.turn == pytest.approx(1.5, abs=0.5) and "the risk is highest in between" in middle.sentence
+
+
+def test_a_column_that_the_site_explains_is_never_chosen_without_a_word():
+    random = np.random.default_rng(0)
+    site, (lab, marker) = random.integers(2, size=800), random.normal(size=(2, 800))
+    outcome = 3 * site + 0.8 * marker + random.logistic(size=800) > 1.5
+    table = pd.DataFrame({"centre": site + 1, "lab": lab + 4 * site, "marker": marker, "outcome": outcome})
+    study, caution = study_of(table, []), "“lab” is chosen here, but explained by “centre”"
+    for result in (
+        cf.build_panel(study, columns=["lab", "marker"], folds=3),
+        cf.check_panel(study, n_features=[3], folds=3),
+    ):
+        assert any(caution in each and each.caution for each in result.notices)
+    two, three = (cf.FeatureSelector(n_features=n).fit(table.drop(columns="outcome"), outcome) for n in (2, 3))
+    assert two.get_feature_names_out().tolist() == ["centre", "marker"]
+    assert caution in " ".join(three.notices_) and caution not in " ".join(two.notices_)

@@ -221,3 +221,29 @@ def test_progress_rises_and_can_cancel(twins):
 
     with pytest.raises(KeyboardInterrupt):
         cf.build_panel(twins, progress=cancel)
+
+
+def ordered_for_the_ill(seed, shift=0.0):
+    random = np.random.default_rng(seed)
+    ill, age = random.random(400) < 0.47, random.normal(size=400)
+    lab = pd.Series(random.normal(size=400) + shift * ill).mask(random.random(400) < np.where(ill, 0.05, 0.8))
+    return pd.DataFrame({"lab": lab, "age": age, "ill": ill})
+
+
+def test_a_lab_does_not_help_only_because_it_is_the_ill_who_are_measured():
+    lucky = 0
+    for seed in range(12):
+        panel = panel_of(ordered_for_the_ill(seed), columns=["lab"], model="logistic")
+        lucky += panel.evidence.saving.low > 0
+        assert panel.verdict != "helps"
+    assert lucky  # or the tables would prove nothing
+    real = panel_of(ordered_for_the_ill(0, shift=2), model="logistic")
+    assert real.verdict == real.evaluate(ordered_for_the_ill(1, shift=2)).verdict == "helps"
+    blind = real.evaluate(ordered_for_the_ill(2).assign(lab=lambda table: table.lab + 2))
+    assert blind.saving.low > 0 and blind.verdict == "no help"
+
+
+@pytest.mark.parametrize("analysis", [cf.build_panel, cf.check_panel, cf.sweep, lambda each: cf.validate(each, "mdl")])
+def test_a_table_in_place_of_a_study_is_told_so(analysis):
+    with pytest.raises(cf.InputError, match="needs a Study, not a DataFrame"):
+        analysis(ordered_for_the_ill(0))

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from enum import Enum
 from typing import Any
 
+from costfs_core._base.labels import as_names
 from costfs_core._base.messages import InputError, listed
 from costfs_core.measures.added.family import Added
 from costfs_core.measures.family import Family
@@ -430,7 +431,7 @@ FEATURED = (*DEFAULT_MEASURES, COST_SAVED, IN_COMBINATION)  # offered first, in 
 
 def measures_named(names: Sequence[str] | None) -> list[Measure]:
     """The entries for these names, each once; the default measures for None."""
-    names = DEFAULT_MEASURES if names is None else [names] if isinstance(names, str) else list(names)
+    names = DEFAULT_MEASURES if names is None else as_names(names)
     if unknown := [name for name in names if name not in MEASURES]:
         raise InputError(f"There is no measure {listed(unknown)}. Choose among {', '.join(MEASURES)}.")
     if not names:

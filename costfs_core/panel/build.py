@@ -20,7 +20,8 @@ from costfs_core.panel.cohort import own_roles
 from costfs_core.panel.evidence import Saving, against_blanket, beyond_known, evidence
 from costfs_core.panel.nested import Nested
 from costfs_core.panel.result import Panel
-from costfs_core.study import Study
+from costfs_core.study import Study, require_study
+from costfs_core.validation.explained import site_cautions
 from costfs_core.validation.figures import Scorer
 from costfs_core.validation.models import MODELS
 from costfs_core.validation.panels import column_count
@@ -93,8 +94,7 @@ def build_panel(
     >>> panel.verdict, sorted(panel.suggested)
     ('helps', ['A-c1-90', 'A-c2-90'])
     """
-    if not isinstance(study, Study):
-        raise InputError(f"A panel is built from a Study, not a {type(study).__name__}. Give Study(table, target).")
+    require_study(study)
     runner, dataset = Runner(study, folds), study.dataset
     _check_choices(model, stages, n_features, columns)
     named = None if columns is None else _named(dataset, columns)
@@ -124,7 +124,10 @@ def build_panel(
                 others[named] = answer
                 notices.append(notice)
         beyond = beyond_known(scorer, (best if named is None else answer).found, alone.found) if dataset.known else None
-        return _panel(scorer, answer, alone, list(others.values()), beyond, named is not None, costs, notices)
+        panel = _panel(scorer, answer, alone, list(others.values()), beyond, named is not None, costs, notices)
+    tests = [name for name in panel.suggested if name not in dataset.known]
+    cautions = site_cautions(study, tests, None, costs, progress and (lambda _, step: progress(1, step)))
+    return replace(panel, notices=(*panel.notices, *cautions))
 
 
 def _own_panel(

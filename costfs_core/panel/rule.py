@@ -82,4 +82,6 @@ def staged(stages: Sequence[tuple[np.ndarray, float]], band: Band | None, matrix
     branch = band.branch(first) if band else np.full(len(first), -1)
     probabilities = np.where((branch == 0)[:, None], last, first)
     price = np.where(branch == 0, last_price, first_price)
-    return Predictions(probabilities, (probabilities @ matrix).argmin(axis=1), price, branch, np.zeros(len(first), np.uint64))
+    return Predictions(
+        probabilities, (probabilities @ matrix).argmin(axis=1), price, branch, np.zeros(len(first), np.uint64)
+    )

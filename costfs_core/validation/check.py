@@ -10,8 +10,9 @@ from costfs_core.costs.model import CostsLike, as_costs
 from costfs_core.costs.presets import miss_ratio
 from costfs_core.measures.registry import measures_named
 from costfs_core.settings import CheckPlan
-from costfs_core.study import Study
+from costfs_core.study import Study, require_study
 from costfs_core.validation.curves import calibration_curve, decision_curve
+from costfs_core.validation.explained import site_cautions
 from costfs_core.validation.figures import wilson_interval
 from costfs_core.validation.held_out import cross_validate
 from costfs_core.validation.panels import ALL, RANDOM, TopK, panel_sizes, usual_model
@@ -55,6 +56,7 @@ def check_panel(
     >>> cf.check_panel(study, "mdl_sampled", costs, n_features=(1, 2), folds=3).suggested[0]
     'A-c2-90'
     """
+    require_study(study)
     [entry] = measures_named([measure])
     model = model or usual_model(entry)
     if model == "svm":
@@ -80,6 +82,7 @@ def check_panel(
         threshold = 1 / (1 + miss_ratio(scorer.costs, dataset.case))
         risks = {TOP: risk, RANDOM: held_out.risk(TopK(RANDOM, size)), ALL: held_out.risk(everything)}
         curve = decision_curve(scorer, risks, threshold)
+    cautions = [] if verdict == "no help" else site_cautions(study, names, measure, costs, progress)
     labels = list(dataset.classes)
     return Check(
         measure=measure,
@@ -105,5 +108,5 @@ def check_panel(
         calibration=calibration_curve(scorer, risk),
         decision_curve=curve,
         threshold=threshold,
-        notices=tuple(held_out.notices),
+        notices=(*held_out.notices, *cautions),
     )

@@ -10,7 +10,7 @@ import pandas as pd
 from costfs_core._base.messages import InputError, Notice, Progress, listed
 from costfs_core.costs.model import CostsLike, cost_model
 from costfs_core.measures.registry import measures_named
-from costfs_core.study import Study
+from costfs_core.study import Study, require_study
 from costfs_core.validation.choosing import top_columns
 from costfs_core.validation.figures import Scorer
 from costfs_core.validation.folds import Folds
@@ -97,7 +97,9 @@ def cross_validate(
                 scores /= scores.sum(axis=1, keepdims=True)
             decided = (scores @ own_costs.matrix).argmin(axis=1) if kind.gives_risks else scores.argmax(axis=1)
             risk, auc = scores[:, dataset.case].copy(), scorer.auc(scores, split.test)
-            predictions[panel] = Prediction(columns[panel], decided, risk, auc, runner.blanks(columns[panel], split.test))
+            predictions[panel] = Prediction(
+                columns[panel], decided, risk, auc, runner.blanks(columns[panel], split.test)
+            )
         return predictions
 
     return HeldOut(runner.folds, scorer, run_folds(predict, len(runner.folds.splits), progress), notices)
@@ -150,6 +152,7 @@ def validate(
     >>> row.cost_per_100 < row.blanket_cost_per_100
     True
     """
+    require_study(study)
     sizes = panel_sizes(n_features, len(study.dataset.features))
     panels = [TopK(entry.name, size) for entry in measures_named(measure) for size in sizes]
     held_out = cross_validate(study, panels, costs, folds, model, progress, select_before_folds=select_before_folds)

@@ -14,7 +14,7 @@ from costfs_core.costs.model import CostsLike, as_costs
 from costfs_core.measures.baseline import ROUNDING
 from costfs_core.measures.registry import measures_named
 from costfs_core.settings import COST_SAVED, Baseline
-from costfs_core.study import Study
+from costfs_core.study import Study, require_study
 from costfs_core.whatif.axis import CostAxis, cost_axis
 
 LEADING_PLACES = 3  # overtaking further down is not named
@@ -124,6 +124,7 @@ def sweep(
     >>> [(crossing.rises, crossing.falls) for crossing in found.crossings if crossing.takes_lead]
     [('A-c2-90', 'A-c1-90')]
     """
+    require_study(study)
     study.dataset.response.require_classes("costs")
     measures = (*study.default_measures, COST_SAVED) if measures is None else measures
     axis = cost_axis(as_costs(costs), study.ranked.classes, study.ranked.case, true, decided)

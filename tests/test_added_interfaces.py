@@ -138,3 +138,15 @@ def test_in_the_lesson_a_proxys_bar_falls_as_its_cause_becomes_known():
         )
         assert ["above R_max" in sentence for sentence in answer.conclusion[:3]] == passing[-1]
     assert passing == [[True, True, True], [False, True, True], [False, False, True]]
+
+
+def test_the_page_opens_on_the_class_that_a_marker_tells_about(open_app):
+    table = cohort(2)
+    table["outcome"] = (table.marker + table.age / table.age.std()).rank(pct=True).mul(3).sub(1e-9).astype(int)
+    table["outcome"] = table.outcome.where(table.index % 4 > 0, table.outcome[::-1].to_numpy())
+    settings = Settings(outcome=Outcome(column="outcome", case="1"), columns=Columns(known=KNOWN))
+    app = open_app("ranking", table, settings)
+    [risk_of] = (each for each in app.selectbox if each.label == "Risk of")
+    assert risk_of.value != "1" and f"odds ratio for “{risk_of.value}”" in said(app.markdown)
+    risk_of.set_value("1").run()
+    assert "odds ratio for “1”" in said(app.markdown) and "highest in between" in said(app.markdown)

@@ -146,6 +146,8 @@ def test_the_page_opens_on_the_class_that_a_marker_tells_about(open_app):
     table["outcome"] = table.outcome.where(table.index % 4 > 0, table.outcome[::-1].to_numpy())
     settings = Settings(outcome=Outcome(column="outcome", case="1"), columns=Columns(known=KNOWN))
     app = open_app("ranking", table, settings)
+    app.session_state["analysis"].view["detail"] = "why"
+    app.run()
     [risk_of] = (each for each in app.selectbox if each.label == "Risk of")
     assert risk_of.value != "1" and f"odds ratio for “{risk_of.value}”" in said(app.markdown)
     risk_of.set_value("1").run()

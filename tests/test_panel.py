@@ -236,6 +236,7 @@ def test_a_lab_does_not_help_only_because_it_is_the_ill_who_are_measured():
         panel = panel_of(ordered_for_the_ill(seed), columns=["lab"], model="logistic")
         lucky += panel.evidence.saving.low > 0
         assert panel.verdict != "helps"
+        assert ("Which patients were measured" in " ".join(panel.notices)) == (panel.evidence.saving.low > 0)
     assert lucky  # or the tables would prove nothing
     real = panel_of(ordered_for_the_ill(0, shift=2), model="logistic")
     assert real.verdict == real.evaluate(ordered_for_the_ill(1, shift=2)).verdict == "helps"

@@ -37,6 +37,10 @@ _NOTABLE = 0.05  # difference in price
 _OTHER_PRICE = (
     "The held-out figures are for each fold's own panel. Those cost {} a patient on average, and this one {}."
 )
+_FROM_BLANKS = (
+    "Which patients were measured goes with the outcome. The saving may come from that alone, and not from their "
+    "results, so the verdict does not count it."
+)
 _NAMED = "If these columns were picked with this table's ranking in view, their figures are slightly optimistic."
 _TOO_GOOD = (
     "These columns did clearly better than those that any fold could find, as columns picked from this table's ranking "
@@ -162,6 +166,8 @@ def _panel(
     found = evidence(scorer, answer.found, dataset.classes, cross_validated=True)
     if dataset.design.dependent:
         found, beyond = replace(found, saving=_unproven(found.saving)), beyond and _unproven(beyond)
+    if found.saving.low > 0 and found.saving.verdict != "helps" and answer.found.blanks.any():
+        notices += [Notice(_FROM_BLANKS, caution=True)] * (not dataset.design.dependent)
     offered = answer if named or found.saving.verdict != "no help" else None
     rule = rule_of(offered) if offered else blanket_rule(alone, scorer.blanket[0])
     found = replace(found, branches=answer.branches)

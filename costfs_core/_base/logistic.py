@@ -60,9 +60,19 @@ def log_probabilities(log_odds: np.ndarray) -> np.ndarray:
     """(classes, rows), from the log odds of each later class against the first."""
     logs = np.zeros((len(log_odds) + 1, log_odds.shape[1]))
     logs[1:] = log_odds
-    logs -= logs.max(axis=0)
-    logs -= np.log(np.exp(logs).sum(axis=0))
+    return log_softmax(logs)
+
+
+def log_softmax(logs: np.ndarray) -> np.ndarray:
+    """Over the classes of (…, classes, rows). scipy's takes several times as long on small arrays."""
+    logs = logs - logs.max(axis=-2, keepdims=True)
+    logs -= np.log(np.exp(logs).sum(axis=-2, keepdims=True))
     return logs
+
+
+def expit(log_odds: np.ndarray) -> np.ndarray:
+    """The risk at these log odds. scipy's is slow to load."""
+    return (1 + np.tanh(log_odds / 2)) / 2
 
 
 def information(inputs: np.ndarray, probabilities: np.ndarray, weights: np.ndarray) -> np.ndarray:

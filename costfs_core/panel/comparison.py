@@ -4,11 +4,12 @@ from typing import NamedTuple
 
 import numpy as np
 
+from costfs_core._base.logistic import log_softmax
 from costfs_core.costs.model import CostModel
 from costfs_core.costs.prices import PriceList
 from costfs_core.panel.candidates import Candidate, Spend, within
 from costfs_core.panel.rule import Band
-from costfs_core.validation.calibration import Calibration, calibrate, log_softmax
+from costfs_core.validation.calibration import Calibration, calibrate
 
 _NEGLIGIBLE = 0.03  # of the loss, or of what the best panel gains if that is less
 _ERRORS = 0.5  # standard errors that a smaller panel may lose. A whole one made mistakes 2.5% dearer

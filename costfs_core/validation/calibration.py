@@ -4,6 +4,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from costfs_core._base.logistic import log_softmax
+
 _FLATTEST = 1e-3  # the least slope: a model that predicts nothing keeps its order, and is never turned round
 _MOST_STEPS, _TOLERANCE = 40, 1e-4
 
@@ -22,13 +24,6 @@ class Calibration:
     def at(self, prevalence: np.ndarray) -> "Calibration":
         """From one for equally common classes."""
         return Calibration(self.slope, self.offsets + np.log(prevalence))
-
-
-def log_softmax(logs: np.ndarray) -> np.ndarray:
-    """Over the classes of (…, classes, rows). scipy's takes several times as long on small arrays."""
-    logs = logs - logs.max(axis=-2, keepdims=True)
-    logs -= np.log(np.exp(logs).sum(axis=-2, keepdims=True))
-    return logs
 
 
 def calibrate(evidence: np.ndarray, y: np.ndarray, weights: np.ndarray) -> list[Calibration]:

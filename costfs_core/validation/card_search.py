@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from costfs_core._base.logistic import expit
 from costfs_core._base.messages import InputError
 from costfs_core.validation.card import Card, Item
 from costfs_core.validation.training import Columns, Training
@@ -74,8 +75,8 @@ def _with_blank_points(items: list[Item], values: np.ndarray, intercept: float, 
     totals, scored = scores.sum(axis=0), []
     for own, seen, item in zip(scores, known, items, strict=True):
         rest, rows = np.unique((totals - own)[seen], return_counts=True)
-        cases = _risk(intercept + slope * (rest + np.arange(max(item.points) + 1)[:, None])) @ rows
-        scored.append(replace(item, blank=int(abs(cases - _risk(intercept + slope * totals[seen]).sum()).argmin())))
+        cases = expit(intercept + slope * (rest + np.arange(max(item.points) + 1)[:, None])) @ rows
+        scored.append(replace(item, blank=int(abs(cases - expit(intercept + slope * totals[seen]).sum()).argmin())))
     return scored
 
 
@@ -144,7 +145,7 @@ def _best_addition(
     inputs, pooled = _patterns(met[chosen], outcome)
     [start], [before] = _logistic(inputs[None], pooled, _RIDGE)
     design = np.vstack([np.ones(len(rows), dtype=np.float32), met[chosen]])
-    risk = _risk(start @ design)
+    risk = expit(start @ design)
     variance = rows * risk * (1 - risk)
     weighted = design * variance
     products = met @ np.vstack([cases - rows * risk, weighted], dtype=np.float32).T
@@ -182,7 +183,7 @@ def _logistic(
         start = np.append(_log_odds(outcome), np.zeros(size - 1))
     fitted = np.tile(start, (len(design), 1))
     for _ in range(30):
-        risk = _risk((fitted[:, None] @ design)[:, 0])
+        risk = expit((fitted[:, None] @ design)[:, 0])
         gradient = design @ (cases - rows * risk)[:, :, None] - (penalty * fitted)[:, :, None]
         curvature = (design * (rows * risk * (1 - risk))[:, None]) @ design.transpose(0, 2, 1)
         step = np.linalg.solve(curvature + penalty[:, None] * np.eye(size), gradient)[:, :, 0]
@@ -197,10 +198,6 @@ def _logistic(
 def _log_odds(outcome: np.ndarray) -> float:
     cases, rows = outcome.sum(axis=1)
     return np.log((cases + 1e-3) / (rows - cases + 1e-3))
-
-
-def _risk(log_odds: np.ndarray) -> np.ndarray:
-    return 0.5 + np.tanh(log_odds / 2) / 2
 
 
 def _whole_points(inputs: np.ndarray, outcome: np.ndarray) -> tuple[np.ndarray, float, float]:

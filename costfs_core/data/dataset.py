@@ -82,6 +82,14 @@ class Dataset:
         return np.bincount(self.y, minlength=len(self.classes))
 
     @cached_property
+    def class_patients(self) -> np.ndarray:
+        """How many patients have a row of each class."""
+        if self.patients is None:
+            return self.class_counts
+        classes = len(self.classes)
+        return np.bincount(pd.unique(self.patients * classes + self.y) % classes, minlength=classes)
+
+    @cached_property
     def class_order(self) -> np.ndarray:
         """The classes in the order of their rows, which does not depend on what they are called."""
         return pd.unique(np.append(self.y, np.arange(len(self.classes))))

@@ -4,6 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from costfs_core._base.counting import crosstab
 from costfs_core.data.response import Response
 
 _MOST_DESIGN_EFFECT = 1.1
@@ -66,5 +67,4 @@ def drawn_visits(response: Response, patients: np.ndarray, design: Design, rando
 
 def _counts(response: Response, groups: np.ndarray) -> np.ndarray:
     """(groups, classes)"""
-    classes = len(response.classes)
-    return np.bincount(groups * classes + response.y, minlength=(groups.max() + 1) * classes).reshape(-1, classes)
+    return crosstab(groups, response.y, groups.max() + 1, len(response.classes))

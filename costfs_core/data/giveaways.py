@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from costfs_core._base.counting import crosstab
 from costfs_core.data import hints
 from costfs_core.data.dataset import Dataset
 
@@ -60,7 +61,7 @@ def _all_but_decides(dataset: Dataset, feature: int, y: np.ndarray) -> bool:
     distinct, codes = np.unique(values, return_inverse=True)
     blanket = len(y) - sizes.max()
     if dataset.nominal[feature] or len(distinct) <= _FEW_VALUES:
-        counts = np.bincount(codes * len(sizes) + y, minlength=len(distinct) * len(sizes)).reshape(-1, len(sizes))
+        counts = crosstab(codes, y, len(distinct), len(sizes))
         mistakes = len(y) - counts.max(axis=1).sum()
         # A value that every row of a class has may be part of its definition, as three doses are of “completed”.
         required = (counts.max(axis=0) == sizes)[sizes.argmin()] and len(distinct) > 2
@@ -120,7 +121,7 @@ def _accuracies(dataset: Dataset, part: slice) -> np.ndarray:
     grouped = (dataset.nominal[part] | (starts.sum(axis=1) <= _FEW_VALUES))[:, None]
     column = np.nonzero(starts & grouped)[0]
     group = starts[known & grouped].cumsum() - 1
-    counts = np.bincount(group * classes + y[known & grouped], minlength=len(column) * classes).reshape(-1, classes)
+    counts = crosstab(group, y[known & grouped], len(column), classes)
 
     views = [(counts, sizes)]
     for own, size in zip(counts.T, sizes, strict=True) if classes > 2 else ():

@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from costfs_core._base.counting import crosstab
 from costfs_core._base.messages import Notice, counted, listed
 from costfs_core.data import hints
 from costfs_core.data.dataset import Dataset
@@ -78,9 +79,7 @@ def _recodings(dataset: Dataset, glance: np.ndarray) -> Iterator[Leak]:
         distinct, codes, sizes = np.unique(dataset.values[column, known], return_inverse=True, return_counts=True)
         if len(distinct) > _MOST_CODES:  # such as the days until death, with 0 for the living
             codes = (codes == sizes.argmax()).astype(int)
-        counts = np.bincount(codes * classes + dataset.y[known], minlength=(codes.max() + 1) * classes).reshape(
-            -1, classes
-        )
+        counts = crosstab(codes, dataset.y[known], codes.max() + 1, classes)
         for table in (counts, counts.T):
             totals = table.sum(axis=0)
             strays, to_explain = rows - table.max(axis=1).sum(), rows - totals.max()

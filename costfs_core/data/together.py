@@ -93,10 +93,9 @@ def _treatment(dataset: Dataset, patients: np.ndarray) -> str:
         if dataset.design.matched:
             return "Every row is ranked, and compared with the others of its set."
         return "Their outcomes are no more alike than other rows', so every row is ranked."
-    kept = len(pd.unique(patients * len(dataset.classes) + dataset.y))
-    if kept == patients.max() + 1 or dataset.response.is_numeric:
+    if dataset.class_patients.sum() == patients.max() + 1 or dataset.response.is_numeric:
         return "Repeat visits are not independent, so the ranking uses one row for each patient, drawn by the seed."
-    cases = len(pd.unique(patients[dataset.y == dataset.case]))
+    cases = dataset.class_patients[dataset.case]
     return (
         f"Repeat visits are not independent, so the ranking uses one case row for each of the {cases:,} who have any, "
         "and at most one row of each other class for a patient, drawn by the seed."

@@ -5,6 +5,7 @@ from itertools import pairwise
 
 import numpy as np
 
+from costfs_core._base.counting import crosstab
 from costfs_core._base.digits import significant
 from costfs_core.data.dataset import Dataset
 
@@ -37,8 +38,8 @@ def ranges(dataset: Dataset, position: int, count: int, most_categories: int, cu
 
 def class_counts(dataset: Dataset, parts: Ranges) -> np.ndarray:
     """Range × class, with the blanks last."""
-    rows, classes = len(parts.labels) + 1, len(dataset.classes)
-    return np.bincount(parts.codes % rows * classes + dataset.y, minlength=rows * classes).reshape(rows, classes)
+    rows = len(parts.labels) + 1
+    return crosstab(parts.codes % rows, dataset.y, rows, len(dataset.classes))
 
 
 def _commonest(labels: list[str], sizes: np.ndarray, most: int) -> tuple[np.ndarray, list[str]]:

@@ -3,6 +3,7 @@
 import numpy as np
 import pandas as pd
 
+from costfs_core._base.counting import crosstab
 from costfs_core.data.dataset import Dataset
 
 CLEAR = 2.0  # standard errors; a column that leans less gets no direction
@@ -53,10 +54,9 @@ def _of_numbers(scores: np.ndarray, membership: np.ndarray) -> tuple[np.ndarray,
 def _of_categories(dataset: Dataset, column: int) -> tuple[np.ndarray, np.ndarray]:
     """For each class: how clearly its most over-represented category is so, and that category."""
     known, classes = ~np.isnan(dataset.values[column]), len(dataset.classes)
-    cells = dataset.values[column, known].astype(int) * classes + dataset.y[known]
     categories = max(1, len(dataset.levels[dataset.features[column]]))
-    counts = np.bincount(cells, minlength=categories * classes).reshape(-1, classes)
-    rows = max(1, len(cells))
+    counts = crosstab(dataset.values[column, known].astype(int), dataset.y[known], categories, classes)
+    rows = max(1, int(known.sum()))
     shares = counts.sum(axis=0) / rows
     excess = counts - shares * _all(counts)
     leans = _standardised(excess, shares * (1 - shares) * _all(counts) * (1 - _all(counts) / rows))

@@ -5,6 +5,7 @@ from functools import cached_property
 
 import numpy as np
 
+from costfs_core._base.counting import crosstab
 from costfs_core._base.messages import InputError, Notice, listed
 from costfs_core._base.seeding import stream
 from costfs_core.data.dataset import Dataset
@@ -52,8 +53,7 @@ class Folds:
     @cached_property
     def class_patients(self) -> np.ndarray:
         """How many patients have a row of each class."""
-        classes = len(self.dataset.classes)
-        return np.bincount(np.unique(self.patients * classes + self.dataset.y) % classes, minlength=classes)
+        return self.dataset.class_patients
 
     @cached_property
     def _is_ranked(self) -> np.ndarray:
@@ -108,8 +108,7 @@ class Folds:
         y, classes = self.dataset.y[rows], len(self.dataset.classes)
         _, patient = np.unique(self.patients[rows], return_inverse=True)
         count_of_patients = patient.max() + 1
-        visits = np.bincount(y * count_of_patients + patient, minlength=classes * count_of_patients)
-        visits = visits.reshape(classes, -1)[self.dataset.class_order]
+        visits = crosstab(y, patient, classes, count_of_patients)[self.dataset.class_order]
         purpose = f"folds of {len(rows)} from {rows.sum()}" + " again" * repeat
         lots = stream(self.study.parameters.seed, purpose).random(count_of_patients)
         # By the rarest class first. Patients with like visits follow one another, which evens out the visits as well.

@@ -9,8 +9,8 @@ import pandas as pd
 from costfs_core import validation
 from costfs_core._base.kept import Kept
 from costfs_core._base.messages import InputError, Notice, Progress
-from costfs_core.costs.charges import charges_among
 from costfs_core.costs.model import cost_table, prevalence_table
+from costfs_core.costs.prices import charges_among
 from costfs_core.data.column_check import Question, questions
 from costfs_core.data.survey import Survey
 from costfs_core.diagnostics.adjusted import marked_effects

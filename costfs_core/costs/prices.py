@@ -1,6 +1,6 @@
 """What it costs to measure columns: charges, each paid once if any of its columns is used."""
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Container, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from math import fsum, isfinite
 from numbers import Real
@@ -60,3 +60,15 @@ def price_list(prices: PricesLike, position: Mapping[str, int], free: Sequence[s
         )
     matched = ((frozenset(position[name] for name in names if name not in free), charge) for names, charge in charges)
     return PriceList(tuple((own, charge) for own, charge in matched if own and charge))
+
+
+def checked_charges(prices: PricesLike, columns: Sequence[str]) -> Charges:
+    """Raises InputError if a price is not for any of these columns, or is no price."""
+    price_list(prices, {}, free=columns)
+    return as_charges(prices)
+
+
+def charges_among(charges: Charges, columns: Container[str]) -> Charges:
+    """Those that any of these columns incurs, without the other columns."""
+    kept = ((tuple(name for name in names if name in columns), charge) for names, charge in charges)
+    return tuple((names, charge) for names, charge in kept if names and charge)

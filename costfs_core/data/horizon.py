@@ -14,7 +14,7 @@ from costfs_core.data import hints
 from costfs_core.data.dataset import Dataset
 from costfs_core.data.encoding import Encoded
 from costfs_core.data.follow_up import FollowUp, KaplanMeier, rounded_in_total
-from costfs_core.data.names import require_columns
+from costfs_core.data.names import require_columns, require_one_role
 from costfs_core.data.response import Response
 from costfs_core.data.roles import FOLLOW_UP
 from costfs_core.data.together import numbered
@@ -30,9 +30,7 @@ def named_time(outcome: Outcome, columns: Columns, encoded: Encoded, response: R
     if isinstance(outcome.time, bool):
         return None
     roles = {"the outcome": (response.column,), "the patient column": (columns.patient,), "known": columns.known}
-    for role, taken in roles.items():
-        if outcome.time in taken:
-            raise InputError(f"“{outcome.time}” cannot be both follow-up time and {role}. Choose another column.")
+    require_one_role([outcome.time], "follow-up time", roles, "Choose another column.")
     require_columns([outcome.time], encoded.name_array)
     return outcome.time
 

@@ -1,7 +1,7 @@
 """Find columns by name."""
 
 from collections import Counter
-from collections.abc import Collection
+from collections.abc import Collection, Mapping
 from dataclasses import replace
 from difflib import get_close_matches
 
@@ -69,3 +69,10 @@ def require_columns(wanted: Collection[str], present: pa.Array) -> None:
         close = get_close_matches(label_key(name), by_key, n=1)
         remedy = f"Did you mean “{by_key[close[0]]}”?" if close else f"Choose among {listed(names, 12)}."
         raise InputError(f"The table has no column “{name}”. {remedy}")
+
+
+def require_one_role(names: Collection[str], role: str, taken: Mapping[str, Collection[object]], remedy: str) -> None:
+    """Refuse `role` to columns that have another. `taken` holds the columns of each other role."""
+    for other, own in taken.items():
+        if both := sorted(set(names).intersection(own)):
+            raise InputError(f"{listed(both)} cannot be both {role} and {other}. {remedy}")

@@ -7,8 +7,8 @@ import numpy as np
 import pandas as pd
 
 from costfs_core._base.messages import InputError, listed
-from costfs_core.costs.charges import charges_among
 from costfs_core.costs.model import cost_model
+from costfs_core.costs.prices import charges_among
 from costfs_core.data.build import twin_name
 from costfs_core.data.names import column_names, name_array, with_split_columns
 from costfs_core.data.outcome import build_response

@@ -7,7 +7,7 @@ import numpy as np
 
 from costfs_core._base.labels import label_text
 from costfs_core._base.messages import counted, listed
-from costfs_core.data import hints
+from costfs_core.data import hints, outcome_hints
 from costfs_core.data.codes import likely_blank_codes, likely_category_codes, likely_day_numbers
 from costfs_core.data.dataset import Dataset
 from costfs_core.data.encoding import Encoded
@@ -72,7 +72,7 @@ def _leaks(dataset: Dataset, survey: Survey, still_open: Sieve) -> Iterator[Ques
         leak for leak in leaks(dataset) if leak.name in survey.encoded.position and still_open("leak", [leak.name])
     ]
     why = "If not, it would look far better here than it could in practice."
-    alone = [leak for leak in found if len(found) <= 3 or hints.names_something_later(leak.name)][:3]
+    alone = [leak for leak in found if len(found) <= 3 or outcome_hints.names_something_later(leak.name)][:3]
     for leak in alone:
         if leak.accuracy < NEARLY:
             finding = "predicts the outcome, and its name suggests that it was recorded afterwards"

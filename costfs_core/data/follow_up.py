@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from costfs_core._base.digits import significant
-from costfs_core.data import hints
+from costfs_core.data import outcome_hints
 
 
 class KaplanMeier(NamedTuple):
@@ -69,7 +69,7 @@ class FollowUp:
 
 
 def horizon_text(column: str, horizon: float) -> str:
-    written, unit = significant(horizon, 6), hints.time_unit(column)
+    written, unit = significant(horizon, 6), outcome_hints.time_unit(column)
     return f"within {written} {unit}{'s' * (written != '1')}" if unit else f"by {column} {written}"
 
 

@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from costfs_core._base.counting import crosstab
-from costfs_core.data import hints
+from costfs_core.data import outcome_hints
 from costfs_core.data.dataset import Dataset
 
 NEARLY = 0.9  # the mean, over classes, of the share of rows that the column alone gets right
@@ -45,7 +45,7 @@ def leaks(dataset: Dataset) -> list[Leak]:
     found = {
         index: Leak(whole[index], dataset.features[index])
         for index in np.flatnonzero(decides | predicts).tolist()
-        if decides[index] or hints.names_something_later(dataset.features[index])
+        if decides[index] or outcome_hints.names_something_later(dataset.features[index])
     }
     for own, (label, size, accuracy) in enumerate(zip(dataset.classes, sizes, by_class, strict=False)):
         decides = (accuracy >= _NEARLY_ONE_CLASS) & _beyond_luck(2 * accuracy - 1, size, sizes.sum(), columns * classes)

@@ -2,78 +2,47 @@
 
 import re
 import unicodedata
-from collections.abc import Sequence
 from functools import cache
 
 import pyarrow as pa
 import pyarrow.compute as pc
 
 
-def _set(text: str) -> frozenset[str]:
+def word_set(text: str) -> frozenset[str]:
     return frozenset(text.split())
 
 
-_ID = _set("id ids identifier uid uuid guid mrn ssn accession barcode registro")
-_NUMBERING = _set("no nr nbr num number numero nummer # code codigo key")
-_PERSON = _set("patient subject subj participant respondent volunteer paciente paziente patienten proband sujeto sujet")
-_PERSON_ID = _set("mrn ssn pid ptid eid rid seqn usubjid nhc")
-_PERSON_IF_NUMBERED = _set(
+_ID = word_set("id ids identifier uid uuid guid mrn ssn accession barcode registro")
+_NUMBERING = word_set("no nr nbr num number numero nummer # code codigo key")
+_PERSON = word_set(
+    "patient subject subj participant respondent volunteer paciente paziente patienten proband sujeto sujet"
+)
+_PERSON_ID = word_set("mrn ssn pid ptid eid rid seqn usubjid nhc")
+_PERSON_IF_NUMBERED = word_set(
     "pat pt person individual donor client customer study record case chart medical nhs dossier fall"
 )
-_PERSON_IF_ID = _set("sub member child infant baby mother animal mouse rat user unique anon")
-_RECORD = _set("record row case serial sample specimen encounter visit admission episode entry file form hospital")
-_ROW = _set("index idx row rownames record obs observation serial seq sequence sl sr s unnamed level 0")
-_NAME = _set("name names surname forename firstname lastname fullname initials nombre apellido")
-_OF_A_PERSON = _set("first last full given family middle maiden sur")
-_CONTACT = _set("phone telephone email address zip zipcode postcode")
-_DATE = _set("date dob datetime timestamp birthdate fecha datum")
-_PLACE = _set(
+_PERSON_IF_ID = word_set("sub member child infant baby mother animal mouse rat user unique anon")
+_RECORD = word_set("record row case serial sample specimen encounter visit admission episode entry file form hospital")
+_ROW = word_set("index idx row rownames record obs observation serial seq sequence sl sr s unnamed level 0")
+_NAME = word_set("name names surname forename firstname lastname fullname initials nombre apellido")
+_OF_A_PERSON = word_set("first last full given family middle maiden sur")
+_CONTACT = word_set("phone telephone email address zip zipcode postcode")
+_DATE = word_set("date dob datetime timestamp birthdate fecha datum")
+_PLACE = word_set(
     "ward site centre center clinic hospital unit department dept region country city county district practice school "
     "batch plate room bed zip postcode doctor physician surgeon nurse provider rater reader"
 )
-_MEASUREMENT = _set(
+_MEASUREMENT = word_set(
     "count platelet platelets plt age score dose weight height days minutes time duration volume size rate pressure "
     "glucose cholesterol concentration value thrombocytes wbc rbc rank percentile cost costs total income bmi"
 )
-_SCALE = _set("score scale index percent pct points gcs barthel karnofsky mmse moca egfr gfr spo2 saturation")
-_CODING = _set("id code type category cat group race ethnicity status kind method region site ward marital occupation")
-_TRAIT = _set("age height ht weight wt bmi birth born yob birthweight alter edad talla taille groesse altura")
-_KIND = _set("type category cat occupation diag diagnosis dx icd drg drug medication procedure specialty")
-_NEGATION = _set("no not non none never without free neg negative absent false 0")
-_WELL = _set(
-    "normal control controls ctrl healthy well benign alive living survived survivor survivors survive survival good "
-    "censored unaffected cured recovered remission response responder responders responded success negative"
+_SCALE = word_set("score scale index percent pct points gcs barthel karnofsky mmse moca egfr gfr spo2 saturation")
+_CODING = word_set(
+    "id code type category cat group race ethnicity status kind method region site ward marital occupation"
 )
-_OF_A_CLASS = _set("tissue sample samples group subject subjects donor donors volunteer volunteers patient patients")
-_ILL = _set(
-    "death died dead deceased mortality disease diseased ill illness sick diagnosis cancer tumor tumour malignant "
-    "malignancy event relapse recurrence infection infected sepsis stroke diabetes complication complications case "
-    "readmitted readmission failure"
-)
-_SET = _set("pair pairs pairid matched match matching set stratum strata subclass riskset twin triplet")
-_UNIT = r"(days?|weeks?|wks|months?|mos?|years?|yrs?|[dmy])"
-_SPAN = rf"(time|duration|length|len|period|{_UNIT})"
-_ENDPOINT = r"(event|death|relapse|recurrence|progression|outcome|failure|censor\w*|last \w+|end)"
-_WATCH = r"(follow(ed)? ?(up)?|fol|fup?|surv(ival)?|os|pfs|dfs|rfs|efs|dss|event|death|censor\w*|obs(ervation)?)"
-_FOLLOW_UP = re.compile(
-    rf"\b{_SPAN} ?(to|until|till|2) ?{_ENDPOINT}\b"
-    rf"|^((total|overall|\w+ free) )?({_WATCH} ?{_SPAN}|{_SPAN} ?(of )?{_WATCH}"
-    rf"|follow ?up|survival|tte|person ?{_SPAN})( (in )?{_UNIT})?$"
-    rf"|^(t ?(2|to) ?{_ENDPOINT}|t ?(start|stop)|time ?dth|pyears|pyrs)$"
-)
-_ONLY_A_SPAN = re.compile(rf"time( (in )?{_UNIT})?|(n ?)?(days|weeks|months)")
-_TIME = re.compile(rf"{_ONLY_A_SPAN.pattern}|[a-z]time( (in )?{_UNIT})?|t|fup?|os|pfs|dfs|rfs|survt?")
-_EVENT = re.compile(
-    r"\b(die[ds]|dead|death|deceased|alive|event|cens|cnsr|mortal|relaps|recur|progress|fail)"
-    r"|^((vital|survival|surv|final|fu|f|os|[pdre]fs|dss) ?)?(status|stat|outcome)$"
-    r"|^(survived|os)$"
-)
-_ANY_OUTCOME = _set("y target label class")
-_FLAGS = (("0", "1"), ("1", "2"), ("no", "yes"), ("false", "true"))
-_LATER = re.compile(
-    r"\b(follow ?up|fu ?time|survival|surv|time to|days to|length of stay|los|discharge|cause of death|(os|pfs|dfs) "
-    r"(time|days|months))\b|^time$"
-)
+_TRAIT = word_set("age height ht weight wt bmi birth born yob birthweight alter edad talla taille groesse altura")
+_KIND = word_set("type category cat occupation diag diagnosis dx icd drg drug medication procedure specialty")
+_SET = word_set("pair pairs pairid matched match matching set stratum strata subclass riskset twin triplet")
 
 _FEW_NAMES = 100
 _WORD = re.compile(r"[A-Z]{2,}(?![a-z])|[A-Z]?[a-z]+|[A-Z]|#|\d+")
@@ -197,74 +166,3 @@ def names_a_matched_set(name: str) -> bool:
     """“pair_id” and “stratum” do; “base pairs” does not."""
     found = set(words(name))
     return bool(found & _SET) and found <= _SET | _ID | _NUMBERING | {"group", "case", "control", "risk"}
-
-
-def well_classes(labels: Sequence[str], outcome: str) -> list[int]:
-    """The positions of the classes that plainly stand for those without the condition, unless all do.
-
-    “Normal” and “no disease” do, but not “no response”. A bare “no” or 0 does under a name such as “died”.
-    """
-    about = set(words(outcome))
-
-    def is_well(label: str) -> bool:
-        found = set(words(re.sub(r"(?i)^(not|non)(?=[a-z]{3})", r"\1 ", label))) - _OF_A_CLASS
-        if found <= _WELL:
-            return bool(found)
-        if found <= _NEGATION:
-            return bool(about & _ILL) and not about & (_WELL | _NEGATION)
-        return bool(found & _NEGATION - {"0", "negative", "neg"}) and not found & _WELL
-
-    well = [index for index, label in enumerate(labels) if is_well(label)]
-    return well if len(well) < len(labels) else []
-
-
-def may_name_times(names: pa.Array) -> list[str]:
-    """A quick sieve: it drops only names that neither of the next two tests would take."""
-    short = "t|tte|fup?|os|[pdre]fs|dss|mos?"
-    parts = rf"time|day|week|wks|month|year|yr|fol|surv|len|dur|period|^t(2|_?st)|(^|[^a-z0-9])({short})([^a-z0-9]|$)"
-    return names_holding(parts, names)
-
-
-def names_follow_up(name: str) -> bool:
-    """“lenfol”, “OS_MONTHS” and “time to death” do; “follow-up weight” and “time to surgery” do not."""
-    return bool(_FOLLOW_UP.search(" ".join(words(name))))
-
-
-def time_unit(name: str) -> str | None:
-    found = re.search("day|week|month|year|hour", name.lower())
-    return found and found[0]
-
-
-def names_an_event(outcome: str, labels: Sequence[str]) -> bool:
-    """A name that says nothing, such as “y”, may be an event's too."""
-    return " ".join(words(outcome)) in _ANY_OUTCOME or surely_names_an_event(outcome, labels)
-
-
-def surely_names_an_event(outcome: str, labels: Sequence[str]) -> bool:
-    """“DEATH_EVENT” and “fstat” do, as do the labels alive and dead. “anaemia” and “died by day 30” do not."""
-    name = " ".join(words(outcome))
-    return not re.search(r"\d", name) and bool(_EVENT.search(name) or _EVENT.search(" ".join(labels).lower()))
-
-
-def flagged_event(outcome: str, labels: Sequence[str]) -> int | None:
-    """Where the event stands among labels such as 0 and 1, unless the name may mean the opposite, as “censor” does."""
-    keys = [label.casefold() for label in labels]
-    if re.search("cens|alive|surviv(ed|or)|free", outcome.lower()):
-        return None
-    flagged = next((keys.index(event) for absent, event in _FLAGS if set(keys) == {absent, event}), None)
-    return 1 - flagged if flagged is not None and words(outcome) == ["cnsr"] else flagged  # CDISC's, 0 for an event
-
-
-def names_a_time(name: str) -> bool:
-    """“time” and “days” say no more than that, whereas “bleeding time” is a test."""
-    return bool(_TIME.fullmatch(" ".join(words(name))))
-
-
-def names_only_a_span(name: str) -> bool:
-    """Of those, the whole words, since “T” and “FU” may be a hormone and a drug."""
-    return bool(_ONLY_A_SPAN.fullmatch(" ".join(words(name))))
-
-
-def names_something_later(name: str) -> bool:
-    """Follow-up time, length of stay and the like, which are known only once the outcome is."""
-    return bool(_LATER.search(" ".join(words(name))))

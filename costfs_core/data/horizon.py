@@ -10,7 +10,7 @@ import pandas as pd
 
 from costfs_core._base.digits import percent, significant
 from costfs_core._base.messages import InputError, Notice, counted, listed
-from costfs_core.data import hints
+from costfs_core.data import hints, outcome_hints
 from costfs_core.data.dataset import Dataset
 from costfs_core.data.encoding import Encoded
 from costfs_core.data.follow_up import FollowUp, KaplanMeier, rounded_in_total
@@ -40,7 +40,7 @@ def plain_time(dataset: Dataset, encoded: Encoded, outcome: Outcome, candidates:
     response = dataset.response
     if len(candidates) > 1:  # OS_STATUS goes with OS_MONTHS
         candidates = [name for name in candidates if set(hints.words(name)) & set(hints.words(response.column))]
-    if len(candidates) != 1 or not hints.names_an_event(response.column, response.classes) or outcome.split_at:
+    if len(candidates) != 1 or not outcome_hints.names_an_event(response.column, response.classes) or outcome.split_at:
         return None
     [name] = candidates
     time = encoded[name][dataset.rows]
@@ -139,7 +139,7 @@ def _observations(dataset: Dataset, time: np.ndarray, event: np.ndarray) -> tupl
 
 def _event_class(response: Response, time: np.ndarray, outcome: Outcome) -> int:
     """The event is the case, and need not be the rarer class."""
-    well = hints.well_classes(response.classes, response.column)
+    well = outcome_hints.well_classes(response.classes, response.column)
     if response.case in well:
         raise InputError(
             f"With follow-up time the class to catch is the event, and “{response.classes[response.case]}” is its "
@@ -147,7 +147,7 @@ def _event_class(response: Response, time: np.ndarray, outcome: Outcome) -> int:
         )
     if well or outcome.case is not None:
         return response.case
-    if (flagged := hints.flagged_event(response.column, response.classes)) is not None:
+    if (flagged := outcome_hints.flagged_event(response.column, response.classes)) is not None:
         return flagged
     return int(np.argmin([time[response.y == each].mean() for each in range(2)]))
 

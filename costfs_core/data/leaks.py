@@ -8,7 +8,7 @@ import numpy as np
 
 from costfs_core._base.counting import crosstab
 from costfs_core._base.messages import Notice, counted, listed
-from costfs_core.data import hints
+from costfs_core.data import hints, outcome_hints
 from costfs_core.data.dataset import Dataset
 from costfs_core.data.giveaways import fisher_tail
 from costfs_core.data.response import Response
@@ -106,7 +106,7 @@ def _follow_up(dataset: Dataset, glance: np.ndarray) -> Iterator[Leak]:
     at_the_end = np.count_nonzero(glance == dataset.extremes[1], axis=1)
     piled_up = np.flatnonzero((at_the_end.max(axis=0) >= _GLANCE / 2) & (at_the_end.min(axis=0) <= 1))
     piled_up = piled_up[dataset.extremes[1][piled_up] >= 2 * _FEWEST_TIMES]
-    for name in {*hints.may_name_times(dataset.names), *dataset.names.take(piled_up).to_pylist()}:
+    for name in {*outcome_hints.may_name_times(dataset.names), *dataset.names.take(piled_up).to_pylist()}:
         values = dataset.values[dataset.position[name]]
         if name not in dataset.levels and is_follow_up_time(name, values, dataset.response):
             case = dataset.y == dataset.case
@@ -142,15 +142,17 @@ def is_follow_up_time(name: str, values: np.ndarray, response: Response) -> bool
     times, y = values[known], response.y[known]
     if response.is_numeric or len(np.unique(times)) < _FEWEST_TIMES or np.mean(times < 0) > _STRAYS:
         return False
-    if hints.names_follow_up(name):
+    if outcome_hints.names_follow_up(name):
         return True
     if hints.names_a_scale(name):
         return False
-    well = np.isin(y, hints.well_classes(response.classes, response.column))
+    well = np.isin(y, outcome_hints.well_classes(response.classes, response.column))
     events = [~well] if well.any() else [y == label for label in np.unique(y)]
     # Where patients are lost at a steady rate, the events' times are no shorter than the others'.
-    beside_event = hints.names_only_a_span(name) and hints.surely_names_an_event(response.column, response.classes)
-    least_z = -_SHORTER_Z if beside_event else _SHORTER_Z if hints.names_a_time(name) else None
+    beside_event = outcome_hints.names_only_a_span(name) and outcome_hints.surely_names_an_event(
+        response.column, response.classes
+    )
+    least_z = -_SHORTER_Z if beside_event else _SHORTER_Z if outcome_hints.names_a_time(name) else None
     return any(_ends_early(times, event, least_z) for event in events if 0 < event.sum() < len(y))
 
 

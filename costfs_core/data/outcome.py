@@ -15,8 +15,8 @@ from costfs_core.data.blocks import dtype_kinds
 from costfs_core.data.categories import categories
 from costfs_core.data.codes import without_plain_codes
 from costfs_core.data.encoding import encode_places
-from costfs_core.data.hints import well_classes
 from costfs_core.data.names import column_names, name_array, place_of
+from costfs_core.data.outcome_hints import well_classes
 from costfs_core.data.response import Response
 from costfs_core.settings import Columns, Outcome
 

@@ -7,24 +7,20 @@ import numpy as np
 
 from costfs_core.data import hints
 from costfs_core.data.encoding import Encoded
+from costfs_core.data.hints import word_set
 from costfs_core.data.roles import DATES, Roles
 from costfs_core.settings import Columns
 
-
-def _words(text: str) -> frozenset[str]:
-    return frozenset(text.split())
-
-
-_PLACES = _words(
+_PLACES = word_set(
     "site centre center centro zentrum hospital clinic institution facility ward practice country region cohort batch "
     "plate run laboratory scanner analyser analyzer instrument surgeon physician provider rater reader operator"
 )
 _PERIODS = frozenset({"year", "yr"})
-_OF_THE_STUDY = _words(
+_OF_THE_STUDY = word_set(
     "id no nr num number code name of study trial clinical medical recruiting recruitment enrolment enrollment "
     "enrolling entry inclusion admission collection sample sampling assay lab testing treating calendar"
 )
-_NOT_OF_MEASURING = _words(
+_NOT_OF_MEASURING = word_set(
     "birth birthdate dob born death died dod discharge last end exit stop event outcome follow followup fu censor "
     "censored censoring relapse recurrence progression readmission"
 )

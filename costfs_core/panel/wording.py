@@ -12,7 +12,7 @@ import pandas as pd
 from costfs_core._base.digits import figure, percent
 from costfs_core._base.messages import counted, listed
 from costfs_core.data.follow_up import horizon_text
-from costfs_core.data.hints import well_classes
+from costfs_core.data.outcome_hints import well_classes
 from costfs_core.panel.evidence import Evidence
 from costfs_core.panel.fitted import Evaluation, FittedPanel
 from costfs_core.panel.result import Panel

@@ -66,13 +66,7 @@ def shuffles_chart(explanation: Explanation) -> alt.LayerChart:
     ]
     passes, paired = explanation.score > explanation.r_max, explanation.alone != explanation.score
     for score, on_right, label, colour, dash in (
-        (
-            explanation.score,
-            passes,
-            "With its partner" if paired else "Its score",
-            SIGNAL,
-            (1, 0),
-        ),
+        (explanation.score, passes, "With its partner" if paired else "Its score", SIGNAL, (1, 0)),
         (explanation.r_max, not passes, "R_max", ACCENT, DASH),
     ):
         if np.isnan(score):  # dependent rows have no R_max

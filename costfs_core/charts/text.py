@@ -43,6 +43,7 @@ def _move_backslashes(encoding: alt.FacetedEncoding) -> None:
             fields = getattr(channel, "_kwds", {})
             if isinstance(title := fields.get("title"), str) and "\\" in title:
                 fields["title"] = title.replace("\\", "\N{SET MINUS}")
-                if (guide := fields.get(key := _GUIDES.get(name, "legend"))) is not None:
+                key = _GUIDES.get(name, "legend")
+                if (guide := fields.get(key)) is not None:
                     own = {} if guide is alt.Undefined else guide if isinstance(guide, dict) else guide.to_dict()
                     fields[key] = {"title": title} | own

@@ -64,7 +64,7 @@ class _Cells:
 
     def __init__(self, columns: list[np.ndarray]) -> None:
         self.codes = [pd.factorize(column)[0] + 1 for column in columns]
-        self.prints = reduce(np.add, map(self._hashed, range(len(columns))))
+        self.hashes = reduce(np.add, map(self._hashed, range(len(columns))))
 
     def without_copies(self, own: np.ndarray, times: np.ndarray) -> np.ndarray:
         """How often one class's rows `own` count: once, where they are so rare that chance explains few twins."""
@@ -75,7 +75,8 @@ class _Cells:
         if any(map(_beyond_chance, twins, expected)):
             for estimate in self._allowing_for_dependence(own, shares):
                 expected = np.maximum(expected, strata @ estimate)
-        if not any(plain := list(map(_beyond_chance, twins, expected))):
+        plain = list(map(_beyond_chance, twins, expected))
+        if not any(plain):
             return times
         rare = strata[plain.index(True)]
         if (copied := np.mean(times[rare] > 1)) < _WHOLESALE:
@@ -86,11 +87,11 @@ class _Cells:
 
     def _allowing_for_dependence(self, own: np.ndarray, shares: list[np.ndarray]) -> list[np.ndarray]:
         """Related columns give more twins. But they also give rows that differ in just one column, or in class."""
-        others = len(self.prints) - len(own)
-        estimates = [_company(self.prints)[own] * len(own) / max(1, others)]
+        others = len(self.hashes) - len(own)
+        estimates = [_others_alike(self.hashes)[own] * len(own) / max(1, others)]
         for place in np.argsort(np.mean(shares, axis=1), kind="stable")[:_MOST_LEFT_OUT].tolist():
             share = shares[place]
-            near = _company(self.prints[own] - self._hashed(place, own))
+            near = _others_alike(self.hashes[own] - self._hashed(place, own))
             estimates.append(near * np.divide(share, 1 - share, out=np.zeros(len(own)), where=share < 0.75))
         return estimates
 
@@ -99,7 +100,7 @@ class _Cells:
         return hash_array(np.arange(codes.max() + 1) + (place << 32))[codes[rows]]
 
 
-def _company(keys: np.ndarray) -> np.ndarray:
+def _others_alike(keys: np.ndarray) -> np.ndarray:
     """How many others share each key."""
     codes = pd.factorize(keys)[0]
     return np.bincount(codes)[codes] - 1

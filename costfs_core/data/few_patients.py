@@ -33,9 +33,8 @@ def few_patients(dataset: Dataset, ranked_by_choice: Collection[str]) -> Groupin
     for column in whole[apart].tolist():
         name = dataset.names[column].as_py()
         is_trait = hints.names_a_trait(name) and name not in dataset.levels
-        if (is_trait or (_may_be_an_id(dataset, name) and name not in ranked_by_choice)) and _parts_subjects(
-            dataset, column, name
-        ):
+        is_suspect = is_trait or (_may_be_an_id(dataset, name) and name not in ranked_by_choice)
+        if is_suspect and _parts_subjects(dataset, column, name):
             found.append((is_trait, -len(np.unique(dataset.values[column])), column, name))
     if not found:
         return None

@@ -70,7 +70,7 @@ class FollowUp:
 
 def horizon_text(column: str, horizon: float) -> str:
     written, unit = significant(horizon, 6), outcome_hints.time_unit(column)
-    return f"within {written} {unit}{'s' * (written != '1')}" if unit else f"by {column} {written}"
+    return f"within {written} {unit}{'' if written == '1' else 's'}" if unit else f"by {column} {written}"
 
 
 def rounded_in_total(values: np.ndarray) -> np.ndarray:

@@ -198,7 +198,8 @@ class _Pairs:
             possible = untried & (kappa > self.surety * error) & (kappa >= 0.8 * min(1, alike[kept, 0].mean()))
             if not possible.any():
                 return traits, bool(kept.mean() < 0.9), alike[kept].mean(axis=0)
-            untried[best := np.where(possible, kappa - error, -np.inf).argmax()] = False
+            best = np.where(possible, kappa - error, -np.inf).argmax()
+            untried[best] = False
             alike = self.products @ self.comparison.weights([*self.seed.place, *traits, self.columns[best]])[:, 0]
             staying, parted = kept & self.agree[best], kept & ~self.agree[best]
             allowed = alike[staying].mean() / 3 + 2 * alike.std() / np.sqrt(max(1, min(parted.sum() / 4, 4 * groups)))

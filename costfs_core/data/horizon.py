@@ -68,8 +68,9 @@ def at_horizon(dataset: Dataset, encoded: Encoded, name: str | None, outcome: Ou
     first, of_row = _observations(timed, ordered.time, ordered.event)
     y = np.where(rounded_in_total(ordered.risk[first])[of_row], event_class, 1 - event_class)
     response = replace(timed.response, y=y)
-    blank = len(dataset.y) - len(y)
-    notices = [Notice(f"Left out: {counted(blank, 'row')} where the follow-up time “{name}” is blank.")] * bool(blank)
+    notices = []
+    if blank := len(dataset.y) - len(y):
+        notices.append(Notice(f"Left out: {counted(blank, 'row')} where the follow-up time “{name}” is blank."))
     settled = replace(outcome, time=name, horizon=follow_up.horizon, case=response.classes[event_class])
     result = replace(
         timed,

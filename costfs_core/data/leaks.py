@@ -70,12 +70,14 @@ def _recodings(dataset: Dataset, glance: np.ndarray) -> Iterator[Leak]:
     shared = np.count_nonzero((seen[:, :, None] == np.roll(seen, 1, axis=0)[:, None]).any(axis=2), axis=1)
     suspects = suspects[(shared <= 1).any(axis=0) & (low < high)[suspects] & ~np.isnan(seen).all(axis=1).any(axis=0)]
     some = np.arange(0, len(dataset.y), len(dataset.y) // 64 + 1)
-    order = np.argsort(cells := dataset.values[suspects[:, None], some], kind="stable")
+    cells = dataset.values[suspects[:, None], some]
+    order = np.argsort(cells, kind="stable")
     ordered, other_class = np.take_along_axis(cells, order, 1), np.diff(dataset.y[some][order]) != 0
     unmixed = ((ordered[:, 1:] == ordered[:, :-1]) & other_class).sum(axis=1) <= 2
     classes = len(dataset.classes)
     for column in suspects[unmixed | even[suspects]].tolist():
-        rows = int((known := ~np.isnan(dataset.values[column])).sum())
+        known = ~np.isnan(dataset.values[column])
+        rows = int(known.sum())
         distinct, codes, sizes = np.unique(dataset.values[column, known], return_inverse=True, return_counts=True)
         if len(distinct) > _MOST_CODES:  # such as the days until death, with 0 for the living
             codes = (codes == sizes.argmax()).astype(int)
@@ -111,7 +113,7 @@ def _follow_up(dataset: Dataset, glance: np.ndarray) -> Iterator[Leak]:
         if name not in dataset.levels and is_follow_up_time(name, values, dataset.response):
             case = dataset.y == dataset.case
             own, others = (
-                np.nanmedian(each) if (each == each).any() else np.nan for each in (values[case], values[~case])
+                np.nan if np.isnan(each).all() else np.nanmedian(each) for each in (values[case], values[~case])
             )
             label = dataset.classes[dataset.case]
             yield Leak(name, FOLLOW_UP, f"its median is {own:,.4g} for “{label}”, and {others:,.4g} for the others")
@@ -152,7 +154,11 @@ def is_follow_up_time(name: str, values: np.ndarray, response: Response) -> bool
     beside_event = outcome_hints.names_only_a_span(name) and outcome_hints.surely_names_an_event(
         response.column, response.classes
     )
-    least_z = -_SHORTER_Z if beside_event else _SHORTER_Z if outcome_hints.names_a_time(name) else None
+    least_z = None
+    if beside_event:
+        least_z = -_SHORTER_Z
+    elif outcome_hints.names_a_time(name):
+        least_z = _SHORTER_Z
     return any(_ends_early(times, event, least_z) for event in events if 0 < event.sum() < len(y))
 
 

@@ -45,7 +45,7 @@ class Comparison:
         self.distinct = 1 + np.count_nonzero(ordered[1:, 1:] > ordered[1:, :-1], axis=1)
         self._low, self._high = (np.take_along_axis(ordered, at, 1) for at in (known // 50, known - 1 - known // 50))
         self._commonest = np.array([_commonest(each) for each in cells[self._nominal]])[:, None]
-        cells = self._tamed(cells)
+        cells = self._winsorised(cells)
         self._mean = np.nansum(cells, axis=1, keepdims=True) / np.maximum(known, 1)
         spread = np.sqrt(np.nansum((cells - self._mean) ** 2, axis=1, keepdims=True) / len(self.sample))
         self._spread = np.where(spread > 1e-9, spread, np.inf)
@@ -98,7 +98,7 @@ class Comparison:
         return self._scaled(np.arange(len(self.dataset.y)))
 
     def _scaled(self, rows: np.ndarray) -> np.ndarray:
-        scaled = (self._tamed(self._cells(rows)) - self._mean) / self._spread
+        scaled = (self._winsorised(self._cells(rows)) - self._mean) / self._spread
         return np.ascontiguousarray(np.where(np.isnan(scaled), 0, scaled).T, dtype=np.float32)
 
     def _cells(self, rows: np.ndarray) -> np.ndarray:
@@ -109,13 +109,13 @@ class Comparison:
             outcome = response.values[rows]
         return np.vstack([outcome, self.dataset.values[self.columns[:, None], rows]])
 
-    def _tamed(self, cells: np.ndarray) -> np.ndarray:
+    def _winsorised(self, cells: np.ndarray) -> np.ndarray:
         """From 0 to 1, with outliers pulled in. A category is its commonest value or not."""
         reach = self._high / 2 - self._low / 2
-        tamed = (np.clip(cells, self._low, self._high) / 2 - self._low / 2) / np.where(reach > 0, reach, 1)
+        winsorised = (np.clip(cells, self._low, self._high) / 2 - self._low / 2) / np.where(reach > 0, reach, 1)
         categories = cells[self._nominal]
-        tamed[self._nominal] = np.where(np.isnan(categories), np.nan, categories == self._commonest)
-        return tamed
+        winsorised[self._nominal] = np.where(np.isnan(categories), np.nan, categories == self._commonest)
+        return winsorised
 
 
 def means_around(cells: np.ndarray, runs: Runs, chosen: np.ndarray) -> list[np.ndarray]:

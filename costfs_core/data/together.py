@@ -28,12 +28,14 @@ def with_rows_settled(dataset: Dataset, encoded: Encoded, columns: Columns) -> D
     grouping = Grouping()
     if columns.patient is True and dataset.patients is None:
         spare = sorted(name for name, reason in dataset.roles.left_out.items() if reason != DATES)[:_MOST_SPARE]
-        grouping = find_grouping(dataset, encoded, spare, chosen := {*columns.include, *columns.known})
+        chosen = {*columns.include, *columns.known}
+        grouping = find_grouping(dataset, encoded, spare, chosen)
         if grouping.keys is None:
             grouping = few_patients(dataset, chosen) or grouping
         dataset = _grouped(dataset, grouping)
     design = Design(dependent=grouping.dependent)
-    if (dataset := numbered(dataset)).patients is not None:
+    dataset = numbered(dataset)
+    if dataset.patients is not None:
         design = design_of(dataset.response, dataset.patients, hints.names_a_matched_set(dataset.roles.patient or ""))
     if design == Design() and dataset.patients is None and not copies.any():
         return dataset

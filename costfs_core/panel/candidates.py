@@ -94,14 +94,14 @@ class Trial:
     def _candidates(self, forests: bool) -> list[Candidate]:
         request, search, main = self.request, self.search, self._forward()
         if request.prices and main:
-            front = price_front(search, request.prices, main, self.request.most, by_size=request.size is not None)
+            front = price_front(search, request.prices, main, request.most, by_size=request.size is not None)
             main = front or main[:1]
         else:
             main = self._thinned(main)
         sets = {request.model or CURVES: main} | ({TREES: main} if forests else {})
         if main and request.model in (None, CURVES):
-            key = search.key, request.among, LINES, self.request.most
-            sets[LINES] = self._thinned(self.runner.cache(key, lambda: search.lasso(self.request.most)))
+            key = search.key, request.among, LINES, request.most
+            sets[LINES] = self._thinned(self.runner.cache(key, lambda: search.lasso(request.most)))
         # Every family tries the known columns alone, or other columns would be credited with what only a model adds.
         tried = {self.candidate(columns, family) for family, own in sets.items() for columns in [search.known, *own]}
         first = self.candidate(search.known, request.model or CURVES)

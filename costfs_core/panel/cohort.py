@@ -106,8 +106,9 @@ def follow_up_notices(dataset: Dataset, table: pd.DataFrame) -> list[Notice]:
         f"In this table “{follow_up.column}” has a median of {significant(np.median(follow_up.time), 3)}, and "
         f"{percent(follow_up.risk.mean())} are cases {follow_up.within}. Check that its unit is the panel's."
     )
-    blank = len(table) - len(_times(table, follow_up.column))
-    return [Notice(text), *[Notice(f"Left out: {counted(blank, 'row')} without a follow-up time.")] * bool(blank)]
+    if blank := len(table) - len(_times(table, follow_up.column)):
+        return [Notice(text), Notice(f"Left out: {counted(blank, 'row')} without a follow-up time.")]
+    return [Notice(text)]
 
 
 def _time_column(outcome: Outcome, table: pd.DataFrame) -> str:

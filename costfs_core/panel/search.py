@@ -52,11 +52,12 @@ class Search:
     def forward(self, most: int, *, to_the_end: bool) -> list[Columns]:
         """Forward selection by penalised likelihood, adding up to `most` columns. A pair may enter as one step."""
         path, best, waited = [self.known], self.value(self.known), 0
-        while (room := most + len(self.known) - len(now := path[-1])) and len(now) < len(self.pool):
+        largest = most + len(self.known)
+        while len(now := path[-1]) < min(largest, len(self.pool)):
             shortlist = [self.pool[each] for each in np.argsort(-self.changes(now), kind="stable")]
             moves = [_joined(now, [each]) for each in shortlist[: _REFITS + len(now)] if each not in now][:_REFITS]
             pairs = [pair for pair in self.pairs if set(pair) <= set(self.pool) and not set(pair) <= set(now)]
-            moves += [move for pair in pairs if len(move := _joined(now, pair)) - len(now) <= room]
+            moves += [move for pair in pairs if len(move := _joined(now, pair)) <= largest]
             path.append(max(moves, key=lambda move: (self.value(move, now) - self.value(now)) / (len(move) - len(now))))
             best, waited = (self.value(path[-1]), 0) if self.value(path[-1]) > best else (best, waited + 1)
             if waited == _PATIENCE and not to_the_end:
@@ -82,7 +83,8 @@ class Search:
         active = lars_path_gram(directions[:, 0] * sizes[0], gram, n_samples=1, max_iter=steps, method="lar")[1]
         kept: list[int] = []
         for each in active:
-            kept += [each] if (np.abs(gram[each, kept]) < _NEAR_COPY).all() else []
+            if (np.abs(gram[each, kept]) < _NEAR_COPY).all():
+                kept.append(each)
         order = list(dict.fromkeys(owners[~fixed][kept].tolist()))[:most]
         return [_joined(self.known, order[:size]) for size in range(1, len(order) + 1)]
 
@@ -126,15 +128,18 @@ class Search:
         inverse = np.linalg.inv(own @ own.T + classes * np.eye(len(own)))
         shared = scaled @ own.T
         left = scaled @ scaled.T - shared @ inverse @ shared.T + classes * np.eye(len(inputs))
-        matrices = left[blocks[:, :, None], blocks[:, None]] * (real := blocks >= 0)[:, None]
+        real = blocks >= 0
+        matrices = left[blocks[:, :, None], blocks[:, None]] * real[:, None]
         vectors = (inputs @ (self.training.membership - fit.probabilities.T) / np.sqrt(parts))[blocks]
 
         effects = np.vstack([np.zeros(len(own)), fit.coefficients])
         effects = ((effects - parts @ effects) * np.sqrt(parts)[:, None]).T * classes / (classes - 1)
         sign, start = np.ones(len(self.pool)), 1
         for place in np.searchsorted(self.pool, columns):
-            span = slice(start, start := start + (size := real[place].sum()))
+            size = real[place].sum()
+            span = slice(start, start + size)
             matrices[place, :size, :size], vectors[place, :size], sign[place] = inverse[span, span], effects[span], -1
+            start += size
         matrices += ~real[:, None] * np.eye(blocks.shape[1])
         statistics = (vectors * np.linalg.solve(matrices, vectors)).sum(axis=(1, 2)) * (classes - 1) / classes
         return sign * (statistics / 2 - _PER_COEFFICIENT * (classes - 1) * real.sum(axis=1))

@@ -30,7 +30,7 @@ def as_durations(column: Column, remarks: Remarks) -> np.ndarray | None:
     if not timed.any() or column.has(DATE).any():
         return None
     zero = column.values == 0  # any other bare number could be hours or minutes
-    texts, others = column.texts.filter(timed).to_pylist(), column.filled & ~timed & ~zero
+    texts, others = _texts(column, timed), column.filled & ~timed & ~zero
     are_titres = all(re.fullmatch("1:(10|16|20|25|32|40|50)", text) for text in texts)
     if are_titres or (len(texts) <= others.sum() and column.count(timed) <= column.count(others)):
         return None

@@ -34,7 +34,8 @@ def typed_table(
     names: dict[float, str] = dict(enumerate(layout.names))
     open_ended = []
     for index in np.flatnonzero(_need_a_closer_look(layout, values, traits)).tolist():
-        column = Column.of(layout.names[index], layout.entries[index], cells, ordered := index in layout.ordered)
+        ordered = index in layout.ordered
+        column = Column.of(layout.names[index], layout.entries[index], cells, ordered)
         if layout.categories[index]:
             others[index] = as_labels(column, remarks, kinds, ordered)
         elif bands := with_bands_restored(column, remarks):

@@ -83,5 +83,6 @@ def _spelled(cell: object) -> str:
         cell = moment - _DAY_ZERO
     if isinstance(cell, timedelta):
         minutes, seconds = divmod(round(abs(cell.total_seconds()), 3), 60)
-        return f"{'-' * (cell.days < 0)}{minutes // 60:02.0f}:{minutes % 60:02.0f}:{seconds:06.3f}".removesuffix(".000")
+        sign = "-" if cell.days < 0 else ""
+        return f"{sign}{minutes // 60:02.0f}:{minutes % 60:02.0f}:{seconds:06.3f}".removesuffix(".000")
     return str(cell).upper() if isinstance(cell, bool) else str(cell)

@@ -22,9 +22,8 @@ def binnings(dataset: Dataset, scores: np.ndarray) -> list[np.ndarray]:
     inner = (low < scores) & (scores < high)
     some_inner = np.take_along_axis(scores, inner.argmax(axis=1)[:, None], axis=1)
     few = ~(inner & (scores != some_inner)).any(axis=1)
-    thirds[few] = (scores[few] > low[few]).astype(np.int8) + (scores[few] > some_inner[few]) * inner[few].any(1)[
-        :, None
-    ]
+    has_inner = inner[few].any(axis=1, keepdims=True)
+    thirds[few] = (scores[few] > low[few]).astype(np.int8) + ((scores[few] > some_inner[few]) & has_inner)
     blank = np.isnan(scores)
     halves[blank] = thirds[blank] = BLANK
     for empty in (1, 0):  # ties can leave a third empty

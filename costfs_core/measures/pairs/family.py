@@ -89,15 +89,15 @@ class Pairs(Family):
 
     @property
     def notices(self) -> tuple[Notice, ...]:
-        texts = []
+        said = []
         if self.parameters.shuffles < FEWEST_SHUFFLES:
-            texts.append(f"The measure that looks at pairs used {FEWEST_SHUFFLES} shuffles, the fewest that it needs.")
+            said.append(f"The measure that looks at pairs used {FEWEST_SHUFFLES} shuffles, the fewest that it needs.")
         if len(self.dataset.values) > MOST_COLUMNS:
-            texts.append(
+            said.append(
                 f"With over {MOST_COLUMNS:,} columns, not every pair was looked at. Each column was tried with the "
                 f"{self._leading.sum():,} whose ranks differ most between the classes. Other pairs are missed."
             )
-        return tuple(map(Notice, texts))
+        return tuple(map(Notice, said))
 
     @classmethod
     def method(cls, formulas: list[Formula], parameters: Parameters, costs: CostModel) -> str:

@@ -15,10 +15,10 @@ from costfs_core.reading import read_costs
 from costfs_core.settings import Costs
 from costfs_core.study import Study
 from pages.runtime import state
-from pages.runtime.edits import watched
 from pages.widgets.cost_grid import cost_grid, require_numbers
 from pages.widgets.refusals import refusable, show_refusal
 from pages.widgets.text import safe, show_error
+from pages.widgets.uploads import upload_box
 
 RATIOS = (0.05, 0.1, 0.2, 0.5, 1, 1.5, 2, 3, 4, 5, 7, 10, 15, 20, 30, 50, 70, 100, 200, 500, 1000)
 UNUSABLE = "The results come back as soon as the costs can be used. Your other edits are kept."
@@ -115,25 +115,22 @@ def _more() -> None:
     def restate(benefits: bool) -> None:
         state.change(costs=presets.restated(state.settings().costs, benefits))
 
-    uploads = st.session_state.setdefault("cost_files", 0)
     with st.popover("Options", type="tertiary"):
         st.toggle(
             "The numbers are benefits",
             help="Give what each decision gains, right ones too, in place of what each mistake costs.",
             **state.bound("benefits", state.settings().costs.benefits, restate),
         )
-        st.file_uploader(
+        upload_box(
             "Load a cost file",
-            max_upload_size=1,
+            "cost-file",
+            _load,
+            megabytes=1,
             help="A table with the classes as its header and as its first column: rows true, columns decided.",
-            **watched("cost file", f"cost_file-{uploads}", _load),
         )
 
 
-def _load(file: UploadedFile | None) -> None:
-    if not file:
-        return
-    st.session_state["cost_files"] += 1  # empties the uploader, which would otherwise outlast the next edit
+def _load(file: UploadedFile) -> None:
     with refusable("cost file", before=f"“{file.name}” was not loaded. "):
         loaded = Costs.of(read_costs(file), benefits=state.settings().costs.benefits)
         typed_costs(loaded, state.dataset().classes)

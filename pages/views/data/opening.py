@@ -13,11 +13,11 @@ from costfs_core.reading import DELIMITERS, ENCODINGS, Source, read_source
 from costfs_core.saving import fit_settings
 from costfs_core.settings import Reading, Settings
 from pages.runtime import state
-from pages.runtime.edits import watched
 from pages.runtime.regrouping import NO_COSTS
 from pages.runtime.server import current_mode
 from pages.widgets.reopen import reopen_settings
 from pages.widgets.text import safe, show_error
+from pages.widgets.uploads import upload_box
 
 _MENUS: dict[str, tuple[str, dict[str, str]]] = {
     "delimiter": ("Separator", DELIMITERS),
@@ -40,11 +40,11 @@ def open_something() -> None:
     mode = current_mode()
     own, examples = st.columns(2, gap="medium")
     with own:
-        upload = f"upload-{st.session_state.get('uploads', 0)}"
-        st.file_uploader(
+        upload_box(
             "Open your own table: CSV or other text, Excel, ODS, SPSS, Stata, SAS, Parquet or ARFF",
-            max_upload_size=mode.limits.megabytes,
-            **watched("upload", upload, _take_upload),
+            "upload",
+            _take_upload,
+            megabytes=mode.limits.megabytes,
         )
         st.caption(safe(mode.where_files_go))
     with examples:
@@ -173,10 +173,8 @@ def _try(attempt: _Attempt) -> None:
     state.current().view["attempt"] = attempt
 
 
-def _take_upload(upload: UploadedFile | None) -> None:
-    if upload:
-        _try(_Attempt(upload.name, upload.getvalue(), Reading()))
-        st.session_state["uploads"] = st.session_state.get("uploads", 0) + 1  # a new key empties the uploader
+def _take_upload(upload: UploadedFile) -> None:
+    _try(_Attempt(upload.name, upload.getvalue(), Reading()))
 
 
 def _take_pasted() -> None:

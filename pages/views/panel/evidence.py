@@ -9,12 +9,12 @@ from costfs_core.charts import evidence_charts
 from costfs_core.panel import Evidence, Panel, wording
 from costfs_core.reading import read_source
 from pages.runtime import state
-from pages.runtime.edits import watched
 from pages.runtime.server import current_mode
 from pages.views.panel.shared import built, show_table, show_verdict
 from pages.widgets.charts import show_chart
 from pages.widgets.refusals import refusable, show_refusal
 from pages.widgets.text import safe, show_error, show_notices
+from pages.widgets.uploads import upload_box
 
 
 def show_evidence(panel: Panel) -> None:
@@ -25,10 +25,11 @@ def show_evidence(panel: Panel) -> None:
 def show_cohort(panel: Panel) -> None:
     view, mode = state.current().view, current_mode()
     if not (cohort := view.get(state.SECOND_COHORT)):
-        st.file_uploader(
+        upload_box(
             "Open a table of other patients, with the panel's columns and the outcome. Nothing is refitted.",
-            max_upload_size=mode.limits.megabytes,
-            **watched("cohort", state.key(f"cohort-{view.get('cohorts', 0)}"), _open),
+            "cohort",
+            _open,
+            megabytes=mode.limits.megabytes,
         )
         show_refusal("cohort")
         st.caption(safe(mode.where_files_go))
@@ -52,12 +53,9 @@ def show_cohort(panel: Panel) -> None:
     show_notices(said)
 
 
-def _open(file: UploadedFile | None) -> None:
-    if file:
-        view = state.current().view
-        view["cohorts"] = view.get("cohorts", 0) + 1  # a new key empties the uploader
-        with refusable("cohort", before=f"“{file.name}” could not be read. "):
-            view[state.SECOND_COHORT] = read_source(file, limits=current_mode().limits)
+def _open(file: UploadedFile) -> None:
+    with refusable("cohort", before=f"“{file.name}” could not be read. "):
+        state.current().view[state.SECOND_COHORT] = read_source(file, limits=current_mode().limits)
 
 
 def _choose_rule(panel: Panel) -> str:

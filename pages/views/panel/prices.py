@@ -11,7 +11,6 @@ from costfs_core.reading import JOINER, price_table, read_prices
 from costfs_core.saving import csv_bytes
 from costfs_core.settings import Charges
 from pages.runtime import state
-from pages.runtime.edits import watched
 from pages.widgets.cost_grid import typed_amount
 from pages.widgets.downloads import download
 from pages.widgets.input_grid import input_grid
@@ -19,6 +18,7 @@ from pages.widgets.menus import column_menu
 from pages.widgets.pasting import Cells
 from pages.widgets.refusals import refusable, show_refusal
 from pages.widgets.text import safe
+from pages.widgets.uploads import upload_box
 
 MOST_LISTED = 100  # columns; of a wider table, only those that the user adds get a row
 
@@ -96,13 +96,14 @@ def _add_row() -> None:
 
 
 def _file() -> None:
-    view, prices = state.current().view, state.settings().prices
+    prices = state.settings().prices
     with st.popover("File", type="tertiary"):
-        st.file_uploader(
+        upload_box(
             "Load a price file",
-            max_upload_size=1,
+            "price-file",
+            _load,
+            megabytes=1,
             help="A line for each charge: a column, or several joined by “ + ”, and then the price.",
-            **watched("price file", state.key(f"price-file-{view.get('price files', 0)}"), _load),
         )
         if prices:
             with st.container(horizontal=True):
@@ -110,9 +111,6 @@ def _file() -> None:
                 st.button("Clear them", on_click=_keep, args=[()])
 
 
-def _load(file: UploadedFile | None) -> None:
-    if file:
-        view = state.current().view
-        view["price files"] = view.get("price files", 0) + 1  # a new key empties the uploader
-        with refusable("price file", before=f"“{file.name}” was not loaded. "):
-            _keep(tuple(read_prices(file, state.dataset().features).items()))
+def _load(file: UploadedFile) -> None:
+    with refusable("price file", before=f"“{file.name}” was not loaded. "):
+        _keep(tuple(read_prices(file, state.dataset().features).items()))

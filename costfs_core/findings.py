@@ -7,6 +7,7 @@ import pandas as pd
 
 from costfs_core._base.digits import figure, percent, significant
 from costfs_core._base.messages import Notice, counted, listed, listed_with
+from costfs_core.costs import wording as cost_wording
 from costfs_core.costs.model import CostsLike, as_costs, typed_costs
 from costfs_core.costs.presets import miss_ratio
 from costfs_core.data.column_check import Question
@@ -65,13 +66,13 @@ def cost_sentence(study: Study, costs: CostsLike = None) -> str:
         return NUMBERS_HAVE_NO_COSTS
     model, classes = study.cost_model(costs), study.dataset.classes
     if len(classes) == 2:
-        sentence = _two_class_costs(miss_ratio(model, study.dataset.case))
+        sentence = cost_wording.two_class_costs(miss_ratio(model, study.dataset.case))
     else:
-        sentence = _many_class_costs(model.matrix, classes)
+        sentence = cost_wording.many_class_costs(model.matrix, classes)
     if np.diag(typed_costs(costs, classes)).any():
         sentence += " Each mistake is counted against the right decision in its row."
     if as_costs(costs).prevalence:
-        sentence += f" {_practice(model.prevalence, classes, study.dataset.case)}"
+        sentence += f" {cost_wording.practice(model.prevalence, classes, study.dataset.case)}"
     return sentence
 
 
@@ -141,15 +142,14 @@ def _beyond_known(study: Study, ranking: pd.DataFrame) -> str:
     known, above = listed(study.dataset.known), ranking.feature[ranking.above_noise].tolist()
     only_alone = ranking[~ranking.above_noise & ~_explained(ranking) & (ranking.alone > ranking.r_max)]
     proxies = only_alone.sort_values("alone", ascending=False, kind="stable").feature.tolist()
-    goes = (
-        f"{listed_with(proxies, 'goes', 'go', NAMED)} with {_outcome_name(study)}, but add{'s' * (len(proxies) == 1)}"
-    )
+    goes = f"{listed_with(proxies, 'goes', 'go', NAMED)} with {_outcome_name(study)}"
+    only_goes = f"{goes}, but {'adds' if len(proxies) == 1 else 'add'} nothing clear beyond {known}."
     if not above:
         if not proxies:
             return f"No column adds anything clear to {known}."
-        return f"{goes} nothing clear beyond {known}.{' Nor does any other column.' * (len(proxies) < len(ranking))}"
+        return f"{only_goes} Nor does any other column." if len(proxies) < len(ranking) else only_goes
     adds = f"{listed_with(above, 'adds', 'add', NAMED)} to {known}."
-    return f"{adds} {goes} nothing clear beyond {known}." if proxies else adds
+    return f"{adds} {only_goes}" if proxies else adds
 
 
 def _outcome_name(study: Study) -> str:
@@ -255,33 +255,3 @@ def baseline_sentence(baseline: Baseline, shuffles: int) -> str:
         f"it at most {ALPHA:.0%} of the time. A bar that falls short is not told apart from chance here, which does "
         "not make it irrelevant. A borderline verdict could change with the seed."
     )
-
-
-def _practice(prevalence: np.ndarray, classes: tuple[str, ...], case: int) -> str:
-    """Of two classes, the case's share says all."""
-    others = [f", {percent(prevalence[index])} “{label}”" for index, label in enumerate(classes) if index != case]
-    rest = "".join(others) if len(others) > 1 else ""
-    return f"In your practice, {percent(prevalence[case])} are taken to be “{classes[case]}”{rest}."
-
-
-def _two_class_costs(ratio: float) -> str:
-    if figure(ratio) == "1":
-        trade = "A missed case and a false alarm cost the same"
-    elif ratio > 1:
-        trade = f"Missing one case costs as much as {figure(ratio)} false alarms"
-    else:
-        trade = f"One false alarm costs as much as {figure(1 / ratio)} missed cases"
-    return f"{trade}: you would act at a risk above {percent(1 / (1 + ratio))}."
-
-
-def _many_class_costs(matrix: np.ndarray, classes: tuple[str, ...]) -> str:
-    mistakes = matrix[~np.eye(len(classes), dtype=bool)]
-    worst, mildest = mistakes.max(), mistakes[mistakes > 0].min()
-    if worst == mistakes.min():
-        return "Every mistake costs the same."
-    true, decided = np.unravel_index(matrix.argmax(), matrix.shape)
-    mistake = f"Deciding “{classes[decided]}” when it is really “{classes[true]}”"
-    if worst == mildest:
-        return f"{mistake} costs {figure(worst)}, as does every mistake that costs anything."
-    rank = "the worst mistake" if (mistakes == worst).sum() == 1 else "among the worst mistakes"
-    return f"{mistake} is {rank}: it costs {figure(worst / mildest)} times as much as the mildest."

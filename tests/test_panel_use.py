@@ -13,7 +13,7 @@ from sklearn.metrics import roc_auc_score
 
 import costfs_core as cf
 from costfs_core._run.cli import main
-from costfs_core.panel import card_wording, wording
+from costfs_core.panel import card_wording, table_wording, wording
 from costfs_core.settings import Columns, Outcome, PanelPlan, Settings
 
 COSTS = pd.DataFrame([[0, 100], [400, 0]], index=["well", "ill"], columns=["well", "ill"])
@@ -206,7 +206,7 @@ def test_a_rare_diseases_misses_do_not_round_to_nothing(study):
     people, cases, missed = re.findall(r"\d[\d.]*", wording.answer(panel)[1].replace(",", ""))[:3]
     assert int(people) == 1000 * int(cases) and float(missed) > 0
     assert float(missed) == pytest.approx(int(people) / 100 * panel.evidence.missed_per_100, abs=0.5)
-    assert wording.counts_table(panel.evidence).iloc[:, 1:].astype(int).to_numpy().sum() == 900
+    assert table_wording.counts_table(panel.evidence).iloc[:, 1:].astype(int).to_numpy().sum() == 900
 
 
 @pytest.mark.parametrize(

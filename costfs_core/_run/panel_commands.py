@@ -102,14 +102,14 @@ def _with_panel(settings: Settings, given: Namespace, names: list[str]) -> Setti
 
 
 def _described(panel: Panel) -> list[str | pd.DataFrame]:
-    from costfs_core.panel import card_wording, wording
+    from costfs_core.panel import card_wording, table_wording, wording
 
     parts: list[str | pd.DataFrame] = ["\n".join(wording.findings(panel))]
     if panel.priced:
         parts.append(wording.money_sentence(panel.rule.matrix, panel.rule.case))
     if panel.has_rule:
-        parts += [wording.columns_table(panel), wording.figures_table({"Held out": panel.evidence})]
-        parts.append(wording.counts_table(panel.evidence))
+        parts += [table_wording.columns_table(panel), table_wording.figures_table({"Held out": panel.evidence})]
+        parts.append(table_wording.counts_table(panel.evidence))
         if panel.rule.band:
             parts.append("\n".join(map(str, wording.branches(panel))))
     if card := card_wording.card_of(panel):
@@ -119,16 +119,16 @@ def _described(panel: Panel) -> list[str | pd.DataFrame]:
             totals[["total"]].assign(risk=totals["risk"].map(card_wording.risk_text)),
         )
         parts += [*(table.rename(columns=str.capitalize) for table in tables), card_wording.action(panel, card)]
-    return [*parts, wording.frontier_table(panel)]
+    return [*parts, table_wording.frontier_table(panel)]
 
 
 def _judged(panel: FittedPanel, cohort: Source) -> list[str | pd.DataFrame]:
-    from costfs_core.panel import wording
+    from costfs_core.panel import table_wording, wording
 
     found = panel.evaluate(cohort.table)
     tell(found.notices)
     sentences = "\n".join(wording.cohort_findings(panel, found))
-    return [sentences, wording.figures_table({"Second cohort": found}), wording.counts_table(found)]
+    return [sentences, table_wording.figures_table({"Second cohort": found}), table_wording.counts_table(found)]
 
 
 def _write(parts: list[str | pd.DataFrame]) -> None:

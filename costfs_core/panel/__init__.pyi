@@ -1,4 +1,5 @@
 from . import card_wording as card_wording
+from . import table_wording as table_wording
 from . import wording as wording
 from .build import build_panel as build_panel
 from .evidence import Evidence as Evidence

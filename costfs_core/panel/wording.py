@@ -1,13 +1,11 @@
-"""A panel in sentences and in tables ready to show. All of it is plain text.
+"""A panel in sentences. All of it is plain text.
 
 With prices, costs are money and are given for one patient. Without, they are given per 100, as everywhere else.
 """
 
-from collections.abc import Mapping
 from typing import NamedTuple
 
 import numpy as np
-import pandas as pd
 
 from costfs_core._base.digits import figure, percent
 from costfs_core._base.messages import counted, listed
@@ -16,17 +14,9 @@ from costfs_core.data.outcome_hints import well_classes
 from costfs_core.panel.evidence import Evidence
 from costfs_core.panel.fitted import Evaluation, FittedPanel
 from costfs_core.panel.result import Panel
-from costfs_core.reading import JOINER
-from costfs_core.validation.panels import MODELS
+from costfs_core.validation.panels import MODEL_LABELS
 
 _NAMED = 8  # columns in a sentence; the table has them all
-_FIGURES = {
-    "sensitivity": ("Sensitivity", "of the cases are caught"),
-    "specificity": ("Specificity", "of the others are cleared"),
-    "ppv": ("Positive predictive value", "of those flagged are cases"),
-    "npv": ("Negative predictive value", "of those cleared are not"),
-    "auc": ("AUC", "0.5 is a coin toss, 1 is perfect"),
-}
 ROC = "Each point of the line is a threshold that one could act at. The dot is where your costs put it."
 STAGES_METHOD = (
     "A two-stage rule, which orders further tests only between two first-stage risks, was chosen and judged within the "
@@ -119,7 +109,7 @@ def details(panel: Panel) -> list[str]:
 
 
 def held_out_sentence(panel: Panel) -> str:
-    sentence = f"Risks come from {MODELS[panel.model]}. All figures are for patients held out from learning"
+    sentence = f"Risks come from {MODEL_LABELS[panel.model]}. All figures are for patients held out from learning"
     if panel.named:
         return f"{sentence}."
     return (
@@ -222,48 +212,6 @@ def reading_guide(panel: FittedPanel) -> str:
     )
 
 
-def columns_table(panel: Panel) -> pd.DataFrame:
-    columns = panel.columns
-    shown = {"Column": columns["feature"]}
-    if panel.priced:
-        shown["Adds to the price"] = columns["price"].map(price)
-    if not panel.named:
-        shown["Chosen in"] = (columns["chosen"].map(percent) + " of folds").mask(columns["known"], "known, always in")
-    if columns["stand_ins"].map(len).any():
-        shown["Could stand in for it"] = columns["stand_ins"].map("; ".join)
-    return pd.DataFrame(shown)
-
-
-def frontier_table(panel: Panel) -> pd.DataFrame:
-    rows = panel.frontier
-    shown = {"Columns": rows["columns"].map(JOINER.join).replace("", "None")}
-    if panel.priced:
-        shown |= {"Price": rows["price"].map(price), "Mistakes": (rows["mistakes_per_100"] / 100).map(figure)}
-    shown[f"Cost {unit(panel)}"] = [amount(panel, cost) for cost in rows["cost_per_100"]]
-    return pd.DataFrame(shown | {"AUC": rows["auc"].map("{:.2f}".format)})
-
-
-def figures_table(evidence: Mapping[str, Evidence]) -> pd.DataFrame:
-    """A column for each piece of evidence, under its heading."""
-
-    def cell(name: str, row: pd.Series) -> str:
-        written = "{:.3f}".format if name == "auc" else percent
-        estimate, low, high = map(written, row[["estimate", "low", "high"]])
-        return "none to count" if np.isnan(row["estimate"]) else f"{estimate} ({low} to {high})"
-
-    shown = {"With 95% intervals": [label for label, _ in _FIGURES.values()]}
-    shown |= {title: [cell(name, each.figures.loc[name]) for name in _FIGURES] for title, each in evidence.items()}
-    return pd.DataFrame(
-        shown | ({"Meaning": [meaning for _, meaning in _FIGURES.values()]} if len(evidence) == 1 else {})
-    )
-
-
-def counts_table(evidence: Evidence) -> pd.DataFrame:
-    """The real rows, whatever the prevalence."""
-    table = evidence.confusion.map("{:,.0f}".format).add_prefix("We decide ").add_prefix("Really ", axis=0)
-    return table.reset_index(names="Rows counted")
-
-
 def method(panel: Panel) -> str:
     """A paragraph for the methods of a paper."""
     repeated = f", repeated {panel.repeats} times" if panel.repeats > 1 else ""
@@ -279,8 +227,8 @@ def method(panel: Panel) -> str:
     prevalence = " Risks were shifted, and rows weighted, to the stated class shares." if panel.own_prevalence else ""
     return (
         f"A panel was evaluated by stratified {panel.folds}-fold cross-validation of whole patients{repeated} (seed "
-        f"{panel.seed}). {chosen}{known}. The final model was {MODELS[panel.model]}, calibrated by Platt scaling; "
-        f"blanks carried no information. Each held-out row received the decision of least expected cost.{aim}"
+        f"{panel.seed}). {chosen}{known}. The final model was {MODEL_LABELS[panel.model]}, calibrated by Platt "
+        f"scaling; blanks carried no information. Each held-out row received the decision of least expected cost.{aim}"
         f"{prevalence} The comparator was the cheapest blanket decision."
     )
 

@@ -6,7 +6,7 @@ from functools import partial
 from costfs_core.analyses import RULES, Results
 from costfs_core.charts import validation as check_charts
 from costfs_core.charts.panel import evidence_charts, frontier_chart
-from costfs_core.panel import card_wording, wording
+from costfs_core.panel import card_wording, table_wording, wording
 from costfs_core.panel.evidence import Evidence
 from costfs_core.reading import price_table
 from costfs_core.report.blocks import Block, Figure, Heading, Sheet, Table
@@ -19,10 +19,10 @@ def panel_section(results: Results) -> Iterator[Block]:
         return
     yield " ".join([*wording.findings(panel), *(notice.text for notice in panel.notices)])
     if panel.has_rule:
-        yield Table(wording.columns_table(panel), numbers=False)
+        yield Table(table_wording.columns_table(panel), numbers=False)
     yield Figure("panels", "Panel: the panels tried", partial(frontier_chart, panel))
     yield wording.frontier_guide(panel)
-    yield Table(wording.frontier_table(panel))
+    yield Table(table_wording.frontier_table(panel))
     if panel.priced:
         yield Heading("Prices")
         yield wording.money_sentence(panel.rule.matrix, panel.rule.case)
@@ -39,7 +39,7 @@ def stages_section(results: Results) -> Iterator[Block]:
         if wording.has_two_stages(staged, panel):
             yield Sheet(flow_sheet(staged))
             yield " ".join(wording.answer(staged))
-            yield Table(wording.figures_table({"Held out": staged.evidence}), numbers=False)
+            yield Table(table_wording.figures_table({"Held out": staged.evidence}), numbers=False)
 
 
 def card_section(results: Results) -> Iterator[Block]:
@@ -48,7 +48,7 @@ def card_section(results: Results) -> Iterator[Block]:
         if card_wording.card_of(carded, panel):
             yield Sheet(card_sheet(carded))
             yield card_wording.assumptions(carded)
-            yield Table(wording.figures_table({"Held out": carded.evidence}), numbers=False)
+            yield Table(table_wording.figures_table({"Held out": carded.evidence}), numbers=False)
 
 
 def cohort_section(results: Results) -> Iterator[Block]:
@@ -57,7 +57,7 @@ def cohort_section(results: Results) -> Iterator[Block]:
         yield Heading(RULES[name])
         yield " ".join([*wording.cohort_findings(panel, found), *(notice.text for notice in found.notices)])
         if number:
-            yield Table(wording.figures_table({"Second cohort": found}), numbers=False)
+            yield Table(table_wording.figures_table({"Second cohort": found}), numbers=False)
         else:
             yield from _evidence(found, panel.rule.classes[panel.rule.case], "Second cohort")
 
@@ -87,8 +87,8 @@ def comparison_section(results: Results) -> Iterator[Block]:
 
 
 def _evidence(evidence: Evidence, case: str, source: str) -> Iterator[Block]:
-    yield Table(wording.figures_table({source: evidence}), numbers=False)
-    yield Table(wording.counts_table(evidence))
+    yield Table(table_wording.figures_table({source: evidence}), numbers=False)
+    yield Table(table_wording.counts_table(evidence))
     for title, draw, guide in evidence_charts(evidence, case):
         yield Figure(f"{source} {title}".lower().replace(" ", "-"), f"{source}: {title}", draw)
         yield guide

@@ -7,7 +7,7 @@ from typing import NamedTuple
 from costfs_core._base.messages import InputError
 from costfs_core.measures.registry import Measure
 
-MODELS = {
+MODEL_LABELS = {
     "logistic": "logistic regression",
     "trees": "a random forest",
     "points": "a points card",

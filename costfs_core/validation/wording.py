@@ -5,7 +5,7 @@ import pandas as pd
 from costfs_core._base.digits import figure, percent
 from costfs_core._base.messages import counted, listed
 from costfs_core.measures.registry import MEASURES
-from costfs_core.validation.panels import ALL, MODELS, RANDOM
+from costfs_core.validation.panels import ALL, MODEL_LABELS, RANDOM
 from costfs_core.validation.result import BLANKET, TOP, Check
 
 _NAMED = 8  # columns in a sentence; the panel's table has them all
@@ -80,7 +80,7 @@ def method(check: Check) -> str:
         f"Predictive value was estimated by stratified {check.folds}-fold cross-validation of whole patients "
         f"(seed {check.seed}). Within each training fold the columns were ranked by "
         f"{MEASURES[check.measure].paper_label}, and encoded so that blanks carried no information. "
-        f"On the top columns, {MODELS[check.model]} was fitted without class weights and "
+        f"On the top columns, {MODEL_LABELS[check.model]} was fitted without class weights and "
         "calibrated by Platt scaling in an inner cross-validation. Each held-out row received the decision of least "
         f"expected cost, and these decisions were pooled.{prevalence} The comparators were the cheapest blanket "
         "decision, as many randomly drawn columns, and all columns. The number of columns was chosen by the "

@@ -8,7 +8,7 @@ import streamlit as st
 
 from costfs_core._base import InputError
 from costfs_core.charts import PICKED_PANEL, frontier_chart
-from costfs_core.panel import Panel, wording
+from costfs_core.panel import Panel, table_wording, wording
 from pages.runtime import state
 from pages.runtime.edits import watched
 from pages.views.panel.shared import change_plan, offer_rule, plan, show_table
@@ -20,13 +20,13 @@ def show_columns(panel: Panel) -> None:
     _frontier(panel)
     st.caption(safe(f"{wording.frontier_guide(panel)} Click one to choose it."))
     if panel.has_rule:
-        show_table(wording.columns_table(panel))
+        show_table(table_wording.columns_table(panel))
     _own_panel(panel)
     if panel.has_rule:
         show_points(wording.details(panel))
     show_notices(notice for notice in panel.notices if not notice.caution)
     with st.expander("Every panel tried, and how this was done"):
-        show_table(wording.frontier_table(panel))
+        show_table(table_wording.frontier_table(panel))
         st.caption(safe(wording.method(panel)))
     if panel.has_rule:
         offer_rule(panel, "panel")

@@ -6,7 +6,7 @@ from streamlit.runtime.uploaded_file_manager import UploadedFile
 from costfs_core._base import InputError, Notice
 from costfs_core.analyses import RULES, evaluation_of, is_offered
 from costfs_core.charts import evidence_charts
-from costfs_core.panel import Evidence, Panel, wording
+from costfs_core.panel import Evidence, Panel, table_wording, wording
 from costfs_core.reading import read_source
 from pages.runtime import state
 from pages.runtime.server import current_mode
@@ -91,8 +91,8 @@ def _show_figures(rule: Panel, compared: dict[str, Evidence]) -> None:
     """The counts and curves are those of the first."""
     evidence = next(iter(compared.values()))
     st.caption(safe(wording.reading_guide(rule)))
-    show_table(wording.figures_table(compared))
-    show_table(wording.counts_table(evidence))
+    show_table(table_wording.figures_table(compared))
+    show_table(table_wording.counts_table(evidence))
     with st.container(horizontal=True, gap="medium"):
         for number, (title, draw, guide) in enumerate(evidence_charts(evidence, rule.rule.classes[rule.rule.case])):
             with st.container(key=f"curve-{number}", gap="xxsmall"):

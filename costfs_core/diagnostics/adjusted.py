@@ -9,7 +9,7 @@ import pandas as pd
 
 from costfs_core._base.digits import figure, significant
 from costfs_core._base.labels import position_of
-from costfs_core._base.logistic import information
+from costfs_core._base.logistic import expit, information
 from costfs_core._base.messages import InputError, Progress, counted, listed, standing_at
 from costfs_core.costs.model import CostsLike
 from costfs_core.data.dataset import Dataset
@@ -266,10 +266,10 @@ class _Fit:
         inputs = np.vstack([self._basis, np.broadcast_to(self._own[:, [row]], self._own.shape)])
         if self._numeric:
             return self._interval(self._coefficients @ inputs.mean(axis=1), inputs.mean(axis=1))
-        risks = _risk(self._coefficients @ inputs).clip(1e-12, 1 - 1e-12)
+        risks = expit(self._coefficients @ inputs).clip(1e-12, 1 - 1e-12)
         mean = risks.mean()
         slope = inputs @ (risks * (1 - risks)) / (len(risks) * mean * (1 - mean))
-        return _risk(self._interval(np.log(mean / (1 - mean)), slope))
+        return expit(self._interval(np.log(mean / (1 - mean)), slope))
 
     def contrast(self, row: int, other: int) -> np.ndarray:
         found = self._difference(row, other)
@@ -287,7 +287,3 @@ class _Fit:
 
     def _interval(self, estimate: float, slope: np.ndarray) -> np.ndarray:
         return estimate + np.array([0, -Z, Z]) * np.sqrt(max(slope @ self._covariance @ slope, 0))
-
-
-def _risk(log_odds: np.ndarray) -> np.ndarray:
-    return (1 + np.tanh(log_odds / 2)) / 2

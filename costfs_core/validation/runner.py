@@ -15,6 +15,7 @@ from cachetools import LRUCache
 from costfs_core._base.messages import Notice, Progress, part_of
 from costfs_core._base.parallel import in_parallel
 from costfs_core._base.seeding import drawn_by_class, stream
+from costfs_core.measures.row_sample import even_sizes
 from costfs_core.study import Study
 from costfs_core.validation.blanks import blank_by_outcome, blank_patterns
 from costfs_core.validation.calibration import calibrate
@@ -89,8 +90,8 @@ class Runner:
             return rows
         y, random = self.dataset.y[rows], stream(self.study.parameters.seed, "fitted rows")
         counts = np.bincount(y)
-        quota = np.ceil(counts * most / len(rows)) if in_proportion else _even_quota(counts, most)
-        return np.sort(rows[drawn_by_class(y, np.minimum(counts, quota).astype(int), random)])
+        sizes = np.ceil(counts * most / len(rows)).astype(int) if in_proportion else even_sizes(counts, most)
+        return np.sort(rows[drawn_by_class(y, sizes, random)])
 
     def training(self, rows: np.ndarray) -> Training:
         return Training(self.dataset, rows, self.folds.patients, self.study.parameters.seed)
@@ -144,9 +145,3 @@ class Runner:
             return self.evidence(model.fit(training, columns), columns, split.test)
 
         return list(in_parallel(score, [tuple(each.tolist()) for each in panels], progress))
-
-
-def _even_quota(counts: np.ndarray, most: int) -> int:
-    """The most rows of any one class that keeps the total within `most`."""
-    smaller = np.append(0, np.sort(counts)[:-1]).cumsum()
-    return int(((most - smaller) // np.arange(len(counts), 0, -1)).max())

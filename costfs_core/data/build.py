@@ -117,10 +117,8 @@ def _require_usable(values: np.ndarray, notices: Sequence[Notice], some_left_out
 
 
 def _small_classes(dataset: Dataset) -> Iterator[Notice]:
-    sizes, classes = dataset.class_counts, len(dataset.classes)
-    unit = "row"
-    if dataset.patients is not None and not dataset.design.every_row_counts:
-        sizes, unit = np.bincount(pd.unique(dataset.patients * classes + dataset.y) % classes), "patient"
+    by_patient = dataset.patients is not None and not dataset.design.every_row_counts
+    sizes, unit = (dataset.class_patients, "patient") if by_patient else (dataset.class_counts, "row")
     if not len(small := np.flatnonzero(sizes < SMALL_CLASS)):
         return
     labels, most = listed([dataset.classes[each] for each in small]), int(sizes[small].max())

@@ -108,7 +108,7 @@ class Runner:
     def fold(self, choose: Chooser, model: ModelKind, fold: int, progress: Progress) -> tuple[ByPanel, ByPanel]:
         """Each panel's columns, and for the fold's test rows its margins, or its risks if classes were equal."""
         split = self.folds.splits[fold]
-        smallest = self.folds.class_patients.min() * len(split.train) / len(self.dataset.y)
+        smallest = self.dataset.class_patients.min() * len(split.train) / len(self.dataset.y)
         inner = self.folds.split(split.train, INNER_FOLDS)[: ceil(INNER_FOLDS * _ENOUGH_TO_CALIBRATE / smallest)]
         splits = [split, *inner] if model.gives_risks else [split]
         chosen_on = splits if smallest < _SAFE_CASES_PER_COLUMN * len(self.dataset.features) else [split]

@@ -15,9 +15,8 @@ from costfs_core.data.dataset import Dataset
 from costfs_core.data.encoding import Encoded, encode
 from costfs_core.data.hints import may_name_the_classes
 from costfs_core.data.horizon import at_horizon, named_time, plain_time
-from costfs_core.data.known import checked_known
 from costfs_core.data.leaks import Leak, find_leaks, leak_notices
-from costfs_core.data.names import name_array, place_of, require_columns, with_split_columns
+from costfs_core.data.names import name_array, place_of, require_columns, require_one_role, with_split_columns
 from costfs_core.data.outcome import build_response
 from costfs_core.data.roles import FOLLOW_UP, Roles, decide_roles
 from costfs_core.data.sites import sites_of
@@ -42,7 +41,9 @@ def build_dataset(table: pd.DataFrame, outcome: Outcome, columns: Columns) -> Da
     require_columns([*columns.exclude, *columns.include, *columns.was_measured, *columns.keep_codes], names)
     time = named_time(outcome, columns, encoded, response)
     roles = decide_roles(encoded, replace(columns, exclude=(*columns.exclude, time)) if time else columns)
-    known = checked_known(columns, names, response.column, roles.patient)
+    require_columns(columns.known, names)
+    taken = {"the outcome": (response.column,), "the patient column": (roles.patient,), "left out": columns.exclude}
+    require_one_role(columns.known, "known", taken, "Choose other known columns.")
     features = _features(encoded, roles, columns.was_measured)
 
     rows = np.flatnonzero(response.y >= 0)
@@ -53,7 +54,7 @@ def build_dataset(table: pd.DataFrame, outcome: Outcome, columns: Columns) -> Da
         names=features.name_array,
         in_table_order=np.arange(len(values)),
         levels=features.levels,
-        known=known,
+        known=tuple(sorted(set(columns.known))),
         roles=roles,
         sites=tuple(site.take(rows) for site in sites_of(encoded, roles, columns)),
         response=response.take(rows),

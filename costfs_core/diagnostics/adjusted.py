@@ -9,24 +9,21 @@ import pandas as pd
 
 from costfs_core._base.digits import figure, significant
 from costfs_core._base.labels import position_of
-from costfs_core._base.logistic import expit, information
 from costfs_core._base.messages import InputError, Progress, counted, listed, standing_at
 from costfs_core.costs.model import CostsLike
 from costfs_core.data.dataset import Dataset
+from costfs_core.diagnostics.effect_fit import EffectFit
 from costfs_core.measures.added.known_model import known_model
-from costfs_core.measures.added.regressions import Regression, fit_classes, share_observed
+from costfs_core.measures.added.regressions import Regression
 from costfs_core.measures.added.terms import curve, indicators, orthonormal, pooled
 from costfs_core.measures.registry import measures_named
 from costfs_core.settings import ADDED, Baseline
 from costfs_core.study import Study
 
-Z = 1.959964  # for a 95% interval
 POINTS = 19  # along a numeric column, from its 5th to its 95th percentile
 MOST_CATEGORIES = 12
 MOST_EFFECTS = 20  # in a table of the marked columns
 _CLEARER = 2  # times, for another class to be shown in place of the case
-_RIDGE = 1e-5  # only keeps the fit finite
-_WIDEST = 5  # a standard error of log odds beyond this means that the classes are separated
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
@@ -171,7 +168,7 @@ class _Adjuster:
         if len(np.unique(column[rows])) < 2:
             raise InputError(f"“{feature}” does not vary among the rows that can be used, so it has no effect to show.")
         values, basis = _values_of(column[rows], dataset.levels.get(feature)), orthonormal(model.terms[:, rows])
-        fits = {each: _Fit(dataset, rows, basis, values.terms, each) for each in _classes_to_try(dataset, label)}
+        fits = {each: EffectFit(dataset, rows, basis, values.terms, each) for each in _classes_to_try(dataset, label)}
         clarity = {each: max(own.clarity(*pair) for pair in values.compared.values()) for each, own in fits.items()}
         first, clearest = next(iter(fits)), max(fits, key=clarity.__getitem__)
         chosen = clearest if clarity[clearest] > max(_CLEARER * clarity[first], 1) else first
@@ -210,7 +207,7 @@ def _classes_to_try(dataset: Dataset, label: object) -> list[int | None]:
     return [position]
 
 
-def _turn(fit: "_Fit", values: _Values, estimates: pd.Series, column: np.ndarray) -> float | None:
+def _turn(fit: EffectFit, values: _Values, estimates: pd.Series, column: np.ndarray) -> float | None:
     """A peak or a trough between the compared values, which clearly differs from both ends of the curve."""
     [(high, low)], shown = values.compared.values(), list(values.shown.values())
     for row in (shown[estimates.argmax()], shown[estimates.argmin()]):
@@ -234,56 +231,8 @@ def _values_of(column: np.ndarray, levels: Sequence[str] | None) -> _Values:
     note = " (its upper and lower quartile)" if len(np.unique(column)) > 2 else ""
     if column[low] == column[high]:  # most rows share a value: compare it with the middle of the others
         others = order[column[order] != column[low]]
-        low, high, note = *sorted([low, others[len(others) // 2]], key=column.__getitem__), ""
+        low, high = sorted([low, others[len(others) // 2]], key=lambda row: column[row])
+        note = ""
     compared = f"{significant(column[high], 4)} against {significant(column[low], 4)}{note}"
     shown = dict(sorted({float(column[row]): row for row in [*points, low, high]}.items()))
     return _Values(curve(column, 3), shown, {compared: (high, low)})
-
-
-class _Fit:
-    """The regression on the known `basis` and a column's own terms: of one class against the rest, or of a number."""
-
-    def __init__(self, dataset: Dataset, rows: np.ndarray, basis: np.ndarray, own: np.ndarray, label: int | None):
-        response, inputs = dataset.response.take(rows), np.vstack([basis, own])
-        self._basis, self._own, self._numeric = basis, own, label is None
-        if label is None:
-            solver = np.linalg.pinv(inputs.T, rcond=1e-10)
-            self._coefficients = solver @ response.values
-            leverage = np.minimum((solver * inputs).sum(axis=0), 1 - 1e-9)
-            influence = solver * (response.values - self._coefficients @ inputs) / (1 - leverage)
-            self._covariance = influence @ influence.T  # HC3, which lets the spread vary
-        else:
-            event = response.case if response.follow_up else label
-            membership, penalty = response.membership[:, event], np.full(len(inputs), _RIDGE)
-            fit, _, exposure = fit_classes(inputs, np.array([1 - membership, membership]), penalty, response.follow_up)
-            weights = np.ones(len(rows)) if exposure is None else share_observed(fit.probabilities, exposure)
-            self._coefficients = fit.coefficients[0] * (1 if event == label else -1)
-            self._covariance = np.linalg.inv(information(inputs, fit.probabilities, weights) + np.diag(penalty))
-        self._repeats = len(orthonormal(inputs)) == len(basis)
-
-    def if_all_were(self, row: int) -> np.ndarray:
-        """Marginal standardisation to this row's value, with an interval by the delta method."""
-        inputs = np.vstack([self._basis, np.broadcast_to(self._own[:, [row]], self._own.shape)])
-        if self._numeric:
-            return self._interval(self._coefficients @ inputs.mean(axis=1), inputs.mean(axis=1))
-        risks = expit(self._coefficients @ inputs).clip(1e-12, 1 - 1e-12)
-        mean = risks.mean()
-        slope = inputs @ (risks * (1 - risks)) / (len(risks) * mean * (1 - mean))
-        return expit(self._interval(np.log(mean / (1 - mean)), slope))
-
-    def contrast(self, row: int, other: int) -> np.ndarray:
-        found = self._difference(row, other)
-        if self._repeats or not (self._numeric or found[2] - found[0] < Z * _WIDEST):
-            return np.full(3, np.nan)
-        return found if self._numeric else np.exp(found)
-
-    def clarity(self, row: int, other: int) -> float:
-        estimate, _, high = self._difference(row, other)
-        return abs(estimate) / max(high - estimate, 1e-300)
-
-    def _difference(self, row: int, other: int) -> np.ndarray:
-        slope = np.append(np.zeros(len(self._basis)), self._own[:, row] - self._own[:, other])
-        return self._interval(self._coefficients @ slope, slope)
-
-    def _interval(self, estimate: float, slope: np.ndarray) -> np.ndarray:
-        return estimate + np.array([0, -Z, Z]) * np.sqrt(max(slope @ self._covariance @ slope, 0))

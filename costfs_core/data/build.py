@@ -77,10 +77,8 @@ def build_dataset(table: pd.DataFrame, outcome: Outcome, columns: Columns) -> Da
 def _without_leaks(dataset: Dataset, leaks: list[Leak], time: str | None) -> Dataset:
     if not leaks:
         return dataset
-    reasons, notices = (
-        {leak.name: leak.reason for leak in leaks},
-        leak_notices([leak for leak in leaks if leak.name != time]),
-    )
+    reasons = {leak.name: leak.reason for leak in leaks}
+    notices = leak_notices([leak for leak in leaks if leak.name != time])
     roles = replace(dataset.roles, left_out=dataset.roles.left_out | reasons)
     # A batch that restates the outcome is a flaw of the study, and still explains every finding.
     sites = tuple(site for site in dataset.sites if not (site.name in reasons and may_name_the_classes(site.name)))

@@ -116,13 +116,14 @@ def build_panel(
         adds = not dataset.known or beyond_known(scorer, best.found, alone.found).verdict != "no help"
         answer = best if adds or request.size is not None else alone
         # A best try that is not offered keeps its budget's figures, since the folds may have chosen nothing at all.
-        stands = answer is best and against_blanket(scorer, best.found, cross_validated=True).verdict != "no help"
-        others |= {best.columns: best} if stands else {}
+        if answer is best and against_blanket(scorer, best.found, cross_validated=True).verdict != "no help":
+            others[best.columns] = best
         if named is not None:
             needs_stages = stages == 2 and request.prices and named != alone.columns and others.get(named) is not best
             if named in others and not needs_stages:
                 answer = others[named]
-                notices += [Notice(_CHOSEN_AFTERWARDS)] * (answer is not alone and answer is not best)
+                if answer is not alone and answer is not best:
+                    notices.append(Notice(_CHOSEN_AFTERWARDS))
             else:
                 answer, notice = _own_panel(nested, scorer, named, stages, costs, part_of(progress, 1, 2))
                 others[named] = answer
@@ -222,7 +223,8 @@ def _notices(runner: Runner) -> list[Notice]:
 
 
 def _check_choices(model: str | None, stages: int, n_features: object, columns: object) -> None:
-    if model is not None and model not in (models := [name for name, kind in MODELS.items() if kind.gives_risks]):
+    models = [name for name, kind in MODELS.items() if kind.gives_risks]
+    if model is not None and model not in models:
         raise InputError(f"There is no model “{model}” for a panel. Choose among {listed(models)}.")
     if stages not in (1, 2):
         raise InputError(f"stages is {stages!r}. Give 1 or 2.")

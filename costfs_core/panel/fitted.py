@@ -98,7 +98,9 @@ class FittedPanel:
             cells["points"] = first.model.totals(values[list(map(self.suggested.index, first.columns))])
         if len(rule.classes) > 2:
             cells |= {f"risk of {label}": own for label, own in zip(rule.classes, found.probabilities.T, strict=True)}
-        return pd.DataFrame(cells, table.index), notices + [Notice(_NO_HELP, True)] * (not self.has_rule), units
+        if not self.has_rule:
+            notices.append(Notice(_NO_HELP, caution=True))
+        return pd.DataFrame(cells, table.index), notices, units
 
     def evaluate(self, table: pd.DataFrame) -> Evaluation:
         """Judge the rule on a second cohort, with nothing refitted.

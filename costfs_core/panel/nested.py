@@ -75,29 +75,28 @@ class Nested:
 
     def _try_everything(self, progress: Progress | None) -> list[bool]:
         """Score every split's candidates. Returns whether each level's own inner folds found forests worth trying."""
-        probing, probes = self.request.model is None, {}
+        probing = self.request.model is None
+        probes: dict[Split, list[np.ndarray]] = {}
 
         def score(splits: list[Split], forests: bool, index: int, _: Progress) -> None:
-            trial = Trial(self.runner, split := splits[index], self.request)
+            split = splits[index]
+            trial = Trial(self.runner, split, self.request)
             if probing and not forests and len(split.test):
                 probes[split] = trial.probes()
             self._scored[split, forests] = trial.scored(forests)
 
         def promising(level: _Level) -> bool:
-            inner = self._pooled(level, lambda split: probes[split], 4)
-            losses = inner.log_losses(np.ones(classes := len(self.runner.dataset.classes)) / classes).sum(axis=1)
-            return bool(
-                (losses[1::2] < _FOREST_MARGIN * losses[::2]).any() and losses[1::2].min() < 0.97 * np.log(classes)
-            )
+            classes = len(self.runner.dataset.classes)
+            losses = self._pooled(level, probes.__getitem__, 4).log_losses(np.ones(classes) / classes).sum(axis=1)
+            curves, trees = losses[::2], losses[1::2]
+            return bool((trees < _FOREST_MARGIN * curves).any() and trees.min() < 0.97 * np.log(classes))
 
         splits = _splits_of(self._levels)
         run_folds(partial(score, splits, False), len(splits), _stretch(progress, 0, 0.7))
         key = "forests", len(self.runner.folds.splits), self.request.size, self.request.among
-        forests = (
-            self.runner.cache(key, lambda: list(map(promising, self._levels)))
-            if probing
-            else [False] * len(self._levels)
-        )
+        forests = [False] * len(self._levels)
+        if probing:
+            forests = self.runner.cache(key, lambda: list(map(promising, self._levels)))
         splits = _splits_of(level for level, wanted in zip(self._levels, forests, strict=True) if wanted)
         run_folds(partial(score, splits, True), len(splits), _stretch(progress, 0.7, 0.9))
         return forests

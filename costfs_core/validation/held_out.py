@@ -83,7 +83,8 @@ def cross_validate(
     runner, dataset, kind = Runner(study, folds), study.dataset, MODELS[model]
     scorer = Scorer.of(dataset, runner.folds.patients, costs)
     choose, notices = partial(top_columns, runner, panels, costs), runner.notices(MOST_FITTED_ROWS)
-    if leaked := select_before_folds and choose(np.arange(len(dataset.y)), 0, progress):
+    leaked = choose(np.arange(len(dataset.y)), 0, progress) if select_before_folds else None
+    if leaked:
         text = "The columns were chosen with the test rows in view, so these figures are too good."
         notices.append(Notice(text, caution=True))
 

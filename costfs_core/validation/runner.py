@@ -77,7 +77,8 @@ class Runner:
 
     def notices(self, most: int) -> list[Notice]:
         text = f"Each model learnt from a sample of at most {most:,} training rows. Every row was tested."
-        return self.folds.notices + [Notice(text)] * any(len(split.train) > most for split in self.folds.splits)
+        is_sampled = any(len(split.train) > most for split in self.folds.splits)
+        return [*self.folds.notices, Notice(text)] if is_sampled else self.folds.notices
 
     def shares(self, rows: np.ndarray) -> np.ndarray:
         """Of the classes among these rows."""
@@ -113,7 +114,9 @@ class Runner:
         splits = [split, *inner] if model.gives_risks else [split]
         chosen_on = splits if smallest < _SAFE_CASES_PER_COLUMN * len(self.dataset.features) else [split]
         steps = (part_of(progress, step, len(chosen_on + splits)) for step in range(len(chosen_on + splits)))
-        columns = [choose(each.train, fold, next(steps)) for each in chosen_on] * (len(splits) // len(chosen_on))
+        columns = [choose(each.train, fold, next(steps)) for each in chosen_on]
+        if len(chosen_on) == 1:  # the inner splits take the fold's own columns
+            columns *= len(splits)
 
         # Models know nothing of costs, so only a panel whose columns have changed needs new ones.
         keys = {panel: (model, self.key(split.test, *(each[panel] for each in columns))) for panel in columns[0]}

@@ -35,7 +35,7 @@ class Folds:
         self.study, self.dataset, self.wanted = study, study.dataset, wanted
         if not isinstance(wanted, int | np.integer) or wanted < 2:
             raise InputError(f"folds is {wanted!r}. Give a whole number of at least 2.")
-        counts = self.class_patients
+        counts = self.dataset.class_patients
         if lone := [name for name, count in zip(self.dataset.classes, counts, strict=True) if count < 2]:
             raise InputError(
                 f"There is only one patient in {listed(lone)}, and a check needs one to learn from and one to "
@@ -51,11 +51,6 @@ class Folds:
         return np.unique(self.dataset.patients, return_inverse=True)[1]
 
     @cached_property
-    def class_patients(self) -> np.ndarray:
-        """How many patients have a row of each class."""
-        return self.dataset.class_patients
-
-    @cached_property
     def _is_ranked(self) -> np.ndarray:
         return np.isin(self.dataset.rows, self.study.ranked.rows)
 
@@ -63,7 +58,7 @@ class Folds:
     def notices(self) -> list[Notice]:
         notices = []
         if len(self.splits) < self.wanted:
-            smallest = self.dataset.classes[self.class_patients.argmin()]
+            smallest = self.dataset.classes[self.dataset.class_patients.argmin()]
             text = (
                 f"“{smallest}” has only {len(self.splits)} patients, so there are {len(self.splits)} folds in place "
                 f"of {self.wanted}. Figures for so small a class are rough."

@@ -45,7 +45,8 @@ class Added(Family):
             blank = [name for name in dataset.known if dataset.has_blanks[dataset.position[name]]]
             text = (
                 f"Left out of what columns add: {counted(left_out, 'row')} of {len(dataset.y):,} with a blank in "
-                f"{'any of ' * (len(blank) > 1)}{listed(blank)}. There, a mere proxy would stand in for the blank."
+                f"{'any of ' if len(blank) > 1 else ''}{listed(blank)}. There, a mere proxy would stand in for "
+                "the blank."
             )
             notices.append(Notice(text, caution=left_out > MANY_LEFT_OUT * len(dataset.y)))
         if names := sorted(dataset.features[feature] for feature in gains.too_blank):

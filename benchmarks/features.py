@@ -1,6 +1,7 @@
 """Every feature, through Python, the command line and the page, on small and large tables of several kinds."""
 
 import argparse
+import re
 import subprocess
 import sys
 from collections.abc import Callable, Iterator
@@ -130,7 +131,7 @@ def page(case: Case) -> Times:
         user.page.evaluate(LAST_INPUT)
         steps: list[tuple[str, Callable[[], object]]] = [
             ("open the file", partial(user.upload, case.path)),
-            ("choose the outcome", partial(user.choose, "Outcome", case.outcome)),
+            ("choose the outcome", partial(user.choose, re.compile("^Outcome"), case.outcome)),
             ("go to Ranking", partial(user.go, "Ranking")),
             ("edit a cost", partial(user.type_cost, 1, 0, "7")),
             ("Why this bar?", partial(user.click, "Why this bar?")),

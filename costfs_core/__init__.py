@@ -13,7 +13,7 @@ Examples
 
 from lazy_loader import attach_stub
 
-__version__ = "0.2.0"  # here, since the app also runs from a clone that was never installed
+__version__ = "0.3.0"  # here, since the app also runs from a clone that was never installed
 
 # Loaded on first use, so that `costfs --help` does not wait for numba or scikit-learn.
 __getattr__, __dir__, __all__ = attach_stub(__name__, __file__)

@@ -40,7 +40,11 @@ def plain_time(dataset: Dataset, encoded: Encoded, outcome: Outcome, candidates:
     response = dataset.response
     if len(candidates) > 1:  # OS_STATUS goes with OS_MONTHS
         candidates = [name for name in candidates if set(hints.words(name)) & set(hints.words(response.column))]
-    if len(candidates) != 1 or not outcome_hints.names_an_event(response.column, response.classes) or outcome.split_at:
+    if (
+        len(candidates) != 1
+        or not outcome_hints.names_an_event(response.column, response.classes)
+        or outcome.split_at is not None
+    ):
         return None
     [name] = candidates
     time = encoded[name][dataset.rows]

@@ -1,6 +1,6 @@
 """A panel at work on other patients. This much of a panel is what its file holds."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from warnings import warn
 
 import numpy as np
@@ -142,10 +142,11 @@ class FittedPanel:
         alike = self.own_prevalence or np.allclose(shares, rule.prevalence, rtol=1e-3)
         if alike and has_own_quantiles(rule, values[:, dataset.rows]):
             notices.append(Notice(_SAME_PATIENTS, caution=True))
-        unsure = found.saving.verdict == "helps" and dataset.design.dependent
+        if found.saving.verdict == "helps" and dataset.design.dependent:
+            found = replace(found, saving=replace(found.saving, verdict="unclear"))
         return Evaluation(
             **vars(found),
-            verdict="unclear" if unsure else found.saving.verdict,
+            verdict=found.saving.verdict,
             rows=len(y),
             notices=tuple(dict.fromkeys([*units, *notices, *dataset.response.notices])),
         )

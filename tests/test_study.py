@@ -124,7 +124,7 @@ def test_known_rows_are_shuffled_evenly_and_blanks_stay():
         (lambda table: cf.Study(table, "class").rank([]), "No measure"),
         (lambda table: cf.Study(table, "class").rank(baseline="none"), "no baseline “none”"),
         (lambda table: cf.Study(table, "class", known=None, exclude=5), "no column “5”"),
-        (lambda table: cf.build_panel(table), "from a Study"),
+        (lambda table: cf.build_panel(table), "needs a Study"),
         (lambda table: cf.Costs.of(prevalence=0.1), "shares by class"),
     ],
 )

@@ -20,8 +20,7 @@ import costfs_core as cf
 from benchmarks.timing import duration, labs_table
 from costfs_core.costs.presets import rarer_is_costlier, with_matrix
 from costfs_core.data.column_check import questions
-from costfs_core.data.survey import Survey
-from costfs_core.settings import IN_COMBINATION, WITH_PARTNER, Columns, Outcome, Settings
+from costfs_core.settings import IN_COMBINATION, WITH_PARTNER, Outcome, Settings
 from tests.browser.conftest import User, launched, running
 
 Times = Iterator[tuple[str, float]]
@@ -79,9 +78,7 @@ def python(case: Case) -> Times:
     steps: dict[str, Callable[[], object]] = {
         "read the file": partial(cf.read_table, case.path),
         "type the columns": case.study,
-        "check the columns": lambda: questions(
-            Survey.of(case.source.table, Columns(), case.outcome), study.dataset, ()
-        ),
+        "check the columns": lambda: questions(study.dataset),
         "`rank`": lambda: case.study().rank(costs=costs),
         "`rank`, paper's baseline": lambda: case.study().rank(costs=costs, baseline="paper"),
         "a cost edit": lambda: study.rank(costs=case.new_costs()),

@@ -12,7 +12,6 @@ from costfs_core._base.messages import InputError, Notice, Progress
 from costfs_core.costs.model import cost_table, prevalence_table
 from costfs_core.costs.prices import charges_among
 from costfs_core.data.column_check import Question, questions
-from costfs_core.data.survey import Survey
 from costfs_core.diagnostics.adjusted import marked_effects
 from costfs_core.diagnostics.stability import Stability, stability
 from costfs_core.findings import caution_table, cautions
@@ -249,10 +248,7 @@ def analyse(
     ('A-c1-90', None)
     """
     study = study or Study.from_settings(source.table, settings)
-    survey = Survey.of(source.table, settings.columns, settings.outcome.column, study.dataset)
-    return gather(
-        source, settings, Kept(study), questions(survey, study.dataset, settings.declined), progress, second_cohort
-    )
+    return gather(source, settings, Kept(study), questions(study.dataset, settings.declined), progress, second_cohort)
 
 
 def gather(

@@ -6,11 +6,11 @@ import numpy as np
 import pandas as pd
 
 from costfs_core._base.digits import figure, percent, significant
-from costfs_core._base.messages import Notice, counted, listed, listed_with
+from costfs_core._base.messages import Notice, counted, listed, listed_with, reported
 from costfs_core.costs import wording as cost_wording
 from costfs_core.costs.model import CostsLike, as_costs, typed_costs
 from costfs_core.costs.presets import miss_ratio
-from costfs_core.data.column_check import Question
+from costfs_core.data.column_check import Question, as_cautions
 from costfs_core.data.dataset import Dataset
 from costfs_core.measures.baseline import ALPHA, ROUNDING
 from costfs_core.measures.registry import MEASURES
@@ -80,8 +80,8 @@ def cautions(
     study: Study, measures: Sequence[str], others: Iterable[Notice], questions: Iterable[Question]
 ) -> list[str]:
     """All that must be read before these measures' findings. `others` come from the file, and from further analyses."""
-    notices = [notice.text for notice in (*others, *study.notices_about(measures)) if notice.caution]
-    unanswered = [f"Unanswered: {question.text}" for question in questions if question.urgent]
+    notices = reported(notice for notice in (*others, *study.notices_about(measures)) if notice.caution)
+    unanswered = [notice.text for notice in as_cautions(questions)]
     chosen, classes = [MEASURES[name] for name in measures], len(study.dataset.classes)
     on_measures = [f"{each.label}: {each.caution(classes)}" for each in chosen if each.caution(classes)]
     return list(dict.fromkeys([*notices, *unanswered, *on_measures]))
@@ -102,8 +102,8 @@ def borderline(ranking: pd.DataFrame, shuffles: int) -> pd.Series:
     return near & ~far_beyond & ~_explained(ranking)
 
 
-def finding(study: Study, ranking: pd.DataFrame, costs: CostsLike = None) -> str:
-    """What one measure's rows of `Study.rank` come to."""
+def finding(study: Study, ranking: pd.DataFrame, costs: CostsLike = None, among_others: bool = False) -> str:
+    """What one measure's rows of `Study.rank` come to. Only among other measures does it need its name."""
     [name] = ranking.measure.unique()
     above = ranking.feature[ranking.above_noise].tolist()
     close = borderline(ranking, study.parameters.shuffles)
@@ -133,9 +133,11 @@ def finding(study: Study, ranking: pd.DataFrame, costs: CostsLike = None) -> str
     body = " ".join([body, *_pair_sentences(ranking), *_site_sentences(ranking)])
     if close.any():
         body += f" {listed_with(ranking.feature[close].tolist(), 'is', 'are', NAMED)} borderline."
-    if adjusts:
-        return body[0].upper() + body[1:]
-    return f"{MEASURES[name].label}{', not adjusted' if known else ''}: {body}"
+    if among_others and not adjusts:
+        body = f"{MEASURES[name].label}{', not adjusted' if known else ''}: {body}"
+    elif known and not adjusts:
+        body = f"these bars are not adjusted: {body}"
+    return body[0].upper() + body[1:]
 
 
 def _beyond_known(study: Study, ranking: pd.DataFrame) -> str:

@@ -1,16 +1,18 @@
 """A dataset with its cost-free statistics, scored and ranked for any costs."""
 
 from collections.abc import Sequence
+from functools import cached_property
 from typing import Any, TypeVar, cast, get_args
 
 import numpy as np
 import pandas as pd
 
 from costfs_core._base.labels import as_names
-from costfs_core._base.messages import InputError, Notice, Progress, listed
+from costfs_core._base.messages import InputError, Notice, Progress, listed, require_progress
 from costfs_core._base.seeding import stream
 from costfs_core.costs.model import CostModel, CostsLike, as_costs, cost_model
 from costfs_core.data import build_dataset
+from costfs_core.data.column_check import as_cautions, questions
 from costfs_core.data.dataset import Dataset
 from costfs_core.data.sites import Covariate
 from costfs_core.measures.added.known_model import known_covariates
@@ -97,6 +99,7 @@ class Study:
 
     dataset: Dataset
     ranked: Dataset
+    _declined: Sequence[tuple[str, str]] | None = ()  # None where the questions are not the study's to ask
 
     def __init__(
         self,
@@ -151,7 +154,7 @@ class Study:
         table : DataFrame
             The data.
         settings : Settings
-            Its `outcome`, `columns` and `parameters` are used. Give its `costs` to `rank` yourself.
+            Its `outcome`, `columns`, `declined` and `parameters` are used. Give its `costs` to `rank` yourself.
 
         Returns
         -------
@@ -165,13 +168,16 @@ class Study:
         >>> sorted(cf.Study.from_settings(cf.make_problem("C3u")[0], settings).dataset.classes)
         ['c1', 'c2']
         """
-        return cls.from_dataset(build_dataset(table, settings.outcome, settings.columns), settings.parameters)
+        study = cls.from_dataset(build_dataset(table, settings.outcome, settings.columns), settings.parameters)
+        study._declined = settings.declined
+        return study
 
     @classmethod
     def from_dataset(cls, dataset: Dataset, parameters: Parameters) -> "Study":
         """The study of rows and columns that are already arrays, such as one fold's."""
         study = cls.__new__(cls)
         study._start(dataset, parameters)
+        study._declined = None
         return study
 
     def _start(self, dataset: Dataset, parameters: Parameters) -> None:
@@ -187,9 +193,14 @@ class Study:
         """What is ranked when no measure is named: `mdl_paired`, or `added` with known columns or a numeric outcome."""
         return (ADDED,) if self.dataset.known or self.dataset.response.is_numeric else DEFAULT_MEASURES
 
+    @cached_property
+    def unanswered(self) -> tuple[Notice, ...]:
+        """The `notices` that the Data page would ask about, such as a column that nearly decides the outcome."""
+        return () if self._declined is None else as_cautions(questions(self.dataset, self._declined))
+
     @property
     def notices(self) -> tuple[Notice, ...]:
-        """What was left out, decided or sampled so far, with the reader's cautions."""
+        """What was left out, decided or sampled so far, with the reader's cautions and any urgent questions."""
         return self.notices_about(list(MEASURES))
 
     def notices_about(self, measures: Sequence[str]) -> tuple[Notice, ...]:
@@ -215,7 +226,8 @@ class Study:
         used = filter(None, map(self._families.get, dict.fromkeys(MEASURES[name].family for name in measures)))
         checks = filter(None, (self._site_checks.get(MEASURES[name].family.adjusts) for name in measures))
         sources: list[Family | SiteCheck] = [*used, *checks]
-        return (*self.dataset.notices, *dict.fromkeys(notice for each in sources for notice in each.notices))
+        sampled = dict.fromkeys(notice for each in sources for notice in each.notices)
+        return (*self.dataset.notices, *sampled, *self.unanswered)
 
     def cost_model(self, costs: CostsLike = None) -> CostModel:
         """Check costs against the classes, and work out what follows from them.
@@ -386,6 +398,7 @@ class Study:
         [entry] = measures_named([measure])
         if feature not in self.ranked.position:
             raise InputError(f"“{feature}” is not among the ranked columns.")
+        require_progress(progress)
         position = self.ranked.position[feature]
         return self._family(entry).shuffled(entry.formula, self._costs(costs), position, progress)
 
@@ -411,6 +424,7 @@ class Study:
         [['X1-c1-90', 'X2-c1-90'], ['X1-c2-90', 'X2-c2-90']]
         """
         self.dataset.response.require_classes("pairs of columns")
+        require_progress(progress)
         names = self.ranked.features
         return [(names[first], names[second]) for first, second in self._kept_family(Pairs).pairs(progress)]
 
@@ -450,6 +464,7 @@ class Study:
         return cast(Kind, self._families[kind])
 
     def _scores(self, measure: Measure, costs: CostModel, progress: Progress | None) -> Scores:
+        require_progress(progress)
         return self._family(measure).scores(measure.formula, costs, progress)
 
     def _rank_matched(self, measure: Measure, costs: CostModel, progress: Progress | None) -> pd.DataFrame:
@@ -483,7 +498,8 @@ class Study:
         return ranking_table(measure.name, widened.ranked, scores, chance, details, own)
 
 
-def require_study(given: object) -> None:
+def require_study(given: object, progress: object = None) -> None:
+    require_progress(progress)
     if not isinstance(given, Study):
         raise InputError(f"This needs a Study, not a {type(given).__name__}. Give Study(table, target).")
 

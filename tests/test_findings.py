@@ -86,7 +86,8 @@ def test_benefits_typed_before_the_switch_are_kept_as_typed():
 
 
 def test_the_finding_names_its_measure_and_columns(study):
-    said = finding(study, study.rank(["mdl_sampled"]))
+    assert finding(study, study.rank(["mdl_sampled"])) == "Of 2 columns, only “lab” stands above noise."
+    said = finding(study, study.rank(["mdl_sampled"]), among_others=True)
     assert said == "Useful on its own: of 2 columns, only “lab” stands above noise."
     assert "five random columns" in finding(study, study.rank(["mdl_sampled"], baseline="paper"))
 

@@ -11,6 +11,7 @@ from names import CASE, HEALTHY, NAMES, OUTCOME, SCENARIO, names_table
 
 import costfs_core as cf
 from costfs_core.analyses import Results
+from costfs_core.examples import EXAMPLES
 from costfs_core.report.methods import methods_text
 from costfs_core.report.sections import sections
 from costfs_core.saving.export import csv_bytes, xlsx_bytes
@@ -172,3 +173,11 @@ def test_methods_say_only_what_is_true_of_the_costs_and_neighbours(results, cost
     paragraph, _ = methods_text(plain)
     assert said in paragraph
     assert "for practice" not in paragraph and "neighbours per class" not in paragraph
+
+
+def test_the_report_gives_no_advice_to_programmers():
+    source = cf.read_source(EXAMPLES["cirrhosis"].path)
+    results = cf.analyse(source, cf.Settings(outcome=Outcome(column="Status")))
+    assert "--horizon" in " ".join(results.study.notices)
+    assert "No horizon was given, so" in (report := cf.report_html(results))
+    assert "--horizon" not in report

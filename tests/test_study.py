@@ -1,3 +1,4 @@
+from functools import partial
 from threading import Thread
 
 import numpy as np
@@ -156,3 +157,21 @@ def test_the_gametes_pair_comes_first_and_above_noise(shared_data, name, pair):
 
     assert set(top.feature) == pair
     assert top.above_noise.all()
+
+
+@pytest.mark.parametrize(
+    "work",
+    [
+        cf.Study.rank,
+        cf.Study.admitted_pairs,
+        cf.sweep,
+        partial(cf.Study.shuffled_scores, measure="mdl", feature="A-c2-90"),
+        partial(cf.explain, feature="A-c2-90"),
+        partial(cf.stability, measure="mdl"),
+        partial(cf.near_duplicates, features=["A-c1-90", "A-c2-90"]),
+        partial(cf.compare_scenarios, scenarios={"equal": None}),
+    ],
+)
+def test_a_progress_that_is_no_function_is_refused(work):
+    with pytest.raises(cf.InputError, match="progress is 5"):
+        work(cf.Study(cf.make_problem("C2i", 60)[0], "class"), progress=5)

@@ -1,10 +1,12 @@
 """What the engine tells its user: errors, notices and progress. All of it is plain text, never markup."""
 
-from collections.abc import Callable, Sequence
+import re
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 
 Progress = Callable[[float, str], None]
 """Called on the caller's thread with the share done and the step's name. Raising from it cancels the work."""
+_OPTION_NAMES = re.compile(r" \(\w+, --[a-z-]+\)")
 
 
 class InputError(ValueError):
@@ -37,6 +39,25 @@ class Notice(str):
 
     def __deepcopy__(self, memo: object) -> "Notice":
         return self  # pandas copies `attrs` for every column that it hands out
+
+
+class Unanswered(Notice):
+    """A question of the Data page, as a caution for those who do not see that page."""
+
+
+def without_options(text: str) -> str:
+    """For a reader who uses neither Python nor the command line, and has no use for “(time, --time)”."""
+    return _OPTION_NAMES.sub("", text)
+
+
+def reported(notices: Iterable[Notice]) -> list[str]:
+    """As a report words them: it quotes no cells, and lists the open questions on its own."""
+    return [without_options(notice.text) for notice in notices if not isinstance(notice, Unanswered)]
+
+
+def require_progress(given: object) -> None:
+    if given and not callable(given):
+        raise InputError(f"progress is {given!r}. Give a function of the share done and the step's name, as print is.")
 
 
 def part_of(progress: Progress | None, part: int, parts: int) -> Progress | None:

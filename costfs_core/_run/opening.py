@@ -43,13 +43,7 @@ def read_given(file: str, reading: Reading) -> Source:
 
 
 def tell_about(source: Source, settings: Settings, study: Study) -> None:
-    """What the study decided, and the urgent questions that the Data page would ask."""
-    from costfs_core.data.column_check import questions
-    from costfs_core.data.survey import Survey
-
     tell(notice for notice in study.notices if notice not in source.notices)
-    survey = Survey.of(source.table, settings.columns, settings.outcome.column, study.dataset)
-    tell(Notice(each.text, caution=True) for each in questions(survey, study.dataset, settings.declined) if each.urgent)
 
 
 def tell(notices: Iterable[Notice]) -> None:

@@ -1,13 +1,14 @@
 """What the column check cannot decide alone. Each question is a proposed change to the settings."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 
 import numpy as np
 
 from costfs_core._base.labels import label_text
-from costfs_core._base.messages import counted, listed
+from costfs_core._base.messages import Unanswered, counted, listed
 from costfs_core.data import hints, outcome_hints
+from costfs_core.data.build import twin_name
 from costfs_core.data.codes import likely_blank_codes, likely_category_codes, likely_day_numbers
 from costfs_core.data.dataset import Dataset
 from costfs_core.data.encoding import Encoded
@@ -39,9 +40,15 @@ class Question:
         return replace(settings, columns=columns, declined=(*settings.declined, *declined))
 
 
-def questions(survey: Survey, dataset: Dataset | None, declined: Sequence[tuple[str, str]] = ()) -> list[Question]:
-    """The open questions, the most urgent first. Those about the outcome need the `dataset`."""
-    settled = set(declined)
+def as_cautions(asked: Iterable[Question]) -> tuple[Unanswered, ...]:
+    return tuple(Unanswered(f"Unanswered: {question.text}", caution=True) for question in asked if question.urgent)
+
+
+def questions(about: Dataset | Survey, declined: Sequence[tuple[str, str]] = ()) -> list[Question]:
+    """The open questions, the most urgent first. A survey serves until there is a dataset."""
+    survey, dataset = (about, None) if isinstance(about, Survey) else (Survey.of_dataset(about), about)
+    answered = (*survey.columns.known, *map(twin_name, survey.columns.was_measured))
+    settled = {*declined, *(("leak", name) for name in answered)}
 
     def still_open(kind: str, names: Sequence[str]) -> tuple[str, ...]:
         return tuple(name for name in names if (kind, name) not in settled)
@@ -49,7 +56,7 @@ def questions(survey: Survey, dataset: Dataset | None, declined: Sequence[tuple[
     used = survey.encoded.without({*survey.roles.left_out, survey.roles.patient})
     ranked = used.without({survey.outcome})
     found = [
-        *(_leaks(dataset, survey, still_open) if dataset else ()),
+        *(_leaks(dataset, still_open) if dataset else ()),
         *_patient(survey, still_open),
         *_record_numbers(ranked, survey, still_open),
         *_day_numbers(ranked, survey, still_open),
@@ -67,10 +74,8 @@ def _leave_out(columns: Columns, names: list[str]) -> Columns:
     return with_role(columns, names, LEFT_OUT, None)
 
 
-def _leaks(dataset: Dataset, survey: Survey, still_open: Sieve) -> Iterator[Question]:
-    found = [
-        leak for leak in leaks(dataset) if leak.name in survey.encoded.position and still_open("leak", [leak.name])
-    ]
+def _leaks(dataset: Dataset, still_open: Sieve) -> Iterator[Question]:
+    found = [leak for leak in leaks(dataset) if still_open("leak", [leak.name])]
     why = "If not, it would look far better here than it could in practice."
     alone = [leak for leak in found if len(found) <= 3 or outcome_hints.names_something_later(leak.name)][:3]
     for leak in alone:
@@ -104,7 +109,7 @@ def _leaks(dataset: Dataset, survey: Survey, still_open: Sieve) -> Iterator[Ques
 
 
 def _patient(survey: Survey, still_open: Sieve) -> Iterator[Question]:
-    if name := survey.roles.maybe_patient:
+    if (name := survey.roles.maybe_patient) and name in survey.encoded.position:
         known = survey.encoded.known(name)
         yield Question(
             kind="patient",

@@ -179,7 +179,7 @@ def _decisions(response: Response, each: FollowUp, outcome: Outcome) -> list[Not
             "behind a bar put them in a class at random, by that risk."
         )
     if outcome.horizon is None:
-        texts.append("That horizon is the latest that these data support well; choose your own (horizon, --horizon).")
+        texts.append("No horizon was given (horizon, --horizon), so this is the latest that the data support well.")
     texts.append("Competing events are not modelled.")
     notices = [Notice(" ".join(texts), caution=outcome.horizon is None)]
     if followed < FEWEST_FOLLOWED:

@@ -32,6 +32,7 @@ class Labelled(NamedTuple):
     labels: tuple[str, ...]  # in default order
     values: np.ndarray | None = None  # of a numeric outcome, whose labels are its halves
     notices: tuple[Notice, ...] = ()
+    numbers: np.ndarray | None = None  # the cells, unless they are labels
 
 
 def likely_outcomes(table: pd.DataFrame, most: int = 200) -> list[str]:
@@ -45,7 +46,7 @@ def likely_outcomes(table: pd.DataFrame, most: int = 200) -> list[str]:
 
 def build_response(table: pd.DataFrame, outcome: Outcome, columns: Columns, names: pa.Array | None = None) -> Response:
     """For every row of the table."""
-    column, codes, found, values, said = outcome_labels(table, outcome, columns, names)
+    column, codes, found, values, said, numbers = outcome_labels(table, outcome, columns, names)
     counts = np.bincount(codes + 1, minlength=len(found) + 1)
     notices = list(said)
     if blank := int(counts[0]):
@@ -54,7 +55,14 @@ def build_response(table: pd.DataFrame, outcome: Outcome, columns: Columns, name
     if values is not None:
         middle = middle_of(values[codes >= 0])
         numeric = Response(
-            column=column, y=codes, classes=found, case=1, values=values, middle=middle, notices=tuple(notices)
+            column=column,
+            y=codes,
+            classes=found,
+            case=1,
+            values=values,
+            middle=middle,
+            numbers=numbers,
+            notices=tuple(notices),
         )
         if outcome.case is not None or outcome.order:
             numeric.require_classes("a class to catch or an order")
@@ -75,7 +83,7 @@ def build_response(table: pd.DataFrame, outcome: Outcome, columns: Columns, name
     well = well_classes(labels, column)
     rarest = min(range(len(labels)), key=lambda index: (index in well, sizes[index], -index))
     case = rarest if outcome.case is None else _find(outcome.case, labels, "to be the case")
-    return Response(column=column, y=y, classes=tuple(labels), case=case, notices=tuple(notices))
+    return Response(column=column, y=y, classes=tuple(labels), case=case, numbers=numbers, notices=tuple(notices))
 
 
 def outcome_labels(table: pd.DataFrame, outcome: Outcome, columns: Columns, names: pa.Array | None = None) -> Labelled:
@@ -103,11 +111,11 @@ def outcome_labels(table: pd.DataFrame, outcome: Outcome, columns: Columns, name
     if encoded.dates:
         raise InputError(f"The outcome “{column}” holds dates. Choose a column of classes, such as a diagnosis.")
     if outcome.split_at is not None:
-        return Labelled(column, *_split(column, values, outcome.split_at), None, encoded.notices)
+        return Labelled(column, *_split(column, values, outcome.split_at), None, encoded.notices, values)
     if column in encoded.levels:
         labels = encoded.levels[column]
     elif _is_measurement(known := values[~np.isnan(values)], outcome, columns, column):
-        return Labelled(column, *_split(column, values, middle_of(known)), values, encoded.notices)
+        return Labelled(column, *_split(column, values, middle_of(known)), values, encoded.notices, values)
     else:
         values, labels = categories(values)
     codes = np.where(np.isnan(values), -1, values).astype(np.int64)
@@ -115,7 +123,7 @@ def outcome_labels(table: pd.DataFrame, outcome: Outcome, columns: Columns, name
     present = [labels[index] for index in np.flatnonzero(np.bincount(codes + 1)[1:])]
     position = {label: index for index, label in enumerate(present)}
     codes = np.array([*(position.get(label, -1) for label in labels), -1])[codes]
-    return Labelled(column, codes, tuple(present), None, encoded.notices)
+    return Labelled(column, codes, tuple(present), None, encoded.notices, None if encoded.levels else encoded[column])
 
 
 def _holds_few_texts(cells: pd.Series) -> bool:

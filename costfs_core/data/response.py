@@ -26,6 +26,7 @@ class Response:
     follow_up: FollowUp | None = None  # with it, `y` holds a draw for each patient lost before the horizon
     values: np.ndarray | None = None  # (n,) of a numeric outcome. Its classes are then halves, for the column check
     middle: float = 0.0  # where those halves meet
+    numbers: np.ndarray | None = None  # (n,) the column before any split or merge, unless it holds labels
     notices: tuple[Notice, ...] = ()
 
     @property
@@ -55,5 +56,6 @@ class Response:
         return np.ones(len(self.y)) if self.follow_up is None else self.follow_up.weights
 
     def take(self, rows: np.ndarray) -> "Response":
-        values = None if self.values is None else self.values[rows]
-        return replace(self, y=self.y[rows], follow_up=self.follow_up and self.follow_up.take(rows), values=values)
+        values, numbers = (None if each is None else each[rows] for each in (self.values, self.numbers))
+        follow_up = self.follow_up and self.follow_up.take(rows)
+        return replace(self, y=self.y[rows], follow_up=follow_up, values=values, numbers=numbers)

@@ -4,6 +4,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 import pandas as pd
+import pyarrow as pa
 
 from costfs_core._base.labels import label_text
 from costfs_core.data.codes import without_plain_codes
@@ -36,6 +37,17 @@ class Survey:
         others = replace(columns, patient=False) if columns.patient == outcome else columns
         roles = dataset.roles if dataset else decide_roles(encoded.without({outcome}), others)
         return Survey(encoded, roles, columns, outcome)
+
+    @staticmethod
+    def of_dataset(dataset: Dataset) -> "Survey":
+        """Only the rows and columns that are studied, in the table's order."""
+        response, order, rows = dataset.response, dataset.in_table_order, np.argsort(dataset.rows)
+        names, values = dataset.names.take(order), dataset.values[np.ix_(order, rows)]
+        if response.numbers is not None:
+            names = pa.concat_arrays([names, pa.array([response.column], names.type)])
+            values = np.vstack([values, response.numbers[rows]])
+        encoded = Encoded(names, values, dict(dataset.levels))
+        return Survey(encoded, dataset.roles, dataset.made_with[1], response.column)
 
     def type_of(self, name: str) -> str:
         return CATEGORIES if name in self.encoded.levels else DATES if name in self.encoded.dates else NUMBERS

@@ -14,7 +14,7 @@ from costfs_core.diagnostics.rule import Rule, cheapest_rule
 from costfs_core.measures.baseline import ROUNDING
 from costfs_core.measures.registry import MEASURES, measures_named
 from costfs_core.settings import COST_SAVED, ON_ITS_OWN, WITH_PARTNER, Baseline
-from costfs_core.study import Study
+from costfs_core.study import Study, require_study
 
 RANGES = 8
 MOST_CATEGORIES = 12
@@ -152,6 +152,7 @@ def explain(
     >>> cf.explain(study, "A-c2-90", costs=costs).rule.condition
     '“1”'
     """
+    require_study(study, progress)
     study.dataset.response.require_classes("a rule, though not for adjusted_effect")
     measure = measure or study.default_measures[0]
     if feature in study.dataset.known and measures_named([measure])[0].family.adjusts:

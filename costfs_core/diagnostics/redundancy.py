@@ -9,7 +9,7 @@ import pandas as pd
 from costfs_core._base.messages import Progress
 from costfs_core._base.seeding import stream
 from costfs_core.data.names import require_columns
-from costfs_core.study import Study
+from costfs_core.study import Study, require_study
 
 ALIKE = 0.9
 FEWEST_SHARED_ROWS = 10
@@ -44,6 +44,7 @@ def near_duplicates(study: Study, features: Sequence[str], *, progress: Progress
     >>> cf.near_duplicates(study, ["R-50", "R-60", "twin"])
     [['R-50', 'twin']]
     """
+    require_study(study, progress)
     dataset = study.ranked
     require_columns(features, dataset.names)
     positions = np.array([dataset.position[name] for name in features], dtype=int)

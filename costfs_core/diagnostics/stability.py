@@ -12,7 +12,7 @@ from costfs_core.costs.model import CostsLike, as_costs
 from costfs_core.measures.baseline import ROUNDING
 from costfs_core.measures.registry import MEASURES, Measure, measures_named
 from costfs_core.settings import StabilityPlan
-from costfs_core.study import Study
+from costfs_core.study import Study, require_study
 
 DRAWS = 50
 COVERAGE = 0.9
@@ -112,6 +112,7 @@ def stability(
     >>> cf.stability(study, "mdl_sampled", costs, top=1).table.feature[0]
     'A-c2-90'
     """
+    require_study(study, progress)
     if min(top, draws) < 1:
         raise InputError(f"top is {top} and draws is {draws}. Give at least 1 for each.")
     [entry] = measures_named([measure])

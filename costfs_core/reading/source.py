@@ -17,7 +17,8 @@ from costfs_core.reading.layout import Layout, find_table
 from costfs_core.reading.limits import DEFAULT_LIMITS, MEGABYTE, Limits
 from costfs_core.reading.redcap import one_row_per_record
 from costfs_core.reading.remarks import Remarks
-from costfs_core.reading.table import typed_table
+from costfs_core.reading.shapes import PAIR
+from costfs_core.reading.table import typed_table, typed_text
 from costfs_core.settings import Reading
 
 File = str | os.PathLike[str] | BinaryIO | bytes
@@ -155,15 +156,30 @@ def read_table(file: File, **choices: Any) -> pd.DataFrame:
 def as_read(table: pd.DataFrame, outcome: str | None) -> tuple[pd.DataFrame, list[Notice]]:
     """A table about to be studied, and the cautions from its reading.
 
-    A REDCap export that pandas has read is joined as the reader would have, if some of its rows lack the outcome.
+    Pairs are split as the reader would have. So is a REDCap export joined, if some of its rows lack the outcome.
     """
     if not isinstance(table, pd.DataFrame):
         return table, []
     cautions = [each for each in table.attrs.get("notices", ()) if isinstance(each, Notice) and each.caution]
+    table, split = with_pairs_split(table)
     if outcome in table.columns and table[outcome].isna().to_numpy().any():
         table, joined = one_row_per_record(table)
         cautions += joined
-    return table, cautions
+    return table, [*cautions, *split]
+
+
+def with_pairs_split(table: pd.DataFrame) -> tuple[pd.DataFrame, list[Notice]]:
+    """Text such as 120/80 in a user's own DataFrame, as the two columns that it is in a file."""
+    notices = []
+    for name, cells in table.select_dtypes(["object", "str", "string"]).items():
+        if not cells.astype("str").drop_duplicates().str.strip().str.fullmatch(PAIR).any():
+            continue
+        halves, said = typed_text(cells.to_frame(), split=True)
+        if halves.shape[1] == 2 and table.columns.is_unique and not halves.columns.isin(table.columns).any():
+            place = table.columns.get_loc(name)
+            table = pd.concat([table.iloc[:, :place], halves, table.iloc[:, place + 1 :]], axis=1)
+            notices += said
+    return table, notices
 
 
 def file_bytes(file: File, limits: Limits) -> bytes:

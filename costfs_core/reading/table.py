@@ -71,7 +71,9 @@ def typed_table(
     return table, mark
 
 
-def typed_text(texts: pd.DataFrame, nominal: Collection[str] = ()) -> tuple[pd.DataFrame, list[Notice]]:
+def typed_text(
+    texts: pd.DataFrame, nominal: Collection[str] = (), split: bool = False
+) -> tuple[pd.DataFrame, list[Notice]]:
     """Columns of text, typed as they would be in a file. The decimal mark is a point unless they show a comma."""
     entries, remarks = Entries(), Remarks()
     cells = pa.array(pd.concat([each.astype("str") for _, each in texts.items()]), TEXT)
@@ -84,8 +86,8 @@ def typed_text(texts: pd.DataFrame, nominal: Collection[str] = ()) -> tuple[pd.D
         categories=texts.columns.isin(nominal),
     )
     examined = examine(grid)
-    table, _ = typed_table(examined, layout, shown_mark(examined.traits) or ".", None, remarks, split=False)
-    return table.set_axis(texts.index).set_axis(texts.columns, axis=1), remarks.notices()
+    table, _ = typed_table(examined, layout, shown_mark(examined.traits) or ".", None, remarks, split)
+    return table.set_axis(texts.index).set_axis(table.columns if split else texts.columns, axis=1), remarks.notices()
 
 
 def _numbers(column: Column, cells: Cells, remarks: Remarks) -> np.ndarray | None:

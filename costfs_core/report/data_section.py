@@ -6,7 +6,7 @@ from functools import partial
 import pandas as pd
 
 from costfs_core._base.digits import percent
-from costfs_core._base.messages import counted, listed
+from costfs_core._base.messages import counted, listed, reported
 from costfs_core.analyses import Results
 from costfs_core.charts.follow_up import follow_up_chart
 from costfs_core.report.blocks import Block, Figure, Heading, Points, Table
@@ -34,8 +34,7 @@ def data_section(results: Results) -> Iterator[Block]:
         yield Figure("follow-up", "Follow-up", partial(follow_up_chart, dataset))
     yield Heading("Reading decisions and exclusions")
     said = dict.fromkeys([*source.notices, *results.study.notices_about(results.ranking.measure.unique())])
-    notices = [notice.text for notice in said]  # `str` would quote cells
-    yield Points([f"How it was read: {source.summary}.", *_choices(results.settings), *notices])
+    yield Points([f"How it was read: {source.summary}.", *_choices(results.settings), *reported(said)])
 
 
 def _choices(settings: Settings) -> Iterator[str]:

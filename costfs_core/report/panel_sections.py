@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from functools import partial
 
+from costfs_core._base.messages import reported
 from costfs_core.analyses import RULES, Results
 from costfs_core.charts import validation as check_charts
 from costfs_core.charts.panel import evidence_charts, frontier_chart
@@ -17,7 +18,7 @@ from costfs_core.validation import wording as check_wording
 def panel_section(results: Results) -> Iterator[Block]:
     if not (panel := results.panel):
         return
-    yield " ".join([*wording.findings(panel), *(notice.text for notice in panel.notices)])
+    yield " ".join([*wording.findings(panel), *reported(panel.notices)])
     if panel.has_rule:
         yield Table(table_wording.columns_table(panel), numbers=False)
     yield Figure("panels", "Panel: the panels tried", partial(frontier_chart, panel))
@@ -55,7 +56,7 @@ def cohort_section(results: Results) -> Iterator[Block]:
     for number, (name, found) in enumerate(results.second_cohort.items()):
         panel = results.rules[name]
         yield Heading(RULES[name])
-        yield " ".join([*wording.cohort_findings(panel, found), *(notice.text for notice in found.notices)])
+        yield " ".join([*wording.cohort_findings(panel, found), *reported(found.notices)])
         if number:
             yield Table(table_wording.figures_table({"Second cohort": found}), numbers=False)
         else:
@@ -64,7 +65,7 @@ def cohort_section(results: Results) -> Iterator[Block]:
 
 def check_section(results: Results) -> Iterator[Block]:
     if check := results.check:
-        yield " ".join([*check_wording.findings(check), *(notice.text for notice in check.notices)])
+        yield " ".join([*check_wording.findings(check), *reported(check.notices)])
         yield Table(check_wording.summary_table(check))
         yield Figure("check-cost", "Check: cost by number of columns", partial(check_charts.cost_chart, check))
         yield check_wording.reading_guide(check)

@@ -69,7 +69,8 @@ def _cautions(results: Results) -> Iterator[Block]:
 def _findings(results: Results) -> Iterator[Block]:
     study, costs = results.study, results.settings.costs
     yield f"{findings.outcome_sentence(study.dataset, study.ranked)}. {findings.cost_sentence(study, costs)}"
-    points = [findings.finding(study, rows, costs) for _, rows in _by_measure(results.ranking)]
+    several = results.ranking.measure.nunique() > 1
+    points = [findings.finding(study, rows, costs, several) for _, rows in _by_measure(results.ranking)]
     if panel := results.panel:
         points.append(" ".join([*panel_wording.answer(panel), *panel_wording.stages_hint(results.two_stages, panel)]))
     yield Points(points + (check_wording.findings(results.check)[:1] if results.check else []))

@@ -10,7 +10,7 @@ from costfs_core._base.labels import label_key, label_text
 from costfs_core._base.messages import InputError, Progress
 from costfs_core.costs.model import CostModel, CostsLike, as_costs
 from costfs_core.settings import COST_SAVED, Baseline, Costs, Scenario
-from costfs_core.study import Study
+from costfs_core.study import Study, require_study
 
 EQUAL = "All mistakes equal"
 PRESENT = "Present costs"
@@ -56,6 +56,7 @@ def compare_scenarios(
     >>> ranks[ranks["rank"] == 1].set_index("scenario").feature.to_dict()
     {'All mistakes equal': 'A-c1-90', 'Screening': 'A-c2-90'}
     """
+    require_study(study, progress)
     measures = (*study.default_measures, COST_SAVED) if measures is None else measures
     tables = [
         study.rank(measures, each, baseline, progress=progress).assign(

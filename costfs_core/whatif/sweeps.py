@@ -124,7 +124,7 @@ def sweep(
     >>> [(crossing.rises, crossing.falls) for crossing in found.crossings if crossing.takes_lead]
     [('A-c2-90', 'A-c1-90')]
     """
-    require_study(study)
+    require_study(study, progress)
     study.dataset.response.require_classes("costs")
     measures = (*study.default_measures, COST_SAVED) if measures is None else measures
     axis = cost_axis(as_costs(costs), study.ranked.classes, study.ranked.case, true, decided)

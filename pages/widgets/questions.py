@@ -18,7 +18,7 @@ def survey() -> Survey:
 
 def open_questions() -> list[Question]:
     return state.of_table(
-        "questions", lambda _, *given: questions(*given), survey(), _dataset(), state.settings().declined
+        "questions", lambda _, *given: questions(*given), _dataset() or survey(), state.settings().declined
     )
 
 

@@ -5,14 +5,13 @@ from collections.abc import Iterable
 
 import streamlit as st
 
-from costfs_core._base import InputError, Notice
+from costfs_core._base import InputError, Notice, without_options
 
 _MARKUP = re.compile(r"[\\`*_\[\]<>#|~$&!{}]|:(?=\S)|^[-+=]|(?<=\d)[.)](?= |$)")
 # Emoji codes, icons, bare addresses and arrows are found after escapes are undone, so an invisible joiner breaks them.
 _FOUND_LATER = re.compile(
     r"(?<=:)(?=[\w+/-]+:|//)|(?<=\bwww)(?=\.)|(?<=\w@)(?=\w)|(?<=(?<!\S)[-<>~])(?=(?:[-=>]|->)(?!\S))", re.IGNORECASE
 )
-_OPTION_NAMES = re.compile(r" \(\w+, --[a-z-]+\)")  # for Python and the command line, such as (time, --time)
 
 
 def safe(text: object) -> str:
@@ -21,7 +20,7 @@ def safe(text: object) -> str:
 
 
 def safe_message(message: InputError | Notice) -> str:
-    return safe(_OPTION_NAMES.sub("", str(message)))
+    return safe(without_options(str(message)))
 
 
 def show_error(error: InputError) -> None:

@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from costfs_core import InputError, Study
+from costfs_core import InputError, Study, read_table
 from costfs_core.data import build_dataset
 from costfs_core.data.blocks import as_floats, dtype_kinds
 from costfs_core.data.kernels import summary_of
@@ -264,3 +264,18 @@ def test_extremes_and_blanks_are_numpys_at_any_sign_and_size():
     values[0], values[1], values[2, 3], values[3, 4], values[4] = np.nan, -np.nan, np.inf, -np.inf, -abs(values[4])
     expected = np.fmin.reduce(values, axis=1), np.fmax.reduce(values, axis=1), np.isnan(values).sum(axis=1)
     np.testing.assert_array_equal(summary_of(values).T[:3], expected)
+
+
+@pytest.mark.parametrize("dtype", ["str", "string", object])
+def test_a_pressure_in_a_dataframe_is_two_columns_as_in_a_file(dtype):
+    random = np.random.default_rng(0)
+    ill = np.arange(80) % 2
+    pressures = [f"{high}/{random.integers(60, 90)}" for high in random.integers(100, 140, 80) + 25 * ill]
+    table = pd.DataFrame({"BP": pd.Series([None, *pressures[1:]], dtype=dtype), "pain": ["3/5", "4/5"] * 40, "y": ill})
+    table["pain"] = random.permutation(table.pain)
+    own, read = (Study(each, "y") for each in (table, read_table(table.to_csv(index=False).encode())))
+
+    assert set(own.dataset.features) == {"BP systolic", "BP diastolic", "pain"}
+    pd.testing.assert_frame_equal(own.rank(), read.rank())
+    assert "read as two columns" in own.notices[0]
+    assert list(table) == ["BP", "pain", "y"]

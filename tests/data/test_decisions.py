@@ -40,7 +40,7 @@ def test_the_report_and_the_workbook_begin_with_the_cautions():
 
 def test_a_report_on_dependent_rows_gives_no_verdict_anywhere():
     html = report_html(results_of(DEPENDENT))
-    assert "the bars carry no verdict" in html
+    assert "The bars carry no verdict" in html
     assert "Above noise" not in html
     assert "Not told apart" not in html
 

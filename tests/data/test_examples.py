@@ -7,7 +7,6 @@ import pytest
 
 from costfs_core import Study, read_table
 from costfs_core.data.column_check import questions
-from costfs_core.data.survey import Survey
 from costfs_core.examples.tables import EXAMPLES
 
 SIZES = {
@@ -27,8 +26,7 @@ def test_an_example_ranks_with_nothing_left_to_settle(name):
     assert study.dataset.class_counts.tolist() == SIZES[name]
     assert len(study.notices) == (name in ("hypothyroid", "cirrhosis"))  # copies; the horizon
     assert study.rank(["mdl_sampled"], settings.costs).above_noise.any()
-    survey = Survey.of(table, settings.columns, settings.outcome.column, study.dataset)
-    assert not [each.text for each in questions(survey, study.dataset, settings.declined) if each.urgent]
+    assert not [each.text for each in questions(study.dataset, settings.declined) if each.urgent]
 
 
 def test_costs_change_the_synthetic_winner_and_its_pair_is_found():

@@ -7,7 +7,9 @@ import pandas as pd
 import pytest
 from scipy.stats import hypergeom
 
+import costfs_core as cf
 from costfs_core import read_table
+from costfs_core._run.cli import main
 from costfs_core.data import build_dataset
 from costfs_core.data.column_check import questions
 from costfs_core.data.giveaways import _accuracy_of_cuts, fisher_tail
@@ -24,7 +26,7 @@ START = Settings(outcome=Outcome(column="y"))
 
 def asked(table, settings=START):
     dataset = build_dataset(table, settings.outcome, settings.columns)
-    return questions(Survey.of(table, settings.columns, settings.outcome.column, dataset), dataset, settings.declined)
+    return questions(dataset, settings.declined)
 
 
 def with_column(values, name="x", y=Y):
@@ -129,3 +131,27 @@ def test_ordinary_tables_keep_their_rows_and_columns_and_raise_no_alarm(shared_d
     assert (len(dataset.features), dataset.patients, dataset.design.dependent) == (table.shape[1] - 1, None, False)
     assert len(dataset.y) >= len(table) - (name in ("ionosphere", "cardiotocography")) * table.duplicated().sum()
     assert not [question.text for question in asked(table, settings) if question.urgent]
+
+
+@pytest.mark.parametrize(
+    ("values", "y"),
+    [(Y + NOISE / 8, Y), (np.cumsum(AGE), Y), (with_cells(AGE, 99, 99), Y), (NOISE, with_cells(AGE + 60, 0, 0, 0))],
+    ids=["a leak", "a record number", "a code", "a code in the outcome"],
+)
+def test_every_interface_asks_the_urgent_questions_once(values, y, tmp_path, capsys):
+    table = with_column(values, y=y)
+    table.to_csv(file := tmp_path / "table.csv", index=False)
+    [question] = asked(table)
+    study, selector = cf.Study(table, "y"), cf.FeatureSelector().fit(table[["x", "lab"]], table.y)
+    del table["y"]  # the notices are made later, from what the study kept
+    assert main(["rank", str(file), "--target", "y"]) == 0
+    results = cf.analyse(cf.read_source(file), START)
+
+    said = [study.notices, selector.notices_, results.cautions, [capsys.readouterr().err]]
+    assert [" ".join(each).count(question.text) for each in said] == [1] * 4
+    assert cf.report_html(results).count("Unanswered") == 1
+    assert not cf.Study.from_settings(cf.read_table(file), question.answered(START, [])).notices
+
+
+def test_a_known_column_was_known_in_time():
+    assert not cf.Study(with_column(Y + NOISE / 8), "y", known=["x"]).notices

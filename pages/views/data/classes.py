@@ -26,7 +26,7 @@ MOST_LABELS = 500  # more are no classes, and nobody would merge them by hand
 def regroup_classes(survey: Survey) -> None:
     outcome, columns = state.settings().outcome, state.settings().columns
     try:
-        _, _, found, values, _ = state.of_table("labels", outcome_labels, outcome, columns)
+        _, _, found, values, *_ = state.of_table("labels", outcome_labels, outcome, columns)
         classes = classes_of(outcome, found)
     except InputError:
         return  # the page has said why

@@ -43,7 +43,7 @@ def ranked_bars(top: int) -> dict[str, pd.DataFrame]:
                 show_error(error)
                 continue
             if name == names[0]:
-                sentence.markdown(safe(finding(study, ranking, settings.costs)))
+                sentence.markdown(safe(finding(study, ranking, settings.costs, len(names) > 1)))
             _draw(name, bar_table(ranking, top, settings.parameters.shuffles))
             if remarks := measure_notes(study, ranking, settings.costs):
                 st.caption(safe(" ".join(remarks)))

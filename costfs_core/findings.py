@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 
 from costfs_core._base.digits import figure, percent, significant
-from costfs_core._base.messages import Notice, counted, listed, listed_with, reported
+from costfs_core._base.messages import InputError, Notice, counted, listed, listed_with, reported
 from costfs_core.costs import wording as cost_wording
 from costfs_core.costs.model import CostsLike, as_costs, typed_costs
 from costfs_core.costs.presets import miss_ratio
@@ -91,6 +91,17 @@ def caution_table(texts: Sequence[str]) -> pd.DataFrame:
     return pd.DataFrame({"caution": list(texts)}, dtype="str")
 
 
+def only_measure(ranking: pd.DataFrame) -> str:
+    if ranking.empty:
+        raise InputError(
+            "There are no rows to show. If you took one measure's rows, name that measure when you rank, as in "
+            'study.rank(["relieff_balanced"]): by default only one is ranked.'
+        )
+    if len(names := ranking.measure.unique()) > 1:
+        raise InputError(f"This shows one measure. Give only the rows of one of {listed(names)}.")
+    return names[0]
+
+
 def borderline(ranking: pd.DataFrame, shuffles: int) -> pd.Series:
     """Which verdicts another seed could change: p is within two standard errors of the line."""
     reserved = ranking.measure.map(_RESERVED_RISKS).to_numpy(float)
@@ -104,7 +115,7 @@ def borderline(ranking: pd.DataFrame, shuffles: int) -> pd.Series:
 
 def finding(study: Study, ranking: pd.DataFrame, costs: CostsLike = None, among_others: bool = False) -> str:
     """What one measure's rows of `Study.rank` come to. Only among other measures does it need its name."""
-    [name] = ranking.measure.unique()
+    name = only_measure(ranking)
     above = ranking.feature[ranking.above_noise].tolist()
     close = borderline(ranking, study.parameters.shuffles)
     matched = ranking.p_value.notna().any()

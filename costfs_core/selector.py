@@ -9,19 +9,20 @@ import pandas as pd
 from sklearn.base import BaseEstimator
 from sklearn.feature_selection import SelectorMixin
 from sklearn.utils import Tags
-from sklearn.utils._set_output import _get_output_config
 from sklearn.utils.validation import check_consistent_length, check_is_fitted, column_or_1d, validate_data
 
 from costfs_core._base.labels import matched_positions
 from costfs_core._base.messages import InputError, listed
 from costfs_core.costs.model import CostsLike, as_costs
 from costfs_core.data.names import column_names
+from costfs_core.reading.results import as_split
 from costfs_core.settings import Parameters
 from costfs_core.study import Study
 from costfs_core.validation.explained import site_cautions
 from costfs_core.validation.panels import column_count
 
 # Where cross_val_predict, stacking, voting and bagging fit an estimator, having numbered the classes in sorted order.
+# It passes no other sign of that. Should it rename them, labelled costs are refused there, never guessed.
 _RECODING_CALLERS = {"_fit_and_predict", "_fit_single_estimator", "_parallel_build_estimators"}
 
 
@@ -121,17 +122,22 @@ class FeatureSelector(SelectorMixin, BaseEstimator):
         recoded = self._recoded_classes(y)
         study, names = self._study(X, np.take(recoded, y) if recoded else y)
         measure = self.measure or study.default_measures[0]
-        self.scores_ = study.scores([measure], self.costs)[measure].reindex(names).to_numpy()
+        scores = study.scores([measure], self.costs)[measure]
+        # Of the two columns that 120/80 becomes, the better stands for it.
+        halves = [as_split(name, study.dataset.position) for name in names]
+        best = [each[0] if len(each) == 1 else scores[each].idxmax() for each in halves]
+        self.scores_ = scores.reindex(best).to_numpy()
         self.r_max_ = self.p_values_ = None
         if self.n_features == "above_noise":
             ranking = study.rank([measure], self.costs).set_index("feature")
-            self.r_max_, self.p_values_ = ranking[["r_max", "p_value"]].reindex(names).to_numpy().T
+            self.r_max_, self.p_values_ = ranking[["r_max", "p_value"]].reindex(best).to_numpy().T
             marked = ranking[ranking.above_noise]
             kept = [*marked.index, *marked.get("partner", ())]
         else:
             kept = study.best_first(measure, self.costs, count=self._count())
             kept = self._before_explained(study, measure, kept) if study.ranked.sites else kept
-        self.support_ = names.isin([*kept, *study.dataset.known])
+        wanted = {*kept, *study.dataset.known}
+        self.support_ = np.array([not wanted.isdisjoint(each) for each in halves])
         self.notices_ = [notice.text for notice in (*study.notices, *site_cautions(study, kept, measure, self.costs))]
         if recoded:
             self.notices_.append(f"The classes came numbered from 0, and are taken to be {listed(recoded, 20)}.")
@@ -139,9 +145,10 @@ class FeatureSelector(SelectorMixin, BaseEstimator):
 
     def transform(self, X: Any) -> Any:
         """Reduce X to the kept columns."""
-        if isinstance(X, pd.DataFrame) and X.shape[1] == len(kept := self.get_support()):
-            X = _as_one_array(X, kept) if _get_output_config("transform", self)["dense"] == "default" else X
-        return super().transform(X)
+        if not (isinstance(X, pd.DataFrame) and X.shape[1] == len(kept := self.get_support())):
+            return super().transform(X)
+        reduced = super().transform(_as_one_array(X, kept))
+        return reduced if isinstance(reduced, np.ndarray) else X.loc[:, kept]  # under `set_output`, with its own types
 
     def _before_explained(self, study: Study, measure: str, kept: list[str]) -> list[str]:
         """As in the ranking, a column that a site explains gives way to one above noise."""

@@ -176,3 +176,12 @@ def test_costs_follow_their_classes_where_scikit_learn_recodes_them(labels):
     assert stacked[0].scores_ == pytest.approx(pipeline.fit(X, y)[0].scores_)
     with pytest.raises(cf.InputError, match="Label the rows and columns"):  # the user's own numbering is not guessed at
         pipeline.fit(X, np.arange(90) % 3)
+
+
+def test_a_pressure_is_kept_whole_for_either_of_its_numbers():
+    X, y = patients()
+    low = (60 + 5 * X.noise + 20 * (y == "ill").to_numpy()).astype(int).astype(str)
+    X = X[["sex"]].assign(BP=[f"{120 + row % 30}/{each}" for row, each in enumerate(low)])
+    selector = cf.FeatureSelector(n_features=1).fit(X, y)
+    assert kept(selector) == ["BP"]
+    assert selector.scores_[1] > selector.scores_[0]

@@ -19,7 +19,7 @@ def stability_chart(
     ranking: pd.DataFrame, stability: Stability, top: int | None = TOP, *, shuffles: int = Parameters.shuffles
 ) -> alt.LayerChart:
     """One measure's bars, and beside each its rank interval and how often it reached the top."""
-    bars = bar_table(ranking, top, shuffles).merge(stability.table, on="feature")
+    bars = bar_table(ranking, top, shuffles).merge(stability.table.rename(columns={"feature": "name"}), on="name")
     bars["reached"] = [f"{share:.0%}" for share in bars.top_share]
     last = int(max(2, bars.rank_high.max()))
     left, right = alt.ExprRef("width * 0.52"), alt.ExprRef(f"width - ({_IS_NARROW} ? 45 : 80)")

@@ -10,9 +10,9 @@ import numpy as np
 import pandas as pd
 
 from costfs_core._base.digits import figure
-from costfs_core._base.messages import InputError
 from costfs_core.charts.style import ACCENT, DASH, FONT_SIZE, INK, NOISE, PARTNER, ROW_HEIGHT, SIGNAL, styled
-from costfs_core.findings import borderline
+from costfs_core.charts.text import drawable
+from costfs_core.findings import borderline, only_measure
 from costfs_core.settings import Parameters
 
 TOP = 20
@@ -61,7 +61,7 @@ def ranking_chart(
     Parameters
     ----------
     ranking : DataFrame
-        One measure's rows of `Study.rank`. With no rows, the chart says so.
+        One measure's rows of `Study.rank`.
     top : int or None
         How many bars to draw. None draws all.
     shuffles : int
@@ -80,9 +80,6 @@ def ranking_chart(
     >>> study = cf.Study(table, "class")
     >>> chart = cf.ranking_chart(study.rank(costs=costs), top=5)
     """
-    if ranking.empty:  # as when only the rows above noise are given, and there are none
-        words = alt.Chart(pd.DataFrame({"text": ["There are no ranked columns to draw."]})).mark_text()
-        return styled(alt.LayerChart(layer=[words.encode(text="text:N")], height=ROW_HEIGHT))
     bars = bar_table(ranking, top, shuffles, groups)
     layout = _Layout.of(bars)
     chart = _template(layout).properties(width=max(480, 300 + layout.margin))
@@ -102,8 +99,7 @@ def bar_spec(bars: pd.DataFrame) -> dict[str, Any]:
 def bar_table(
     ranking: pd.DataFrame, top: int | None, shuffles: int, groups: Sequence[Sequence[str]] = ()
 ) -> pd.DataFrame:
-    if ranking.measure.nunique() != 1:
-        raise InputError("The bars show one measure. Give only its rows of the ranking.")
+    only_measure(ranking)
     rows = ranking.iloc[:top]
     tags = {name: f"group {number}" for number, group in enumerate(groups, 1) for name in group}
     if tags:
@@ -131,7 +127,8 @@ def bar_table(
     r_max = np.where(explained, lines.min() if lines.min() == lines.max() else np.nan, rows.r_max)
     return pd.DataFrame(
         {
-            "feature": rows.feature.to_numpy(),
+            "feature": rows.feature.map(drawable).to_numpy(),
+            "name": rows.feature.to_numpy(),
             "order": np.arange(len(rows)),
             "score": rows.score.to_numpy(),
             "gained_from": np.where(paired & rows.above_noise, np.maximum(alone, 0), np.nan),
@@ -256,5 +253,5 @@ def _template_json(layout: _Layout) -> str:
 
 def _template(layout: _Layout) -> alt.LayerChart:
     whole_rows, *rest = bar_layers(layout.one_line, f"max(width - {layout.margin}, width / 3)", layout.kinds)
-    clickable = whole_rows.add_params(alt.selection_point(PICKED, fields=["feature"], toggle=False))
+    clickable = whole_rows.add_params(alt.selection_point(PICKED, fields=["name"], toggle=False))
     return styled(alt.LayerChart(layer=[clickable, *rest], data=alt.NamedData("bars"), height=alt.Step(ROW_HEIGHT)))

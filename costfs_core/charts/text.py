@@ -10,11 +10,15 @@ import pandas as pd
 # Vega-Lite puts line ends into expressions unescaped, and vl-convert aborts the process on what XML forbids.
 _LINE_END = re.compile("[\n\r\u2028\u2029]")
 _NOT_XML = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ud800-\udfff\ufffe\uffff]")
+# Vega keeps labels as the keys of plain objects, which have these already. It trims the space when it draws.
+_INHERITED = re.compile(
+    r"\A(constructor|to(Locale)?String|valueOf|hasOwnProperty|isPrototypeOf|propertyIsEnumerable|__\w+__)\Z"
+)
 _GUIDES = {"x": "axis", "y": "axis", "row": "header", "column": "header", "facet": "header"}
 
 
 def drawable(text: str) -> str:
-    return _NOT_XML.sub("\ufffd", _LINE_END.sub(" ", text))
+    return _NOT_XML.sub("\ufffd", _LINE_END.sub(" ", _INHERITED.sub(r"\1 ", text)))
 
 
 def with_each_text(part: Any, change: Callable[[str], str]) -> Any:

@@ -9,6 +9,7 @@ from costfs_core._base.messages import InputError
 from costfs_core.charts.fitting import ROOM, wrapped
 from costfs_core.charts.ranking import score_tooltips, verdicts
 from costfs_core.charts.style import ACCENT, DASH, INK, LABEL_WIDTH, NOISE, SERIES, SIGNAL, styled
+from costfs_core.findings import only_measure
 from costfs_core.measures.registry import MEASURES
 from costfs_core.whatif.sweeps import Sweep
 from costfs_core.whatif.wording import axis_title, ratio_text, sweep_findings
@@ -116,8 +117,7 @@ def scenario_chart(comparison: pd.DataFrame) -> alt.LayerChart:
     >>> study = cf.Study(table, "class")
     >>> chart = cf.scenario_chart(cf.compare_scenarios(study, {"Screening": costs}, ["mdl_sampled"]))
     """
-    if comparison.measure.nunique() != 1:
-        raise InputError("A slope chart shows one measure. Give only its rows of the comparison.")
+    only_measure(comparison)
     scenarios = comparison.scenario.unique().tolist()
     names = _leading(comparison, MOST_SLOPES)
     rows = comparison[comparison.feature.isin(names)].assign(verdict=verdicts)

@@ -65,11 +65,14 @@ class Sweep:
 
     def rows(self, measure: str) -> pd.DataFrame:
         """One measure's rows of `table`."""
+        self.require(measure)
         return self.table[self.table.measure == measure]
 
     def require(self, measure: str) -> None:
         if measure not in self.measures:
-            raise InputError(f"“{measure}” was not swept. Choose among {listed(self.measures)}.")
+            raise InputError(
+                f"“{measure}” was not swept. Name it in `measures`, or choose among {listed(self.measures)}."
+            )
 
     def moves(self, measure: str) -> bool:
         """Whether the measure responds to this cost in this range."""

@@ -8,6 +8,7 @@ import pandas as pd
 
 from costfs_core._base.digits import percent
 from costfs_core._base.messages import counted, listed_with
+from costfs_core.findings import only_measure
 from costfs_core.measures.registry import MEASURES
 from costfs_core.settings import Costs
 from costfs_core.study import Study
@@ -165,10 +166,11 @@ def scenario_findings(comparison: pd.DataFrame) -> list[str]:
     >>> len(cf.scenario_findings(cf.compare_scenarios(study, {"Screening": costs}, ["mdl_sampled"])))
     2
     """
+    measure = MEASURES[only_measure(comparison)]
     tables = {name: rows.set_index("feature") for name, rows in comparison.groupby("scenario", sort=False)}
     first, *others = tables
     if others and not scores_move(comparison):
-        return [f"“{MEASURES[comparison.measure.iloc[0]].label}” gives the same scores in every scenario."]
+        return [f"“{measure.label}” gives the same scores in every scenario."]
     sentences, shares_differ = [], "prevalence" in comparison and np.ptp(comparison.prevalence) > 0
     for name, table in tables.items():
         at = f", at a prevalence of {percent(table.prevalence.iloc[0])}" if shares_differ else ""

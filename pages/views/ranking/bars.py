@@ -64,7 +64,7 @@ def _draw(measure: str, bars: pd.DataFrame) -> None:
 
     def take_click(event: dict[str, Any]) -> None:
         if points := event["selection"].get(PICKED):
-            view["clicked"] = measure, points[0]["feature"]
+            view["clicked"] = measure, points[0]["name"]
             view[clicks] = view.get(clicks, 0) + 1  # a new chart forgets its selection, so the bar can be clicked again
 
     on_click = watched(f"bars-{measure}", key, take_click)["on_change"]

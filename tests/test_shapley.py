@@ -101,7 +101,7 @@ def test_worked_coalitions():
 
 @pytest.mark.parametrize(("features", "largest", "affordable"), [(13, 3, 0), (13, 13, 60), (40, 3, 90), (900, 4, 30)])
 def test_every_feature_joins_as_many_different_coalitions(features, largest, affordable):
-    plan = plan_coalitions(features, largest, affordable, np.random.default_rng(0))
+    plan = plan_coalitions(features, largest, affordable, seed=0)
 
     assert plan.sampled
     assert plan.weights.sum() == pytest.approx(1)

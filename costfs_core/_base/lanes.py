@@ -1,8 +1,8 @@
 """Vectors for kernels: a run of an array's cells, held in registers and worked on all at once.
 
 numba vectorises only an innermost loop, whose running sums then go through memory. `Lanes` keep them in registers.
-They are LLVM's own vectors, so they compile for any processor. They take + − * / abs min == != and >, with lanes on the
-left and lanes or a number on the right. No index is checked.
+They are LLVM's own vectors, so they compile for any processor. They take + − * / & abs min == != and >, with lanes on
+the left and lanes or a number on the right. No index is checked.
 """
 
 import operator
@@ -57,7 +57,7 @@ def _as(context: Any, builder: IRBuilder, value: Any, given: types.Type, wanted:
         first = builder.insert_element(vector(None), _as(context, builder, value, given, wanted.dtype), _INT(0))
         return builder.shuffle_vector(first, first, ir.VectorType(_INT, wanted.count)(None))
     if isinstance(given.dtype, types.Integer):
-        return builder.zext(value, vector)
+        return (builder.zext if isinstance(wanted.dtype, types.Integer) else builder.uitofp)(value, vector)
     if isinstance(wanted.dtype, types.Integer):  # rounds towards 0; lanes out of range get any value
         return builder.trunc(builder.fptosi(value, ir.VectorType(_INT, wanted.count)), vector)
     return (builder.fpext if wanted.dtype == types.float64 else builder.fptrunc)(value, vector)
@@ -88,6 +88,17 @@ def load(_: Any, array: Any, index: Any) -> Any:
         return builder.load(_address(context, builder, signature, arguments, lanes), align=1)
 
     return lanes(array, index), build
+
+
+@intrinsic
+def load_as_many(_: Any, array: Any, index: Any, like: Any) -> Any:
+    """The same, but one cell for each lane of `like`."""
+    lanes = Lanes(array.dtype, like.count)
+
+    def build(context: Any, builder: IRBuilder, signature: Any, arguments: Any) -> Any:
+        return builder.load(_address(context, builder, signature, arguments, lanes), align=1)
+
+    return lanes(array, index, like), build
 
 
 @intrinsic
@@ -156,6 +167,24 @@ def widened(_: Any, values: Any) -> Any:
 
 
 @intrinsic
+def as_floats(_: Any, values: Any) -> Any:
+    """Unsigned lanes as float64."""
+    lanes = Lanes(types.float64, values.count)
+    return lanes(values), lambda context, builder, _, arguments: _as(context, builder, arguments[0], values, lanes)
+
+
+@intrinsic
+def any_of(_: Any, condition: Any) -> Any:
+    """Whether a comparison holds in any lane."""
+    bits = ir.IntType(condition.count)
+
+    def build(context: Any, builder: IRBuilder, signature: Any, arguments: Any) -> Any:
+        return builder.icmp_unsigned("!=", builder.bitcast(arguments[0], bits), bits(0))
+
+    return types.boolean(condition), build
+
+
+@intrinsic
 def pair_sums(_: Any, values: Any) -> Any:
     """Each two neighbouring uint16 lanes added up, as int32."""
     lanes = Lanes(types.int32, values.count // 2)
@@ -214,6 +243,7 @@ _define(operator.iadd, IRBuilder.add, partial(IRBuilder.fadd, flags=FAST_MATH))
 _define(operator.sub, IRBuilder.sub, partial(IRBuilder.fsub, flags=FAST_MATH))
 _define(operator.mul, IRBuilder.mul, partial(IRBuilder.fmul, flags=FAST_MATH))
 _define(operator.truediv, IRBuilder.udiv, IRBuilder.fdiv)
+_define(operator.and_, IRBuilder.and_, None)
 _define(min, _least(IRBuilder.icmp_unsigned), _least(IRBuilder.fcmp_ordered))
 _define(operator.gt, _compared(IRBuilder.icmp_unsigned, ">"), _compared(IRBuilder.fcmp_ordered, ">"), compares=True)
 _define(operator.eq, _compared(IRBuilder.icmp_unsigned, "=="), _compared(IRBuilder.fcmp_ordered, "=="), compares=True)

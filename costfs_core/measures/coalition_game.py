@@ -54,10 +54,16 @@ class Game:
             raise InputError(f"coalition_size is {parameters.coalition_size:,}. Give at most {LARGEST_COALITION}.")
         self.labels = self.dataset.y.astype(np.uint8)[:, None]
         self.row_weights = 1 / (len(dataset.classes) * self.dataset.class_counts[self.dataset.y])
-        self.cells = np.zeros((len(dataset.features), 2, len(self.labels)))  # scaled values, and their diffs to a blank
-        self.cells[:, 0] = scaled_columns(self.dataset)
-        for feature in np.flatnonzero(self.dataset.has_blanks & self.dataset.varies):
-            self.cells[feature, 1] = diffs_to_blank(self.cells[feature, 0], dataset.nominal[feature])
+
+    @cached_property
+    def cells(self) -> np.ndarray:
+        """(features, 2, n): scaled values, and their diffs to a blank."""
+        dataset = self.dataset
+        cells = np.zeros((len(dataset.values), 2, len(dataset.y)))
+        cells[:, 0] = scaled_columns(dataset)
+        for feature in np.flatnonzero(dataset.has_blanks & dataset.varies):
+            cells[feature, 1] = diffs_to_blank(cells[feature, 0], dataset.nominal[feature])
+        return cells
 
     def worth(self, features: Sequence[str]) -> float:
         """v of the features with these names. With none, all rows tie."""
@@ -103,8 +109,7 @@ class Game:
         # In tree searches of one row. A scan is ten times cheaper at 200 rows, and no cheaper at 2,000.
         each_costs = (rows + CALL_COST) * (max(rows, 200) / 2_000 if scanning else 1)
         affordable = int(SEARCHES / (features * each_costs))
-        random = stream(self.parameters.seed, "coalitions")
-        return plan_coalitions(features, self.parameters.coalition_size, affordable, random)
+        return plan_coalitions(features, self.parameters.coalition_size, affordable, self.parameters.seed)
 
 
 class Searches:

@@ -24,16 +24,21 @@ def scaled_columns(dataset: Dataset, features: np.ndarray | slice = slice(None))
     return scaled
 
 
-def diffs_to_blank(column: np.ndarray, nominal: bool) -> np.ndarray:
-    """For each row of a scaled column, its mean diff to the known values; for a blank row, the mean of those."""
+def diffs_to_blank(column: np.ndarray, nominal: bool, samples: np.ndarray | None = None) -> np.ndarray:
+    """For each row of a scaled column, its mean diff to the known values; for a blank row, the mean of those.
+
+    With `samples`, (samples, rows) of 0 and 1, the means are over each sample's rows, and the result has that shape.
+    """
     known = ~np.isnan(column)
     values, position, counts = np.unique(column[known], return_inverse=True, return_counts=True)
-    shares = counts / counts.sum()
+    if samples is not None:
+        counts = np.array([np.bincount(position, each) for each in samples[:, known]])
+    shares = counts / np.maximum(counts.sum(axis=-1, keepdims=True), 1)
     if nominal:
         means = 1 - shares
     else:
-        share_below, sum_below = shares.cumsum(), (shares * values).cumsum()
-        means = values * (2 * share_below - 1) + sum_below[-1] - 2 * sum_below
-    result = np.full(len(column), means @ shares)
-    result[known] = means[position]
+        share_below, sum_below = shares.cumsum(axis=-1), (shares * values).cumsum(axis=-1)
+        means = values * (2 * share_below - 1) + sum_below[..., -1:] - 2 * sum_below
+    result = np.repeat((means * shares).sum(axis=-1, keepdims=True), len(column), axis=-1)
+    result[..., known] = means[..., position]
     return result

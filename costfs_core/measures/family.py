@@ -1,7 +1,7 @@
 """What every family of measures offers a study."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Hashable
+from collections.abc import Callable, Hashable, Sequence
 from dataclasses import dataclass
 from typing import Any, ClassVar, TypeVar
 
@@ -38,6 +38,7 @@ class Family(ABC):
     title: ClassVar[str]  # its heading in menus
     sees_interactions: ClassVar[bool] = False
     compares_rows: ClassVar[bool] = False  # each with each; every column then has a line of its own, by simulation
+    shares_searches: ClassVar[bool] = False  # among samples of the rows, which are then best scored together
     finds_cuts: ClassVar[bool] = False
     takes_numeric_outcome: ClassVar[bool] = False
     adjusts: ClassVar[bool] = False  # for the known columns, which it then does not rank
@@ -66,6 +67,13 @@ class Family(ABC):
 
     def follow(self, whole: Any, progress: Progress | None) -> None:  # noqa: B027
         """Take over what is better decided on the whole table, of which this family has a sample of rows."""
+
+    def sample_scores(self, samples: Sequence[np.ndarray], follow: bool, progress: Progress | None) -> list[Scores]:
+        """For a family that `shares_searches`: the scores in each of these samples of rows, as if it were the table.
+
+        `follow` is whether each sample first does that.
+        """
+        raise NotImplementedError
 
     @property
     def notices(self) -> tuple[Notice, ...]:

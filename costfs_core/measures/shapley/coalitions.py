@@ -2,11 +2,13 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, lru_cache
 from itertools import combinations
 from math import comb
 
 import numpy as np
+
+from costfs_core._base.seeding import stream
 
 ALWAYS_ENUMERATED = 12  # features
 FEWEST_SAMPLED, MOST_SAMPLED = 4, 64  # coalitions of each size
@@ -20,8 +22,8 @@ class Plan:
     that it is not in, out of `possible[s]`."""
 
     pool: list[Coalition]
-    taken: list[int]
-    possible: list[int]
+    taken: tuple[int, ...]
+    possible: tuple[int, ...]
 
     @property
     def sampled(self) -> bool:
@@ -61,14 +63,20 @@ class Plan:
         return variance / len(self.taken) ** 2
 
 
-def plan_coalitions(features: int, largest: int, affordable: int, random: np.random.Generator) -> Plan:
+def plan_coalitions(features: int, largest: int, affordable: int, seed: int) -> Plan:
     """Every coalition of up to `largest` features if each can afford that many; otherwise a sample of each size."""
     possible = [comb(features - 1, size) for size in range(min(largest, features))]
     taken = possible
     if features > ALWAYS_ENUMERATED and sum(possible) > affordable:
         each = min(max(affordable // max(1, len(possible) - 1), FEWEST_SAMPLED), MOST_SAMPLED)
         taken = [min(each, total) for total in possible]
+    return _plan(features, tuple(taken), tuple(possible), seed)
+
+
+@lru_cache(8)  # folds ask for the same few
+def _plan(features: int, taken: tuple[int, ...], possible: tuple[int, ...], seed: int) -> Plan:
     pool: list[Coalition] = []
+    random = stream(seed, "coalitions")
     for size, (wanted, total) in enumerate(zip(taken, possible, strict=True)):
         pool += combinations(range(features), size) if wanted == total else _dealt(features, size, wanted, random)
     return Plan(pool, taken, possible)

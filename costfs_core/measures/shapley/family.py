@@ -1,5 +1,6 @@
 """Paper 2's FSSH: each column's Shapley value in a game of nearest neighbours."""
 
+from collections.abc import Sequence
 from functools import cached_property, partial
 from itertools import product
 from typing import NamedTuple
@@ -11,14 +12,17 @@ from costfs_core._base.parallel import in_parallel, spans
 from costfs_core.costs.model import CostModel
 from costfs_core.measures.baseline import Chance
 from costfs_core.measures.blocks import alike_blocks
-from costfs_core.measures.coalition_game import Game, Searches
+from costfs_core.measures.coalition_game import MOST_ROWS, Game, Searches
 from costfs_core.measures.family import Family, Scores
 from costfs_core.measures.shapley.chance import both_tests
 from costfs_core.measures.shapley.kernels.payoffs import balanced_mean, row_error
+from costfs_core.measures.shapley.samples import LANES, Samples
 from costfs_core.measures.shuffles import Shuffles
 from costfs_core.settings import Parameters
 
 BLOCK_SEARCHES = 200_000  # rows × coalitions in one piece of work
+SHARED_SEARCH_COST = 3  # of a row's search for all samples at once, in searches for one
+MOST_BLANK_CELLS = 25_000_000  # of the samples' own diffs to a blank
 
 
 class Draws(NamedTuple):
@@ -34,12 +38,13 @@ class Shapley(Family):
     title = "Shapley value"
     sees_interactions = True
     compares_rows = True
+    shares_searches = True
 
     @cached_property
     def game(self) -> Game:
         return Game(self.dataset, self.parameters)
 
-    def scores(self, formula: None, costs: CostModel, progress: Progress | None) -> Scores:
+    def scores(self, formula: None, costs: CostModel | None, progress: Progress | None) -> Scores:
         def compute() -> Scores:
             game = self.game
             draws = self._draws(Searches(game), np.flatnonzero(game.dataset.varies), 0, progress)
@@ -66,6 +71,37 @@ class Shapley(Family):
     def follow(self, whole: "Shapley", progress: Progress | None) -> None:
         """The table's own coalitions, although fewer rows could afford more."""
         self.game.plan = whole.game.plan
+
+    def sample_scores(self, samples: Sequence[np.ndarray], follow: bool, progress: Progress | None) -> list[Scores]:
+        def alone(rows: np.ndarray) -> Shapley:
+            sample = Shapley(self.dataset.take(rows), self.parameters)
+            if follow:
+                sample.follow(self, None)
+            return sample
+
+        scores: dict[int, Scores] = {}
+        for start, stop in spans(len(samples), LANES):
+            if not self._worth_sharing(samples[start:stop]):
+                continue
+            plans = [self.game.plan if follow else alone(rows).game.plan for rows in samples[start:stop]]
+            shared = Samples(self.dataset, samples[start:stop])
+            exact = np.flatnonzero(shared.exact[: stop - start]).tolist()
+            values = shared.values(plans, _stretch(progress, len(scores), len(exact), len(samples)))
+            scores |= {start + lane: Scores(values[lane], shared.varies[:, lane]) for lane in exact}
+        for place, rows in enumerate(samples):
+            if place not in scores:
+                scores[place] = alone(rows).scores(None, None, part_of(progress, len(scores), len(samples)))
+        return [scores[place] for place in range(len(samples))]
+
+    def _worth_sharing(self, samples: Sequence[np.ndarray]) -> bool:
+        sizes, dataset = list(map(len, samples)), self.dataset
+        return (
+            self.game.neighbors == 1
+            and not self.game.scans
+            and max(sizes) <= MOST_ROWS
+            and sum(sizes) >= SHARED_SEARCH_COST * len(dataset.y)
+            and dataset.has_blanks.sum() * len(dataset.y) * LANES <= MOST_BLANK_CELLS
+        )
 
     @property
     def notices(self) -> tuple[Notice, ...]:
@@ -131,6 +167,10 @@ def _copies(
     pieces = list(product(features.tolist(), spans(stop - start, _block_size(game))))
     after = np.concatenate(list(in_parallel(score, pieces, progress, "Shuffling each column")))
     return after.reshape(len(features), -1) - before[features, None]
+
+
+def _stretch(progress: Progress | None, start: int, length: int, total: int) -> Progress | None:
+    return progress and (lambda share, step: progress((start + share * length) / total, step))
 
 
 def _block_size(game: Game) -> int:

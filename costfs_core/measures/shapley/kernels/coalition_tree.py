@@ -11,7 +11,7 @@ from costfs_core.measures.distance_kernels import SAME_DISTANCE, known_diff
 
 BLANK = -2.0  # a blank's coordinate: far enough below 0 to be split off first
 NO_WIDTH = SAME_DISTANCE / 16
-START, STOP, CHILD, PARENT, AXIS = range(5)  # of a node; its two children stand side by side, the first at an odd place
+START, STOP, CHILD, PARENT, AXIS, DEPTH = range(6)  # of a node; children stand side by side, the first at an odd place
 LOW, HIGH, TO_BLANK = range(3)  # of a box along one column
 
 
@@ -24,7 +24,7 @@ def build_tree(cells: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
     width, _, rows = cells.shape
     points = np.where(np.isnan(cells[:, 0]), BLANK, cells[:, 0])
     order = np.arange(rows)
-    nodes = np.zeros((2 * rows, 5), dtype=np.int32)
+    nodes = np.zeros((2 * rows, 6), dtype=np.int32)
     boxes = np.empty((2 * rows, width, 3))
     nodes[0, STOP] = rows
     node, count = 0, 1
@@ -53,26 +53,40 @@ def build_tree(cells: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
             nodes[node, CHILD], nodes[node, AXIS] = count, axis
             nodes[count, START], nodes[count, STOP], nodes[count, PARENT] = start, cut, node
             nodes[count + 1, START], nodes[count + 1, STOP], nodes[count + 1, PARENT] = cut, stop, node
+            nodes[count, DEPTH] = nodes[count + 1, DEPTH] = nodes[node, DEPTH] + 1
             count += 2
         node += 1
     return order, nodes[:count], boxes
 
 
 @step
-def _reach(boxes: np.ndarray, leaf: int, node: int) -> tuple[float, bool]:
-    """The least distance from a leaf to any row of a node, and whether all of its rows are at that distance."""
-    distance, level = 0.0, True
-    for column in range(boxes.shape[1]):
-        value, low, high = boxes[leaf, column, LOW], boxes[node, column, LOW], boxes[node, column, HIGH]
-        gap = known_diff(value, min(max(value, low), high))
-        if value < 0:
-            distance += boxes[node, column, TO_BLANK]
-        elif low < 0:
-            distance += min(gap, boxes[leaf, column, TO_BLANK])
-        else:
-            distance += gap
-        level &= (high - low <= 2 * NO_WIDTH) | ((gap == 1) & (value >= 0) & (low >= 0))
-    return distance, level
+def gap(boxes: np.ndarray, leaf: int, node: int, column: int) -> tuple[float, bool]:
+    """In one column, the least diff from a leaf to any row of a node, and whether all of its rows differ by that."""
+    value, low, high = boxes[leaf, column, LOW], boxes[node, column, LOW], boxes[node, column, HIGH]
+    least = known_diff(value, min(max(value, low), high))
+    level = (high - low <= 2 * NO_WIDTH) | ((least == 1) & (value >= 0) & (low >= 0))
+    if value < 0:
+        return boxes[node, column, TO_BLANK], level
+    return min(least, boxes[leaf, column, TO_BLANK]) if low < 0 else least, level
+
+
+@step
+def stack_outwards(stack: np.ndarray, nodes: np.ndarray, leaf: int) -> int:
+    """Stack nodes that hold every row once: the leaf on top, then its sibling, its parent's and so on. How many?"""
+    depth, node = nodes[leaf, DEPTH], leaf
+    stack[depth] = leaf
+    for place in range(depth - 1, -1, -1):
+        stack[place], node = node - 1 + 2 * (node & 1), nodes[node, PARENT]
+    return depth + 1
+
+
+@step
+def stack_children(stack: np.ndarray, waiting: int, nodes: np.ndarray, boxes: np.ndarray, leaf: int, node: int) -> int:
+    """The one on the leaf's side goes on top."""
+    child, axis = nodes[node, CHILD], nodes[node, AXIS]
+    second_is_nearer = boxes[leaf, axis, LOW] > boxes[child, axis, HIGH]
+    stack[waiting], stack[waiting + 1] = child + 1 - second_is_nearer, child + second_is_nearer
+    return waiting + 2
 
 
 @kernel
@@ -87,26 +101,18 @@ def tree_links(nodes: np.ndarray, boxes: np.ndarray, neighbors: int) -> tuple[np
     for leaf in range(len(nodes)):
         if nodes[leaf, CHILD]:
             continue
-        waiting, node = 0, leaf
-        while node:
-            stack[waiting] = node + 1 if node % 2 else node - 1
-            waiting, node = waiting + 1, nodes[node, PARENT]
-        for place in range(waiting // 2):
-            stack[place], stack[waiting - 1 - place] = stack[waiting - 1 - place], stack[place]
-        stack[waiting] = leaf
-        waiting += 1
-        kept, radius = 0, np.inf
+        waiting, kept, radius = stack_outwards(stack, nodes, leaf), 0, np.inf
         while waiting:
             waiting -= 1
             node = stack[waiting]
-            distance, level = _reach(boxes, leaf, node)
+            distance, level = 0.0, True
+            for column in range(boxes.shape[1]):
+                least, even = gap(boxes, leaf, node, column)
+                distance, level = distance + least, level & even
             if distance > radius + SAME_DISTANCE:
                 continue
             if not level:
-                child, axis = nodes[node, CHILD], nodes[node, AXIS]
-                second_is_nearer = boxes[leaf, axis, LOW] > boxes[child, axis, HIGH]
-                stack[waiting], stack[waiting + 1] = child + 1 - second_is_nearer, child + second_is_nearer
-                waiting += 2
+                waiting = stack_children(stack, waiting, nodes, boxes, leaf, node)
                 continue
             size = nodes[node, STOP] - nodes[node, START] - (node == leaf)
             if not size:

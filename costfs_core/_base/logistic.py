@@ -4,6 +4,7 @@ A panel takes thousands of small fits, each started from the one before, with a 
 of classes. scikit-learn offers none of the three, and spends longer checking its arguments than such a fit takes.
 """
 
+from collections.abc import Callable
 from typing import NamedTuple
 
 import numpy as np
@@ -14,9 +15,38 @@ _JITTER = 1e-8  # keeps the information positive definite when unpenalised input
 
 
 class LogisticFit(NamedTuple):
+    """Of several models at once, each array has a first axis for them."""
+
     coefficients: np.ndarray  # (classes − 1, inputs): the log odds of each later class against the first
     probabilities: np.ndarray  # (classes, rows)
-    log_likelihood: float  # less the penalty
+    log_likelihood: np.ndarray  # less the penalty
+
+
+def newton(
+    at: Callable[[np.ndarray], LogisticFit],
+    slopes: Callable[[LogisticFit], tuple[np.ndarray, np.ndarray]],
+    start: np.ndarray,
+    tolerance: float,
+) -> LogisticFit:
+    """Maximise a likelihood from `start`, or one for each of its rows, until a step gains under `tolerance`.
+
+    `slopes` gives the gradient and the information. A step that does worse is halved. No model affects another.
+    """
+    fit, moving = at(start), np.True_
+    for _ in range(_MOST_STEPS):
+        gradient, curvature = slopes(fit)
+        if start.ndim == 1:
+            step = dposv(curvature, gradient)[1]
+        else:
+            step = np.array([dposv(*each)[1] for each in zip(curvature, gradient, strict=True)]) * moving[..., None]
+        gain = np.add.reduce(gradient * step, -1) / 2
+        while np.count_nonzero(worse := (tried := at(fit.coefficients + step)).log_likelihood < fit.log_likelihood):
+            gain = gain / (1 + worse)
+            step *= np.where(worse, (gain > tolerance) / 2, 1)[..., None]
+        fit, moving = tried, gain > tolerance
+        if not np.count_nonzero(moving):
+            break
+    return fit
 
 
 def fit_logistic(
@@ -26,47 +56,41 @@ def fit_logistic(
     start: np.ndarray | None = None,
     tolerance: float = 1e-6,
 ) -> LogisticFit:
-    """Maximise the log-likelihood less ½ Σ penalty × coefficient², until a step would gain under `tolerance`.
+    """Maximise the log-likelihood less ½ Σ penalty × coefficient², for one model or for several at once.
 
-    `inputs` is (inputs, rows), with a row of ones for an intercept. `counts` is (classes, rows): each row's weight
-    times its fraction of each class. `penalty` has an entry for each input, and treats all classes alike.
+    `inputs` is (inputs, rows) or (models, inputs, rows), with a row of ones for an intercept. `counts` is (classes,
+    rows): each row's weight times its fraction of each class. `penalty` has an entry for each input, and treats all
+    classes alike.
     """
-    others, weights = len(counts) - 1, counts.sum(axis=0)
+    models, (size, rows), others = inputs.shape[:-2], inputs.shape[-2:], len(counts) - 1
+    shape, flat_shape, weights = (*models, others, size), (*models, others * size), counts.sum(axis=0)
     # The penalty is on each class's distance from the mean of all, so it does not matter which comes first.
-    contrast = 2 * (np.eye(others) - 1 / len(counts))
-    ridge = (contrast[:, None, :, None] * np.diag(penalty)[:, None]).reshape(others * len(inputs), -1)
+    contrast, penalty = 2 * (np.eye(others) - 1 / len(counts)), penalty[..., None, :]
+    ridge = contrast[:, None, :, None] * (penalty * np.eye(size))[..., None, :, None, :]
+    ridge, across = ridge.reshape(*penalty.shape[:-2], others * size, -1), inputs.swapaxes(-1, -2)
 
-    def at(coefficients: np.ndarray) -> LogisticFit:
-        logs, flat = log_probabilities(coefficients @ inputs), coefficients.ravel()
-        return LogisticFit(coefficients, np.exp(logs), float(np.vdot(counts, logs) - flat @ ridge @ flat / 2))
+    def at(flat: np.ndarray) -> LogisticFit:
+        logs, coefficients = np.zeros((*models, others + 1, rows)), flat.reshape(shape)
+        logs[..., 1:, :] = coefficients @ inputs
+        logs, shrinkage = log_softmax(logs), np.add.reduce(contrast @ coefficients * penalty * coefficients, (-1, -2))
+        return LogisticFit(flat, np.exp(logs), logs.reshape(*models, -1) @ counts.ravel() - shrinkage / 2)
 
-    fit = at(np.zeros((others, len(inputs))) if start is None else start)
-    for _ in range(_MOST_STEPS):
-        gradient = ((counts[1:] - weights * fit.probabilities[1:]) @ inputs.T).ravel()
-        gradient -= ridge @ fit.coefficients.ravel()
+    def slopes(fit: LogisticFit) -> tuple[np.ndarray, np.ndarray]:
+        gradient = (counts[1:] - weights * fit.probabilities[..., 1:, :]) @ across
+        gradient -= contrast @ fit.coefficients.reshape(shape) * penalty
         curvature = information(inputs, fit.probabilities, weights) + ridge
-        curvature.flat[:: len(curvature) + 1] += _JITTER * (1 + curvature.diagonal())
-        step = dposv(curvature, gradient)[1]
-        gain, step = gradient @ step / 2, step.reshape(others, -1)
-        while (tried := at(fit.coefficients + step)).log_likelihood < fit.log_likelihood and gain > tolerance:
-            gain, step = gain / 2, step / 2
-        fit = tried if tried.log_likelihood >= fit.log_likelihood else fit
-        if gain <= tolerance:
-            break
-    return fit
+        diagonal = curvature.reshape(*models, -1)[..., :: others * size + 1]
+        diagonal += _JITTER * (1 + diagonal)
+        return gradient.reshape(flat_shape), curvature
 
-
-def log_probabilities(log_odds: np.ndarray) -> np.ndarray:
-    """(classes, rows), from the log odds of each later class against the first."""
-    logs = np.zeros((len(log_odds) + 1, log_odds.shape[1]))
-    logs[1:] = log_odds
-    return log_softmax(logs)
+    fit = newton(at, slopes, (np.zeros(shape) + (0 if start is None else start)).reshape(flat_shape), tolerance)
+    return LogisticFit(fit.coefficients.reshape(shape), *fit[1:])
 
 
 def log_softmax(logs: np.ndarray) -> np.ndarray:
     """Over the classes of (…, classes, rows). scipy's takes several times as long on small arrays."""
-    logs = logs - logs.max(axis=-2, keepdims=True)
-    logs -= np.log(np.exp(logs).sum(axis=-2, keepdims=True))
+    logs = logs - np.maximum.reduce(logs, -2, keepdims=True)
+    logs -= np.log(np.add.reduce(np.exp(logs), -2, keepdims=True))
     return logs
 
 
@@ -77,13 +101,13 @@ def expit(log_odds: np.ndarray) -> np.ndarray:
 
 def information(inputs: np.ndarray, probabilities: np.ndarray, weights: np.ndarray) -> np.ndarray:
     """Fisher's information about the coefficients, class by class, without the penalty."""
-    if len(probabilities) == 2:
-        scaled = inputs * np.sqrt(weights * probabilities[0] * probabilities[1])
-        return scaled @ scaled.T
-    size, rooted = len(inputs), inputs * np.sqrt(weights)
-    scaled = (probabilities[1:, None] * rooted).reshape(-1, inputs.shape[1])
-    found = -(scaled @ scaled.T)
-    for start in range(0, len(found), size):
+    if probabilities.shape[-2] == 2:
+        scaled = inputs * np.sqrt(weights * probabilities[..., :1, :] * probabilities[..., 1:, :])
+        return scaled @ scaled.swapaxes(-1, -2)
+    (*models, size, rows), rooted = inputs.shape, inputs * np.sqrt(weights)
+    scaled = (probabilities[..., 1:, None, :] * rooted[..., None, :, :]).reshape(*models, -1, rows)
+    found = -(scaled @ scaled.swapaxes(-1, -2))
+    for start in range(0, found.shape[-1], size):
         own = slice(start, start + size)
-        found[own, own] += scaled[own] @ rooted.T
+        found[..., own, own] += scaled[..., own, :] @ rooted.swapaxes(-1, -2)
     return found

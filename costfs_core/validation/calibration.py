@@ -4,10 +4,10 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from costfs_core._base.logistic import log_softmax
+from costfs_core._base.logistic import LogisticFit, log_softmax, newton
 
 _FLATTEST = 1e-3  # the least slope: a model that predicts nothing keeps its order, and is never turned round
-_MOST_STEPS, _TOLERANCE = 40, 1e-4
+_USUAL_SLOPE, _TOLERANCE = 0.7, 1e-4
 
 
 @dataclass(frozen=True, eq=False)
@@ -40,35 +40,20 @@ def calibrate(evidence: np.ndarray, y: np.ndarray, weights: np.ndarray) -> list[
     observed = np.column_stack([np.einsum("mcn,cn->m", evidence, targets), np.tile(totals, (models, 1))])
     flat = np.append(_FLATTEST, np.log(totals))
 
-    # Newton's method on the models that are still improving. A step that does worse is halved.
-    fitted, steps = np.tile(flat, (models, 1)), np.zeros((models, classes + 1))
-    steps[:, 0], best, active = 0.7, np.full(models, -np.inf), np.arange(models)
-    for _ in range(_MOST_STEPS):
-        tried, own = fitted[active] + steps[active], evidence[active]
-        logs = log_softmax(tried[:, :1, None] * own + tried[:, 1:, None])
-        likelihood = np.einsum("mcn,cn->m", logs, targets)
-        better = likelihood >= best[active]
-        step, gain = _newton_steps(own, np.exp(logs), weights, observed[active])
-        fitted[active[better]], best[active[better]] = tried[better], likelihood[better]
-        steps[active] = np.where(better[:, None], step, steps[active] / 2)
-        if not len(active := active[~better | (gain > _TOLERANCE)]):
-            break
+    def at(fitted: np.ndarray) -> LogisticFit:
+        logs = log_softmax(fitted[:, :1, None] * evidence + fitted[:, 1:, None])
+        return LogisticFit(fitted, np.exp(logs), logs.reshape(models, -1) @ targets.ravel())
+
+    def slopes(fit: LogisticFit) -> tuple[np.ndarray, np.ndarray]:
+        expected, mean = fit.probabilities * weights, np.einsum("mcn,mcn->mn", fit.probabilities, evidence)
+        apart, sums = evidence - mean[:, None], expected.sum(axis=2)
+        spread = expected * apart
+        information = np.empty((models, classes + 1, classes + 1))
+        information[:, 0, 0] = np.einsum("mcn,mcn->m", spread, apart)
+        information[:, 0, 1:] = information[:, 1:, 0] = spread.sum(axis=2)
+        information[:, 1:, 1:] = sums[:, None] * np.eye(classes) - expected @ fit.probabilities.swapaxes(1, 2)
+        return observed - np.column_stack([mean @ weights, sums]), information + 1e-4 * np.eye(classes + 1)
+
+    fitted = newton(at, slopes, np.tile([_USUAL_SLOPE, *flat[1:]], (models, 1)), _TOLERANCE).coefficients
     fitted[fitted[:, 0] < _FLATTEST] = flat
     return [Calibration(float(own[0]), own[1:] - flat[1:]) for own in fitted]
-
-
-def _newton_steps(
-    evidence: np.ndarray, probabilities: np.ndarray, weights: np.ndarray, observed: np.ndarray
-) -> tuple[np.ndarray, np.ndarray]:
-    """Each model's step in (slope, offsets), and what it would gain."""
-    models, classes, _ = evidence.shape
-    expected, mean = probabilities * weights, np.einsum("mcn,mcn->mn", probabilities, evidence)
-    apart, totals = evidence - mean[:, None], expected.sum(axis=2)
-    spread = expected * apart
-    information = np.empty((models, classes + 1, classes + 1))
-    information[:, 0, 0] = np.einsum("mcn,mcn->m", spread, apart)
-    information[:, 0, 1:] = information[:, 1:, 0] = spread.sum(axis=2)
-    information[:, 1:, 1:] = totals[:, None] * np.eye(classes) - expected @ probabilities.transpose(0, 2, 1)
-    gradient = observed - np.column_stack([mean @ weights, totals])
-    step = np.linalg.solve(information + 1e-4 * np.eye(classes + 1), gradient[..., None])[..., 0]
-    return step, (step * gradient).sum(axis=1) / 2

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from costfs_core._base.logistic import expit
+from costfs_core._base.logistic import expit, fit_logistic
 from costfs_core._base.messages import InputError
 from costfs_core.validation.card import Card, Item
 from costfs_core.validation.training import Columns, Training
@@ -177,22 +177,10 @@ def _logistic(
     """Many small models at once, from models × inputs × rows: coefficients, intercept first, and penalised fit."""
     cases, rows = outcome
     design = np.concatenate([np.ones((len(inputs), 1, len(rows))), inputs], axis=1)
-    size = design.shape[1]
-    penalty = np.reshape(ridge, (-1, 1)) * (np.arange(size) > 0) + 1e-6
-    if start is None:
-        start = np.append(_log_odds(outcome), np.zeros(size - 1))
-    fitted = np.tile(start, (len(design), 1))
-    for _ in range(30):
-        risk = expit((fitted[:, None] @ design)[:, 0])
-        gradient = design @ (cases - rows * risk)[:, :, None] - (penalty * fitted)[:, :, None]
-        curvature = (design * (rows * risk * (1 - risk))[:, None]) @ design.transpose(0, 2, 1)
-        step = np.linalg.solve(curvature + penalty[:, None] * np.eye(size), gradient)[:, :, 0]
-        longest = abs(step).max(axis=1, keepdims=True)
-        fitted += step / np.maximum(1, longest / 2)  # a full step can overshoot where a cut separates the classes
-        if longest.max() < 0.02:
-            break
-    odds = (fitted[:, None] @ design)[:, 0]
-    return fitted, odds @ cases - np.logaddexp(0, odds) @ rows - (penalty * fitted**2).sum(axis=1) / 2
+    slopes = np.arange(design.shape[1]) > 0
+    start = ~slopes * _log_odds(outcome) if start is None else start
+    fit = fit_logistic(design, np.array([rows - cases, cases]), np.reshape(ridge, (-1, 1)) * slopes + 1e-6, start, 0.01)
+    return fit.coefficients[:, 0], fit.log_likelihood
 
 
 def _log_odds(outcome: np.ndarray) -> float:

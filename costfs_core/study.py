@@ -445,6 +445,12 @@ class Study:
         sample._family(entry).follow(self._family(entry), progress)
         return sample
 
+    def sample_scores(
+        self, samples: Sequence[np.ndarray], measure: str, *, follow: bool, progress: Progress | None = None
+    ) -> list[Scores]:
+        """For a measure that shares searches: each `sample`'s scores or, unless they `follow`, each as a new table."""
+        return self._family(MEASURES[measure]).sample_scores(samples, follow, progress)
+
     def _measures(self, names: Sequence[str] | None) -> list[Measure]:
         return measures_named(self.default_measures if names is None else names)
 

@@ -125,11 +125,16 @@ def stability(
     shown = study.ranks(measure)
     features = tuple(compress(dataset.features, shown))
     best, worst = np.empty((2, draws, len(features)), dtype=np.int32)
-    for draw in range(draws):
-        report = standing_at(progress, draw / draws, f"Ranking random sample {draw + 1} of {draws}")
-        sample = study.sample(drawn_by_class(dataset.y, sizes, random), measure, progress=report)
-        scores = sample.scores([measure], costs, progress=report)[measure].reindex(features).to_numpy()
-        best[draw], worst[draw] = _rank_span(scores, sample.ranked.varies[shown])
+    samples = (drawn_by_class(dataset.y, sizes, random) for _ in range(draws))
+    if entry.family.shares_searches:
+        for draw, each in enumerate(study.sample_scores(list(samples), measure, follow=True, progress=progress)):
+            best[draw], worst[draw] = _rank_span(each.values[shown], each.scorable[shown])
+    else:
+        for draw, rows in enumerate(samples):
+            report = standing_at(progress, draw / draws, f"Ranking random sample {draw + 1} of {draws}")
+            sample = study.sample(rows, measure, progress=report)
+            scores = sample.scores([measure], costs, progress=report)[measure].reindex(features).to_numpy()
+            best[draw], worst[draw] = _rank_span(scores, sample.ranked.varies[shown])
     sampled_rows = int(sizes.sum()) if (2 * sizes < dataset.class_counts).any() else None
     return Stability(measure, top, features, sampled_rows, best, worst)
 

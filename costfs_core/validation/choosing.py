@@ -1,14 +1,16 @@
 """Choose columns on training rows: a measure's top k, k at random, or all."""
 
-from collections.abc import Sequence
+from collections.abc import Hashable, Sequence
 
 import numpy as np
 
 from costfs_core._base.messages import Progress
 from costfs_core._base.seeding import stream
 from costfs_core.costs.model import CostsLike, as_costs
+from costfs_core.measures.order import partners_together
 from costfs_core.measures.registry import MEASURES
 from costfs_core.study import Study
+from costfs_core.validation.models import ModelKind
 from costfs_core.validation.panels import ALL, RANDOM, TopK
 from costfs_core.validation.runner import Runner
 
@@ -24,9 +26,29 @@ def top_columns(
     orders = {ALL: np.arange(len(shuffled)), RANDOM: np.concatenate([turned, np.flatnonzero(~dataset.varies)])}
     study = None
     for measure in dict.fromkeys(panel.measure for panel in panels if panel.measure not in orders):
-        key = runner.key(rows), measure, MEASURES[measure].responds_to_costs(len(dataset.classes)) and as_costs(costs)
+        key = _key(runner, rows, measure, costs)
         if (order := runner.cache.get(key)) is None:
             study = study or Study.from_dataset(runner.folds.ranked(rows), parameters)
             order = np.array([dataset.position[name] for name in study.best_first(measure, costs, progress=progress)])
         orders[measure] = runner.cache.put(key, order)
     return {panel: np.sort(orders[panel.measure][: panel.size]) for panel in panels}
+
+
+def rank_together(runner: Runner, measure: str, costs: CostsLike, model: ModelKind, progress: Progress | None) -> None:
+    """Leave for `top_columns` the order in every training set, by a measure that shares its searches among them."""
+    splits = (each for fold in range(len(runner.folds.splits)) for each in runner.splits(model, fold)[1])
+    training = {_key(runner, each.train, measure, costs): each.train for each in splits}
+    new = {key: rows for key, rows in training.items() if runner.cache.get(key) is None}
+    samples = [np.flatnonzero(np.isin(runner.study.ranked.rows, runner.dataset.rows[rows])) for rows in new.values()]
+    for key, scores in zip(
+        new, runner.study.sample_scores(samples, measure, follow=False, progress=progress), strict=True
+    ):
+        runner.cache.put(key, np.array(partners_together(scores)))
+
+
+def _key(runner: Runner, rows: np.ndarray, measure: str, costs: CostsLike) -> Hashable:
+    return (
+        runner.key(rows),
+        measure,
+        MEASURES[measure].responds_to_costs(len(runner.dataset.classes)) and as_costs(costs),
+    )

@@ -7,11 +7,11 @@ from functools import partial
 import numpy as np
 import pandas as pd
 
-from costfs_core._base.messages import InputError, Notice, Progress, listed
+from costfs_core._base.messages import InputError, Notice, Progress, listed, part_of
 from costfs_core.costs.model import CostsLike, cost_model
-from costfs_core.measures.registry import measures_named
+from costfs_core.measures.registry import MEASURES, measures_named
 from costfs_core.study import Study, require_study
-from costfs_core.validation.choosing import top_columns
+from costfs_core.validation.choosing import rank_together, top_columns
 from costfs_core.validation.figures import Scorer
 from costfs_core.validation.folds import Folds
 from costfs_core.validation.models import MODELS
@@ -87,6 +87,10 @@ def cross_validate(
     if leaked:
         text = "The columns were chosen with the test rows in view, so these figures are too good."
         notices.append(Notice(text, caution=True))
+    elif shared := [name for name in MEASURES if MEASURES[name].family.shares_searches and name in dict(panels)]:
+        for place, measure in enumerate(shared):
+            rank_together(runner, measure, costs, kind, part_of(progress, place, 2 * len(shared)))
+        progress = part_of(progress, 1, 2)
 
     def predict(fold: int, progress: Progress) -> dict[TopK, Prediction]:
         split = runner.folds.splits[fold]

@@ -106,20 +106,26 @@ class Runner:
         tied = [each for each in columns if self.cache(("blanks", each), partial(blank_by_outcome, values[each], y))]
         return blank_patterns(values, tied, rows)
 
-    def fold(self, choose: Chooser, model: ModelKind, fold: int, progress: Progress) -> tuple[ByPanel, ByPanel]:
-        """Each panel's columns, and for the fold's test rows its margins, or its risks if classes were equal."""
+    def splits(self, model: ModelKind, fold: int) -> tuple[list[Split], list[Split]]:
+        """A fold's split and the inner ones that calibrate it; and those of them on which columns are chosen."""
         split = self.folds.splits[fold]
         smallest = self.dataset.class_patients.min() * len(split.train) / len(self.dataset.y)
-        inner = self.folds.split(split.train, INNER_FOLDS)[: ceil(INNER_FOLDS * _ENOUGH_TO_CALIBRATE / smallest)]
-        splits = [split, *inner] if model.gives_risks else [split]
-        chosen_on = splits if smallest < _SAFE_CASES_PER_COLUMN * len(self.dataset.features) else [split]
+        inner = self.cache(("inner", self.key(split.test)), partial(self.folds.split, split.train, INNER_FOLDS))
+        splits = (
+            [split, *inner[: ceil(INNER_FOLDS * _ENOUGH_TO_CALIBRATE / smallest)]] if model.gives_risks else [split]
+        )
+        return splits, splits if smallest < _SAFE_CASES_PER_COLUMN * len(self.dataset.features) else [split]
+
+    def fold(self, choose: Chooser, model: ModelKind, fold: int, progress: Progress) -> tuple[ByPanel, ByPanel]:
+        """Each panel's columns, and for the fold's test rows its margins, or its risks if classes were equal."""
+        splits, chosen_on = self.splits(model, fold)
         steps = (part_of(progress, step, len(chosen_on + splits)) for step in range(len(chosen_on + splits)))
         columns = [choose(each.train, fold, next(steps)) for each in chosen_on]
         if len(chosen_on) == 1:  # the inner splits take the fold's own columns
             columns *= len(splits)
 
         # Models know nothing of costs, so only a panel whose columns have changed needs new ones.
-        keys = {panel: (model, self.key(split.test, *(each[panel] for each in columns))) for panel in columns[0]}
+        keys = {panel: (model, self.key(splits[0].test, *(each[panel] for each in columns))) for panel in columns[0]}
         found = {key: self.cache.get(key) for key in keys.values()}
         if new := list({key: panel for panel, key in keys.items() if found[key] is None}.values()):
             scores = [

@@ -4,7 +4,6 @@ Each sample has a lane. There its own rows alone are neighbours, and each column
 range, so the rows that it lacks change nothing but how soon the walk ends.
 """
 
-
 import numpy as np
 
 from costfs_core._base.kernel import kernel, step

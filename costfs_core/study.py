@@ -9,7 +9,6 @@ import pandas as pd
 
 from costfs_core._base.labels import as_names
 from costfs_core._base.messages import InputError, Notice, Progress, listed, require_progress
-from costfs_core._base.seeding import stream
 from costfs_core.costs.model import CostModel, CostsLike, as_costs, cost_model
 from costfs_core.data import build_dataset
 from costfs_core.data.column_check import as_cautions, questions
@@ -183,7 +182,7 @@ class Study:
     def _start(self, dataset: Dataset, parameters: Parameters) -> None:
         self.dataset = dataset
         self.parameters = parameters
-        self.ranked = dataset.independent_rows(stream(parameters.seed, "visits"))
+        self.ranked = dataset.independent_rows(parameters.seed, "visits")
         self._families: dict[type[Family], Family] = {}
         self._widened: tuple[Study, np.ndarray] | None = None
         self._site_checks: dict[bool, SiteCheck] = {}  # by whether the known columns are allowed for too

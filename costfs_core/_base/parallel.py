@@ -8,10 +8,10 @@ from functools import cache
 from math import ceil
 from os import getpid
 from threading import Lock
-from typing import Any, ClassVar, TypeVar
+from typing import ClassVar, TypeVar
 
 from numba import config
-from threadpoolctl import ThreadpoolController
+from threadpoolctl import LibController, ThreadpoolController
 
 from costfs_core._base.messages import Progress
 
@@ -36,12 +36,16 @@ def in_parallel(
 
     A caller queues only a few items at a time, so a small job never waits for the whole of a large one.
     """
-    if len(items) == 1 and not progress:  # not worth waking a thread
-        yield work(items[0])
-        return
     pool = _pool(getpid())
     queued: deque[Future[Result]] = deque()
     try:
+        if 0 < len(items) <= THREADS and not progress:  # waking a thread is slow, so the caller does what it can
+            queued.extend(pool.submit(work, item) for item in items[1:])
+            results = [work(items[0])]
+            for item, job in zip(items[1:], queued, strict=True):
+                results.append(work(item) if job.cancel() else job.result())
+            yield from results
+            return
         for done in range(len(items)):
             queued.extend(pool.submit(work, item) for item in items[done + len(queued) : done + THREADS + 1])
             if progress:
@@ -71,14 +75,16 @@ class _OneBlasThread:
 
     _lock: ClassVar = Lock()
     _holders: ClassVar[int] = 0
-    _limit: ClassVar[Any] = None
+    _threads: ClassVar[dict[LibController, int]] = {}
 
     @classmethod
     @contextmanager
     def held(cls) -> Iterator[None]:
         with cls._lock:
             if not cls._holders:
-                cls._limit = _libraries().limit(limits=1, user_api="blas")
+                cls._threads = {library: library.num_threads for library in _blas_libraries()}
+                for library in cls._threads:
+                    library.set_num_threads(1)
             cls._holders += 1
         try:
             yield
@@ -86,8 +92,13 @@ class _OneBlasThread:
             with cls._lock:
                 cls._holders -= 1
                 if not cls._holders:
-                    cls._limit.restore_original_limits()
+                    for library, threads in cls._threads.items():
+                        library.set_num_threads(threads)
 
 
-_libraries = cache(ThreadpoolController)
+@cache
+def _blas_libraries() -> list[LibController]:
+    return ThreadpoolController().select(user_api="blas").lib_controllers
+
+
 one_blas_thread = _OneBlasThread.held

@@ -9,7 +9,6 @@ import pyarrow as pa
 
 from costfs_core._base.messages import InputError, Notice, counted, listed
 from costfs_core._base.parallel import one_blas_thread
-from costfs_core._base.seeding import stream
 from costfs_core.data.codes import without_plain_codes
 from costfs_core.data.dataset import Dataset
 from costfs_core.data.encoding import Encoded, encode
@@ -66,7 +65,7 @@ def build_dataset(table: pd.DataFrame, outcome: Outcome, columns: Columns) -> Da
     dataset = with_rows_settled(dataset, encoded, columns)
     _require_usable(dataset.values, dataset.notices, True)
     chosen = {*columns.include, *columns.known, *map(twin_name, columns.was_measured)}
-    leaks = find_leaks(dataset.independent_rows(stream(0, "leaks")), chosen)
+    leaks = find_leaks(dataset.independent_rows(0, "leaks"), chosen)
     if outcome.time is True:
         time = plain_time(dataset, encoded, outcome, [leak.name for leak in leaks if leak.reason == FOLLOW_UP])
     dataset = at_horizon(_without_leaks(dataset, leaks, time), encoded, time, outcome)

@@ -1,6 +1,7 @@
 """An order of columns and rows that rests on the values alone, and not on the file's order, on units or on names."""
 
 from collections.abc import Sequence
+from itertools import pairwise
 
 import numpy as np
 import pyarrow as pa
@@ -68,10 +69,10 @@ class CanonicalOrder:
         """Only rows that are still tied look further."""
         columns, order, tied = self.columns, np.arange(len(group)), np.arange(len(group))
         ends = [end for end in (1, 3, 7, 15, *range(31, len(columns), 256)) if end < len(columns)]
-        for some in np.split(columns, ends):
+        for start, stop in pairwise([0, *ends, len(columns)]):
             rows = order[tied]
-            further = [each[rows] for each in last] if (some[-1:] == columns[-1:]).all() else []
-            keys = np.vstack([group, self._sort_keys(some, rows), *further])
+            further = [each[rows] for each in last] if stop == len(columns) else []
+            keys = np.vstack([group, self._sort_keys(columns[start:stop], rows), *further])
             within = np.lexsort(keys[::-1])
             order[tied], keys = rows[within], keys[:, within]
             alike = ((keys[:, 1:] == keys[:, :-1]) | np.isnan(keys[:, :-1])).all(axis=0)  # blanks sort last
@@ -99,8 +100,8 @@ class CanonicalOrder:
         np.trunc(steps, out=steps)
         for place in np.flatnonzero(self.unordered[columns]):
             steps[place] = self._frequencies(columns[place]) % int(_STEPS)
-        for place in np.flatnonzero(self.blanks[columns]):
-            np.nan_to_num(steps[place], copy=False)
+        if self.blanks[columns].any():
+            steps[np.isnan(steps)] = 0
         return steps
 
     def _frequencies(self, column: int) -> np.ndarray:

@@ -59,11 +59,11 @@ def _codes(encoded: Encoded, zeros: bool) -> Iterator[_Code]:
     low, high = encoded.summary.T[:2]
     numeric = _numeric(encoded)
     wide = numeric.sum() > _WIDE
-    ends_low = np.isin(low, _LOW)
+    ends_low = _is_among(low, _LOW)
     signed_table = wide and ((low < 0) & ~ends_low).sum() > numeric.sum() / 4
     if signed_table:
-        ends_low &= np.isin(-low, _NINES[1:])
-    at_an_end = np.isin(high, _NINES[1:] if wide else _HIGH) | ends_low | (zeros and not wide and low == 0)
+        ends_low &= _is_among(-low, _NINES[1:])
+    at_an_end = _is_among(high, _NINES[1:] if wide else _HIGH) | ends_low | (zeros and not wide and low == 0)
     for index in np.flatnonzero(numeric & at_an_end).tolist():
         cells = encoded.values[index]
         values, counts = np.unique(cells[~np.isnan(cells)], return_counts=True)
@@ -73,6 +73,11 @@ def _codes(encoded: Encoded, zeros: bool) -> Iterator[_Code]:
             if not wide or count >= 3 or abs(code) >= 9999:
                 plain = _is_plain(code, count, np.delete(values, places), len(cells))
                 yield _Code(encoded.name_array[index].as_py(), code, count, plain)
+
+
+def _is_among(values: np.ndarray, codes: Sequence[float]) -> np.ndarray:
+    """As `np.isin`, which takes longer to choose its method than this takes in all."""
+    return (np.ascontiguousarray(values) == np.array(codes, dtype=float)[:, None]).any(axis=0)
 
 
 def _is_plain(code: float, count: int, real: np.ndarray, rows: int) -> bool:
@@ -130,7 +135,7 @@ def _codes_among(values: np.ndarray, counts: np.ndarray, signed_table: bool) -> 
     while first < last and values[first] in _LOW:
         first += 1
     if first == last:  # at most one real value is left, so only codes that are never measurements count
-        sure = np.flatnonzero(np.isin(values, _LOW) & (values <= -9) | np.isin(values, _HIGH) & (values >= 777))
+        sure = np.flatnonzero(_is_among(values, _LOW) & (values <= -9) | _is_among(values, _HIGH) & (values >= 777))
         return sure.tolist() if len(sure) < len(values) else []
     # A true 77 or 88 may top the real values, so the codes start at the first wide gap.
     for top in range(last, len(values) - 1):

@@ -1,15 +1,16 @@
 """Rows that were copied, by a join or to balance the classes, as against rows that agree by chance."""
 
-from functools import reduce
 from math import exp, log
 
 import numpy as np
 import pandas as pd
 from pandas.util import hash_array
 
+from costfs_core._base.parallel import spans
 from costfs_core.data.dataset import Dataset
 
 _MOST_COLUMNS, _MOST_LEFT_OUT = 64, 8
+_CODED_AT_ONCE = 50_000  # cells
 _RARITIES = (0.3, 0.03, 1e-3, 1e-6)  # how many twins chance would give a row
 _MOST_BY_CHANCE = 0.2  # of the twins that are taken for copies
 _LUCK = 1e-3  # cubed for a twin or two, where the estimates of dependence have nothing to go by
@@ -25,8 +26,7 @@ def copied_rows(dataset: Dataset) -> np.ndarray:
     first = np.delete(np.arange(rows), twins)
     times, y = np.diff(first, append=rows), dataset.y[first]
     kept = times // _common_multiple(times)
-    columns = [*dataset.values[:_MOST_COLUMNS], *_beside_the_class(dataset)]
-    cells = _Cells([column[first] for column in columns])
+    cells = _Cells(np.vstack([dataset.values[:_MOST_COLUMNS], *_beside_the_class(dataset)]).take(first, axis=1))
     for label in np.unique(y):
         own = np.flatnonzero(y == label)
         kept[own] //= _common_multiple(kept[own])
@@ -60,16 +60,25 @@ def _common_multiple(times: np.ndarray) -> int:
 
 
 class _Cells:
-    """The distinct rows of each class, with a code for each value and 0 for a blank."""
+    """The distinct rows of each class, with a hash and a code for each column's value."""
 
-    def __init__(self, columns: list[np.ndarray]) -> None:
-        self.codes = [pd.factorize(column)[0] + 1 for column in columns]
-        self.hashes = reduce(np.add, map(self._hashed, range(len(columns))))
+    def __init__(self, values: np.ndarray) -> None:
+        self.blank = np.isnan(values)
+        self.cells = (np.where(self.blank, np.inf, values) + 0.0).view(np.uint64)  # −0 becomes 0
+        self.cells += hash_array(np.arange(len(values)))[:, None]
+        self.codes = np.empty(values.shape, np.int32)
+        for span in spans(len(values), _CODED_AT_ONCE // values.shape[1]):
+            some = self.cells[slice(*span)]
+            some[:] = hash_array(some.ravel()).reshape(some.shape)
+            self.codes[slice(*span)] = pd.factorize(some.ravel())[0].reshape(some.shape) + span[0] * values.shape[1]
+        self.hashes = self.cells.sum(axis=0)
 
     def without_copies(self, own: np.ndarray, times: np.ndarray) -> np.ndarray:
         """How often one class's rows `own` count: once, where they are so rare that chance explains few twins."""
-        shares = [np.append(1, np.bincount(codes[own])[1:] / len(own))[codes[own]] for codes in self.codes]
-        by_chance = times.sum() * np.prod(shares, axis=0)
+        codes = self.codes.take(own, axis=1)
+        shares = (np.bincount(codes.ravel()) / len(own)).take(codes)
+        shares[self.blank.take(own, axis=1)] = 1
+        by_chance = times.sum() * shares.prod(axis=0)
         strata = np.array([by_chance < rarity for rarity in _RARITIES])
         twins, expected = strata @ (times > 1).astype(float), strata @ by_chance
         if any(map(_beyond_chance, twins, expected)):
@@ -85,19 +94,15 @@ class _Cells:
         inflation = times[rare].mean()
         return np.where(rare | (by_chance / inflation < copied), 1, np.maximum(1, np.rint(times / inflation)))
 
-    def _allowing_for_dependence(self, own: np.ndarray, shares: list[np.ndarray]) -> list[np.ndarray]:
+    def _allowing_for_dependence(self, own: np.ndarray, shares: np.ndarray) -> list[np.ndarray]:
         """Related columns give more twins. But they also give rows that differ in just one column, or in class."""
         others = len(self.hashes) - len(own)
         estimates = [_others_alike(self.hashes)[own] * len(own) / max(1, others)]
-        for place in np.argsort(np.mean(shares, axis=1), kind="stable")[:_MOST_LEFT_OUT].tolist():
+        for place in np.argsort(shares.mean(axis=1), kind="stable")[:_MOST_LEFT_OUT].tolist():
             share = shares[place]
-            near = _others_alike(self.hashes[own] - self._hashed(place, own))
+            near = _others_alike(self.hashes[own] - self.cells[place, own])
             estimates.append(near * np.divide(share, 1 - share, out=np.zeros(len(own)), where=share < 0.75))
         return estimates
-
-    def _hashed(self, place: int, rows: np.ndarray | slice = slice(None)) -> np.ndarray:
-        codes = self.codes[place]
-        return hash_array(np.arange(codes.max() + 1) + (place << 32))[codes[rows]]
 
 
 def _others_alike(keys: np.ndarray) -> np.ndarray:

@@ -11,6 +11,7 @@ import pyarrow as pa
 from costfs_core._base.kernel import read_only
 from costfs_core._base.messages import Notice
 from costfs_core._base.parallel import even_spans, in_parallel
+from costfs_core._base.seeding import stream
 from costfs_core.data.canonical import CanonicalOrder
 from costfs_core.data.design import Design, drawn_visits
 from costfs_core.data.kernels import gather, summary_of
@@ -92,7 +93,8 @@ class Dataset:
     @cached_property
     def class_order(self) -> np.ndarray:
         """The classes in the order of their rows, which does not depend on what they are called."""
-        return pd.unique(np.append(self.y, np.arange(len(self.classes))))
+        first_of_runs = self.y[1:][self.y[1:] != self.y[:-1]]
+        return np.array([*dict.fromkeys([*self.y[:1].tolist(), *first_of_runs.tolist(), *range(len(self.classes))])])
 
     @property
     def matched_sets(self) -> np.ndarray | None:
@@ -133,8 +135,10 @@ class Dataset:
     @cached_property
     def whole_numbered(self) -> np.ndarray:
         """The positions of the features that look like codes or counts, by their extremes and first rows."""
-        cells = np.vstack([*self.extremes, self.values[:, :2].T])
-        return np.flatnonzero(~(cells > np.floor(cells)).any(axis=0))
+        whole = np.arange(len(self.values))
+        for cells in (*self.extremes, *self.values[:, :2].T):
+            whole = whole[~((some := cells[whole]) > np.floor(some))]
+        return whole
 
     def few_valued(self, limit: int) -> np.ndarray:
         """Those of `whole_numbered` that repeat, and take fewer values than `limit`, on some rows from all along."""
@@ -168,11 +172,11 @@ class Dataset:
         names = self.names.take(kept)
         return replace(self, values=values, summarised=None, names=names, in_table_order=order, levels=levels)
 
-    def independent_rows(self, random: np.random.Generator) -> "Dataset":
+    def independent_rows(self, seed: int, purpose: str) -> "Dataset":
         """Rows that a test may take as independent. Every patient who was ever a case keeps such a row."""
         if self.patients is None or self.design.every_row_counts:
             return self
-        rows = drawn_visits(self.response, self.patients, self.design, random)
+        rows = drawn_visits(self.response, self.patients, self.design, stream(seed, purpose))
         return self if len(rows) == len(self.y) else self.take(rows)
 
     def _gathered(self, features: np.ndarray, rows: np.ndarray) -> "Dataset":

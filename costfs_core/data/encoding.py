@@ -1,7 +1,7 @@
 """A table's cells as one array of numbers, under the user's choice of types and blank codes."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 
 import numpy as np
@@ -9,17 +9,19 @@ import pandas as pd
 import pyarrow as pa
 from pandas.api.types import infer_dtype
 
+from costfs_core._base.kernel import read_only
 from costfs_core._base.labels import label_text
 from costfs_core._base.messages import InputError, Notice, counted, listed
-from costfs_core.data.blocks import as_floats, dtype_kinds
 from costfs_core.data.categories import categories
 from costfs_core.data.kernels import summary_of
 from costfs_core.data.names import require_columns
 from costfs_core.data.texts import as_in_a_file, needs_reading
 from costfs_core.reading import parse_numbers
+from costfs_core.reading.blocks import as_floats, dtype_kinds
 from costfs_core.settings import Columns
 
 _LARGEST_EXACT = 2**53
+_FLAGS = ("False", "True")
 _NUMBERS = {"integer", "floating", "mixed-integer-float", "decimal", "empty"}
 _DATES = {"datetime64", "datetime", "date", "time", "period"}
 
@@ -67,30 +69,33 @@ def encode(table: pd.DataFrame, names: pa.Array, columns: Columns, *, without: i
     require_columns([*columns.nominal, *columns.numeric, *(name for name, _ in columns.blank_codes)], names)
     if both := sorted(set(columns.nominal) & set(columns.numeric)):
         raise InputError(f"{listed(both)} cannot be both numbers and categories. Choose one type.")
-    places = np.arange(len(names))
+    places, kinds = np.arange(len(names)), dtype_kinds(table)
     if without is not None:
-        names, places = pa.concat_arrays([names[:without], names[without + 1 :]]), places[places != without]
-    return encode_places(table, places, names, columns)
-
-
-def encode_places(table: pd.DataFrame, places: np.ndarray, own_names: pa.Array, columns: Columns) -> Encoded:
-    """The columns at `places`, which have these names."""
-    kinds = dtype_kinds(table, places)
+        kept = places != without
+        names, places, kinds = pa.concat_arrays([names[:without], names[without + 1 :]]), places[kept], kinds[kept]
     plain = (kinds == "f") | (kinds == "i") | (kinds == "u") | (kinds == "b")
-    numbers = as_floats(table, places[plain])
-    flags = np.flatnonzero(kinds == "b").tolist()
-    levels: dict[str, tuple[str, ...]] = {own_names[index].as_py(): ("False", "True") for index in flags}
-    as_they_are = Encoded(own_names, numbers, levels)
-    huge = bool((np.abs(as_they_are.summary[:, :2]) > _LARGEST_EXACT).any())
-    if plain.all() and not (huge or columns.nominal or columns.numeric or columns.blank_codes):
-        return as_they_are
+    flags: dict[str, tuple[str, ...]] = {names[at].as_py(): _FLAGS for at in np.flatnonzero(kinds == "b").tolist()}
+    numbers = Encoded(names, read_only(as_floats(table, places[plain])), flags)
+    huge = (numbers.summary[:, 0] < -_LARGEST_EXACT) | (numbers.summary[:, 1] > _LARGEST_EXACT)
+    if plain.all() and not (huge.any() or columns.nominal or columns.numeric or columns.blank_codes):
+        return numbers
 
-    names = own_names.to_pylist()
     values = np.zeros((len(names), len(table)))
-    values[plain] = numbers
-    if huge:  # whole numbers this long are IDs, which floats would merge
-        plain &= ~(np.isin(kinds, ["i", "u"]) & (np.abs(values) > _LARGEST_EXACT).any(axis=1))
+    values[plain] = numbers.values
+    plain[plain.copy()] = ~huge  # whole numbers this long are IDs, which floats would merge
+    others = zip(np.flatnonzero(~plain).tolist(), table.take(places[~plain], axis=1).items(), strict=True)
+    return _completed(replace(numbers, values=values), {index: cells for index, (_, cells) in others}, columns)
+
+
+def encode_column(cells: pd.Series, name: pa.Array, columns: Columns) -> Encoded:
+    return _completed(Encoded(name, np.empty((1, len(cells)))), {0: cells}, columns)
+
+
+def _completed(encoded: Encoded, others: dict[int, pd.Series], columns: Columns) -> Encoded:
+    """Fill in the columns at these places, which are not plain numbers, and apply the user's choices to all."""
+    values, levels = encoded.values, encoded.levels
     dates: set[str] = set()
+    unread: dict[str, pd.Categorical] = {}
 
     def put(name: str, index: int, cells: pd.Series) -> None:
         values[index], labels, is_date = _encoded_column(cells)
@@ -100,12 +105,10 @@ def encode_places(table: pd.DataFrame, places: np.ndarray, own_names: pa.Array, 
         if is_date:
             dates.add(name)
 
-    others, unread = np.flatnonzero(~plain).tolist(), {}
-    for index, (_, cells) in zip(others, table.take(places[others], axis=1).items(), strict=True):
-        put(name := names[index], index, cells)
+    for index, cells in others.items():
+        put(name := encoded.names[index], index, cells)
         if name in levels and needs_reading(cells, levels[name], values[index]):
             unread[name] = pd.Categorical.from_codes(np.nan_to_num(values[index], nan=-1).astype(int), levels[name])
-    encoded = Encoded(own_names, values, levels)
     read, notices = as_in_a_file(unread, columns.nominal)
     for name, cells in read.items():
         put(name, encoded.position[name], cells)
@@ -114,17 +117,18 @@ def encode_places(table: pd.DataFrame, places: np.ndarray, own_names: pa.Array, 
         *_blank_infinities(encoded),
         *blank_out(encoded, columns.blank_codes),
     ]
-    for name in set(columns.nominal).intersection(names).difference(levels):
+    for name in set(columns.nominal).intersection(encoded.names).difference(levels):
         index = encoded.position[name]
-        values[index], levels[name] = categories(table.iloc[:, places[index]] if name in dates else values[index])
-    return Encoded(own_names, values, levels, frozenset(dates).difference(columns.numeric), tuple(notices))
+        values[index], levels[name] = categories(others[index] if name in dates else values[index])
+    return replace(encoded, dates=frozenset(dates).difference(columns.numeric), notices=tuple(notices))
 
 
 def _encoded_column(cells: pd.Series) -> tuple[np.ndarray, tuple[str, ...] | None, bool]:
     """Its values, its labels if it is categories, and whether it is dates."""
-    held = "long" if cells.dtype.kind in "iu" and cells.abs().max() > _LARGEST_EXACT else infer_dtype(cells)
-    if held in _NUMBERS:
-        return cells.to_numpy(dtype=float, na_value=np.nan), None, False
+    if (held := infer_dtype(cells)) in _NUMBERS:
+        numbers = cells.to_numpy(dtype=float, na_value=np.nan)
+        if cells.dtype.kind not in "iu" or not (np.abs(numbers) > _LARGEST_EXACT).any():
+            return numbers, None, False
     if held in _DATES or held.startswith("timedelta"):
         return _days(cells, held), None, held in _DATES
     return *categories(cells), False
@@ -146,7 +150,7 @@ def _force_numbers(encoded: Encoded, names: Sequence[str]) -> list[Notice]:
     notices = []
     for name in sorted(encoded.levels.keys() & set(names)):
         codes, labels = encoded[name], encoded.levels.pop(name)
-        if labels == ("False", "True"):
+        if labels == _FLAGS:
             continue
         known = ~np.isnan(codes)
         numbers = parse_numbers(labels)

@@ -49,16 +49,18 @@ _WORD = re.compile(r"[A-Z]{2,}(?![a-z])|[A-Z]?[a-z]+|[A-Z]|#|\d+")
 _ANY_PERSON = _PERSON | _PERSON_IF_NUMBERED | _PERSON_IF_ID
 _WHO, _WHICH = "|".join(sorted(_PERSON)), "|".join(sorted(_ID))
 _SURE = re.compile(rf"\b(mrn\b|({_WHO}) (({_WHICH})\b|({'|'.join(sorted(_NUMBERING))})$)|({_WHICH}) ({_WHO})$)")
-_RUN_TOGETHER = re.compile(
-    rf"\b({'|'.join(sorted(_ANY_PERSON | _RECORD | _PLACE))})(id|no|nr|nbr|num|number|nummer|code|name)\b"
-)
+_RUN_TOGETHER = {
+    whose + what: (whose, what)
+    for whose in _ANY_PERSON | _RECORD | _PLACE
+    for what in word_set("id no nr nbr num number nummer code name")
+}
 
 
 def words(name: str) -> list[str]:
     """“PatientID”, “patient_id” and “PATIENTID” all give patient, id."""
     if not name.isascii():
         name = "".join(each for each in unicodedata.normalize("NFKD", name) if not unicodedata.combining(each))
-    return _RUN_TOGETHER.sub(r"\1 \2", " ".join(_WORD.findall(name)).lower()).split()
+    return [part for word in map(str.lower, _WORD.findall(name)) for part in _RUN_TOGETHER.get(word, (word,))]
 
 
 def may_label_rows(names: pa.Array) -> list[str]:

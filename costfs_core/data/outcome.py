@@ -11,13 +11,13 @@ from pandas.api.types import infer_dtype
 
 from costfs_core._base.labels import label_key, label_text, position_of
 from costfs_core._base.messages import InputError, Notice, counted, listed
-from costfs_core.data.blocks import dtype_kinds
 from costfs_core.data.categories import categories
 from costfs_core.data.codes import without_plain_codes
-from costfs_core.data.encoding import encode_places
+from costfs_core.data.encoding import encode_column
 from costfs_core.data.names import column_names, name_array, place_of
 from costfs_core.data.outcome_hints import well_classes
 from costfs_core.data.response import Response
+from costfs_core.reading.blocks import dtype_kinds
 from costfs_core.settings import Columns, Outcome
 
 MOST_CLASSES = 20
@@ -37,7 +37,7 @@ class Labelled(NamedTuple):
 
 def likely_outcomes(table: pd.DataFrame, most: int = 200) -> list[str]:
     """All the columns of an ordinary table. Of a wide one, those at either end and those of its rarest dtypes."""
-    names, kinds = column_names(table), dtype_kinds(table, np.arange(table.shape[1]))
+    names, kinds = column_names(table), dtype_kinds(table)
     _, kind, sizes = np.unique(kinds, return_inverse=True, return_counts=True)
     from_an_end = np.minimum(np.arange(len(names)), np.arange(len(names))[::-1])
     kept = np.lexsort((from_an_end, sizes[kind] > most // 2))[:most]
@@ -101,7 +101,7 @@ def outcome_labels(table: pd.DataFrame, outcome: Outcome, columns: Columns, name
         numeric=(column,) if outcome.split_at is not None else (),
         blank_codes=tuple(pair for pair in columns.blank_codes if pair[0] == column),
     )
-    encoded = encode_places(table, np.array([place]), names[place : place + 1], own)
+    encoded = encode_column(cells, names[place : place + 1], own)
     named = {*(label for label, _ in outcome.merges), *outcome.dropped, *outcome.order, label_text(outcome.case)}
     blanked = without_plain_codes(encoded, (*columns.keep_codes, *columns.nominal))
     most_rows_stay = 2 * len(blanked.known(column)) > len(encoded.known(column))  # or the code is an outcome itself

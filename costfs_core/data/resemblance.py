@@ -1,6 +1,5 @@
 """Whether rows that share a value resemble each other, in the other columns, more than rows with nearby values do."""
 
-from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
@@ -36,27 +35,33 @@ class Comparison:
 
     def __init__(self, dataset: Dataset) -> None:
         self.dataset, rows = dataset, len(dataset.y)
-        self.sample = np.sort(stream(0, "compared rows").choice(rows, min(rows, MOST_ROWS), replace=False))
+        self.sample = np.arange(rows)
+        if rows > MOST_ROWS:
+            self.sample = np.sort(stream(0, "compared rows").choice(rows, MOST_ROWS, replace=False))
         varying = np.flatnonzero(dataset.varies)
         self.columns = varying[:: -(-len(varying) // _MOST_COLUMNS)]
         self._nominal = np.append(not dataset.response.is_numeric, dataset.nominal[self.columns])
         cells = self._cells(self.sample)
-        ordered, known = np.sort(cells), np.count_nonzero(~np.isnan(cells), axis=1)[:, None]
-        self.distinct = 1 + np.count_nonzero(ordered[1:, 1:] > ordered[1:, :-1], axis=1)
-        self._low, self._high = (np.take_along_axis(ordered, at, 1) for at in (known // 50, known - 1 - known // 50))
+        ordered, known, each = np.sort(cells), (~np.isnan(cells)).sum(axis=1), np.arange(len(cells))
+        self.distinct = 1 + (ordered[1:, 1:] > ordered[1:, :-1]).sum(axis=1)
+        self._low, self._high = ordered[each, known // 50, None], ordered[each, known - 1 - known // 50, None]
         self._commonest = np.array([_commonest(each) for each in cells[self._nominal]])[:, None]
         cells = self._winsorised(cells)
-        self._mean = np.nansum(cells, axis=1, keepdims=True) / np.maximum(known, 1)
-        spread = np.sqrt(np.nansum((cells - self._mean) ** 2, axis=1, keepdims=True) / len(self.sample))
+        self._mean = (np.fmax(cells, 0).sum(axis=1) / np.maximum(known, 1))[:, None]
+        cells = self._centred(cells)
+        spread = np.sqrt((cells**2).sum(axis=1, keepdims=True) / len(self.sample))
         self._spread = np.where(spread > 1e-9, spread, np.inf)
+        self._all_scaled = self._by_row(cells) if rows <= MOST_ROWS else None
 
     def scaled(self, rows: np.ndarray) -> np.ndarray:
         """(rows, 1 + columns), with mean 0 and variance 1. The outcome comes first, and a blank is 0."""
-        return self._all_scaled[rows] if len(self.dataset.y) <= 4 * MOST_ROWS else self._scaled(rows)
+        if self._all_scaled is not None:
+            return self._all_scaled.take(rows, axis=0)
+        return self._by_row(self._centred(self._winsorised(self._cells(rows))))
 
     def weights(self, without: list[int]) -> np.ndarray:
         """(1 + columns, 2): for the mean over the columns that vary, other than these; and for the outcome."""
-        used = np.isfinite(self._spread[:, 0]) & np.append(False, ~np.isin(self.columns, without))
+        used = np.isfinite(self._spread[:, 0]) & [False, *(column not in without for column in self.columns.tolist())]
         return np.column_stack([used / max(1, used.sum()), np.arange(len(used)) == 0]).astype(np.float32)
 
     def runs(self, values: np.ndarray, most: int = MOST_ROWS) -> Runs:
@@ -93,13 +98,13 @@ class Comparison:
         changes = np.count_nonzero(np.diff(y[starts]))
         return np.sqrt(2 * np.log(2) * max(0, changes - 8 * mixed - 2))
 
-    @cached_property
-    def _all_scaled(self) -> np.ndarray:
-        return self._scaled(np.arange(len(self.dataset.y)))
+    def _centred(self, cells: np.ndarray) -> np.ndarray:
+        cells -= self._mean
+        cells[np.isnan(cells)] = 0
+        return cells
 
-    def _scaled(self, rows: np.ndarray) -> np.ndarray:
-        scaled = (self._winsorised(self._cells(rows)) - self._mean) / self._spread
-        return np.ascontiguousarray(np.where(np.isnan(scaled), 0, scaled).T, dtype=np.float32)
+    def _by_row(self, centred: np.ndarray) -> np.ndarray:
+        return np.ascontiguousarray((centred / self._spread).T, dtype=np.float32)
 
     def _cells(self, rows: np.ndarray) -> np.ndarray:
         response = self.dataset.response
@@ -107,12 +112,16 @@ class Comparison:
             outcome = np.argsort(self.dataset.class_order)[response.y[rows]]
         else:
             outcome = response.values[rows]
-        return np.vstack([outcome, self.dataset.values[self.columns[:, None], rows]])
+        return np.array([outcome, *(self.dataset.values[column].take(rows) for column in self.columns.tolist())], float)
 
     def _winsorised(self, cells: np.ndarray) -> np.ndarray:
         """From 0 to 1, with outliers pulled in. A category is its commonest value or not."""
         reach = self._high / 2 - self._low / 2
-        winsorised = (np.clip(cells, self._low, self._high) / 2 - self._low / 2) / np.where(reach > 0, reach, 1)
+        winsorised = np.maximum(cells, self._low)
+        np.minimum(winsorised, self._high, out=winsorised)
+        winsorised *= 0.5
+        winsorised -= self._low / 2
+        winsorised /= np.where(reach > 0, reach, 1)
         categories = cells[self._nominal]
         winsorised[self._nominal] = np.where(np.isnan(categories), np.nan, categories == self._commonest)
         return winsorised

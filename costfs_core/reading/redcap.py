@@ -18,9 +18,14 @@ _STRUCTURE = {
 _ARM = re.compile(r"(?:_arm_| \(Arm )(\d+)(?::.*\))?$")
 
 
+def structure_columns(table: pd.DataFrame) -> dict[str, str]:
+    """Those that give a row's event, form and instance. Any other table has none."""
+    return {part: name for part, names in _STRUCTURE.items() for name in names if name in table.columns}
+
+
 def one_row_per_record(table: pd.DataFrame) -> tuple[pd.DataFrame, list[Notice]]:
     """Each record's rows as one, unless the table is no such export or some kind of row already holds every column."""
-    found = {part: name for part, names in _STRUCTURE.items() for name in names if name in table.columns}
+    found = structure_columns(table)
     if not found or not table.columns.is_unique:
         return table, []
     rows = table.reset_index(drop=True)

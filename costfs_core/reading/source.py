@@ -10,12 +10,13 @@ import numpy as np
 import pandas as pd
 
 from costfs_core._base.messages import InputError, Notice, listed_with
+from costfs_core.reading.blocks import dtype_kinds
 from costfs_core.reading.cells import Cells, examine
 from costfs_core.reading.delimited import DELIMITERS, ENCODINGS
 from costfs_core.reading.formats import Opened, open_grid
 from costfs_core.reading.layout import Layout, find_table
 from costfs_core.reading.limits import DEFAULT_LIMITS, MEGABYTE, Limits
-from costfs_core.reading.redcap import one_row_per_record
+from costfs_core.reading.redcap import one_row_per_record, structure_columns
 from costfs_core.reading.remarks import Remarks
 from costfs_core.reading.shapes import PAIR
 from costfs_core.reading.table import typed_table, typed_text
@@ -162,7 +163,7 @@ def as_read(table: pd.DataFrame, outcome: str | None) -> tuple[pd.DataFrame, lis
         return table, []
     cautions = [each for each in table.attrs.get("notices", ()) if isinstance(each, Notice) and each.caution]
     table, split = with_pairs_split(table)
-    if outcome in table.columns and table[outcome].isna().to_numpy().any():
+    if structure_columns(table) and outcome in table.columns and table[outcome].isna().to_numpy().any():
         table, joined = one_row_per_record(table)
         cautions += joined
     return table, [*cautions, *split]
@@ -171,7 +172,9 @@ def as_read(table: pd.DataFrame, outcome: str | None) -> tuple[pd.DataFrame, lis
 def with_pairs_split(table: pd.DataFrame) -> tuple[pd.DataFrame, list[Notice]]:
     """Text such as 120/80 in a user's own DataFrame, as the two columns that it is in a file."""
     notices = []
-    for name, cells in table.select_dtypes(["object", "str", "string"]).items():
+    worded = np.flatnonzero(dtype_kinds(table) == "O")
+    texts = [place for place in worded if not isinstance(table.dtypes.iloc[place], pd.CategoricalDtype)]
+    for name, cells in table.take(texts, axis=1).items() if texts else ():
         if not cells.astype("str").drop_duplicates().str.strip().str.fullmatch(PAIR).any():
             continue
         halves, said = typed_text(cells.to_frame(), split=True)

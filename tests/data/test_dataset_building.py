@@ -9,11 +9,11 @@ import pytest
 
 from costfs_core import InputError, Study, read_table
 from costfs_core.data import build_dataset
-from costfs_core.data.blocks import as_floats, dtype_kinds
 from costfs_core.data.kernels import summary_of
 from costfs_core.data.outcome import likely_outcomes
 from costfs_core.data.regrouping import merged, unmerged, with_dropped
 from costfs_core.data.response import ContinuousOutcomeError
+from costfs_core.reading.blocks import as_floats, dtype_kinds
 from costfs_core.settings import Columns, Outcome
 
 NAN = np.nan
@@ -240,7 +240,7 @@ def test_numbers_are_read_as_pandas_gives_them_however_it_stores_them(seed):
         columns[number] = column if dtype in types[2:5] else column.mask(random.random(9) < 0.3)
     stored = pd.DataFrame(columns, copy=bool(seed % 2)).assign(text="a")
     table = stored.iloc[:: 1 + seed % 3, random.permutation(13)[: random.integers(2, 14)]]
-    kinds = dtype_kinds(table, np.arange(table.shape[1]))
+    kinds = dtype_kinds(table)
     places = np.flatnonzero(kinds != "O")
 
     assert kinds.tolist() == [dtype.kind for dtype in table.dtypes]

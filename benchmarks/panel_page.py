@@ -44,7 +44,9 @@ def main() -> None:
         user.page.evaluate(LAST_INPUT)
         for example in examples:
             first = waited(user.go("Data").choose("Or open an example", example.title).go("Panel"))
-            rows[example.title] = {"First answer, s": first} | {kind: wait / first for kind, wait in edits(user).items()}
+            rows[example.title] = {"First answer, s": first} | {
+                kind: wait / first for kind, wait in edits(user).items()
+            }
     print(pd.DataFrame(rows).T.to_markdown(floatfmt=".2f"))
 
 

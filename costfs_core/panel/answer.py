@@ -1,10 +1,12 @@
 """A panel chosen on the whole table, beside what the folds did when they chose in the same way."""
 
 from dataclasses import replace
+from functools import partial
 from typing import NamedTuple
 
 import numpy as np
 
+from costfs_core.costs.model import CostsLike, as_costs
 from costfs_core.data.dataset import Dataset
 from costfs_core.panel import tables
 from costfs_core.panel.candidates import Candidate, Spend
@@ -12,6 +14,7 @@ from costfs_core.panel.comparison import Comparison, Plan
 from costfs_core.panel.nested import Nested
 from costfs_core.panel.rule import QUANTILES, Column, Predictions, Rule, Stage
 from costfs_core.validation.calibration import Calibration
+from costfs_core.validation.figures import Scorer
 from costfs_core.validation.training import Columns
 
 
@@ -46,22 +49,33 @@ class Answer(NamedTuple):
         return [self.nested.runner.dataset.features[column] for column in order]
 
 
-def chosen_freely(nested: Nested, stages: int) -> Answer:
-    """A fold may choose nothing beyond the known columns. For the whole table, the verdict settles that."""
-    known = len(nested.whole.search.known)
+def chosen_freely(nested: Nested, stages: int, scorer: Scorer) -> Answer:
+    """A fold may choose nothing beyond the known columns. For the whole table, the verdict settles that.
+
+    Where a second stage does not pay, the answer is that of one stage, figures and all.
+    """
+    known, whole = len(nested.whole.search.known), nested.comparisons[-1]
     size = nested.request.size and nested.request.size + known
 
-    def choose(comparison: Comparison, at_least: int = 0) -> Plan:
+    def choose(stages: int, comparison: Comparison, at_least: int = 0) -> Plan:
         sizes = [len(each.columns) for each in comparison.candidates]
         fewest = min(size or at_least, max(sizes))
         return comparison.plan([place for place, own in enumerate(sizes) if own >= fewest], stages, size)
 
-    return Answer(nested, choose(nested.comparisons[-1], known + 1), *nested.held_out(choose))
+    answers = [Answer(nested, choose(1, whole, known + 1), *nested.held_out(partial(choose, 1)))]
+    if stages == 2 and (plan := choose(2, whole, known + 1)).band:
+        answers.append(Answer(nested, plan, *nested.held_out(partial(choose, 2))))
+    return min(answers, key=lambda each: scorer.summary(each.found.decided, each.found.price)["cost_per_100"])
 
 
-def for_budget(nested: Nested, candidate: Candidate) -> Answer:
-    plan = Plan(nested.comparisons[-1].candidates.index(candidate))
-    return Answer(nested, plan, *within_budget(nested, candidate.spend))
+def for_budgets(nested: Nested, costs: CostsLike) -> dict[Columns, Answer]:
+    """The panels that were tried. The latest are kept, since the rule in two stages asks for the same."""
+    runner, tried = nested.runner, tables.tried(nested)
+    key, latest = (nested.request, as_costs(costs), len(runner.folds.splits)), runner.cache.get("budgets")
+    if not latest or latest[0] != key:
+        latest = runner.cache.put("budgets", (key, [within_budget(nested, each.spend) for each in tried]))
+    place = nested.comparisons[-1].candidates.index
+    return {each.columns: Answer(nested, Plan(place(each)), *own) for each, own in zip(tried, latest[1], strict=True)}
 
 
 def within_budget(nested: Nested, spend: Spend) -> tuple[Predictions, list[set[int]]]:

@@ -8,13 +8,13 @@ import numpy as np
 
 from costfs_core._base.digits import figure
 from costfs_core._base.labels import as_names
-from costfs_core._base.messages import InputError, Notice, Progress, listed, part_of
+from costfs_core._base.messages import InputError, Notice, Progress, listed, listed_with, part_of
 from costfs_core._base.parallel import one_blas_thread
 from costfs_core.costs.model import CostsLike, as_costs
 from costfs_core.costs.prices import PricesLike, price_list
 from costfs_core.data.dataset import Dataset
 from costfs_core.panel import search, tables
-from costfs_core.panel.answer import Answer, blanket_rule, chosen_freely, for_budget, rule_of, within_budget
+from costfs_core.panel.answer import Answer, blanket_rule, chosen_freely, for_budgets, rule_of, within_budget
 from costfs_core.panel.candidates import Request
 from costfs_core.panel.cohort import own_roles
 from costfs_core.panel.evidence import Saving, against_blanket, beyond_known, evidence
@@ -40,6 +40,10 @@ _OTHER_PRICE = (
 _FROM_BLANKS = (
     "Which patients were measured goes with the outcome. The saving may come from that alone, and not from their "
     "results, so the verdict does not count it."
+)
+_EXPLAINED = (
+    "{} passed over, as explained by “{site}”. Such a column may only stand in for “{site}”, and fail on patients from "
+    "elsewhere or another time. Name a panel of your own to try one."
 )
 _NAMED = "If these columns were picked with this table's ranking in view, their figures are slightly optimistic."
 _TOO_GOOD = (
@@ -98,7 +102,7 @@ def build_panel(
     >>> panel.verdict, sorted(panel.suggested)
     ('helps', ['A-c1-90', 'A-c2-90'])
     """
-    require_study(study)
+    require_study(study, progress)
     runner, dataset = Runner(study, folds), study.dataset
     _check_choices(model, stages, n_features, columns)
     named = None if columns is None else _named(dataset, columns)
@@ -108,9 +112,9 @@ def build_panel(
     scorer = Scorer.of(dataset, runner.folds.patients, costs)
     with one_blas_thread():
         nested = Nested(runner, request, costs, part_of(progress, 0, 1 if named is None else 2))
-        scorer, notices = scorer.repeated(nested.repeats), _notices(runner)
-        others = {each.columns: for_budget(nested, each) for each in tables.tried(nested)}
-        alone, best = others[nested.whole.search.known], chosen_freely(nested, stages)
+        scorer, notices = scorer.repeated(nested.repeats), _notices(nested.whole.search, named or ())
+        others = for_budgets(nested, costs)
+        alone, best = others[nested.whole.search.known], chosen_freely(nested, stages, scorer)
         if not dataset.known:
             alone = others[()] = alone._replace(found=alone.found._replace(decided=scorer.blanket))
         adds = not dataset.known or beyond_known(scorer, best.found, alone.found).verdict != "no help"
@@ -132,7 +136,7 @@ def build_panel(
         panel = _panel(scorer, answer, alone, list(others.values()), beyond, named is not None, costs, notices)
     tests = [name for name in panel.suggested if name not in dataset.known]
     cautions = site_cautions(study, tests, None, costs, progress and (lambda _, step: progress(1, step)))
-    return replace(panel, notices=(*panel.notices, *cautions))
+    return replace(panel, notices=(*panel.notices, *cautions, *study.unanswered))
 
 
 def _own_panel(
@@ -142,7 +146,7 @@ def _own_panel(
     runner, request = nested.runner, nested.request
     added = tuple(column for column in named if column not in nested.whole.search.known)
     own = Nested(runner, replace(request, size=len(added), among=added), costs, part_of(progress, 0, 2))
-    answer = chosen_freely(own, stages)
+    answer = chosen_freely(own, stages, scorer)
     if len(added) > request.most:
         nested = Nested(runner, replace(request, size=len(added)), costs, part_of(progress, 1, 2))
     earned = within_budget(nested, answer.stages[-1].spend)[0]._replace(price=answer.found.price)
@@ -214,11 +218,16 @@ def _unproven(saving: Saving) -> Saving:
     return replace(saving, verdict="unclear") if saving.verdict == "helps" else saving
 
 
-def _notices(runner: Runner) -> list[Notice]:
+def _notices(whole: search.Search, named: Columns) -> list[Notice]:
+    runner = whole.runner
     notices, count = runner.notices(search.MOST_ROWS), int(runner.dataset.varies.sum())
     if count > search.MOST_SEARCHED:
         pairs = ", without looking for pairs" if len(runner.dataset.features) > search.MOST_PAIRED else ""
         notices.append(Notice(f"Each fold searched its own best {search.MOST_SEARCHED} of {count:,} columns{pairs}."))
+    passed_over = {column: site for column, site in whole.explained.items() if column not in named}
+    for site in sorted({*passed_over.values()}):
+        names = [runner.dataset.features[column] for column, own in passed_over.items() if own == site]
+        notices.append(Notice(_EXPLAINED.format(listed_with(names, "was", "were", 8), site=site)))
     return notices
 
 

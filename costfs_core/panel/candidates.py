@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from enum import Enum
 from typing import NamedTuple
 
 import numpy as np
@@ -19,6 +20,12 @@ _SIZES = (1, 2, 3, 4, 5, 6, 8, 10, 12)  # beyond the known columns
 _MOST_ON_A_CARD = 6
 
 Spend = tuple[float, int]  # the price, then the number of columns
+
+
+class Forests(Enum):
+    """Where they are tried. They are slow, so sets that a price brings up get one only if they clearly do better."""
+
+    NONE, FORWARD, ALL = range(3)
 
 
 @dataclass(frozen=True)
@@ -62,7 +69,7 @@ class Trial:
         self.search = Search(runner, split.train, request.among)
         self._key = self.search.key, runner.key(split.test)
 
-    def scored(self, forests: bool) -> Scored:
+    def scored(self, forests: Forests) -> Scored:
         """The known columns alone, then each family from its cheapest set."""
         candidates = self.runner.cache((self.search.key, self.request, forests), lambda: self._candidates(forests))
         return [(each, self.evidence(each)) for each in candidates]
@@ -91,14 +98,14 @@ class Trial:
         fixed, key = self.request.size is not None, (self.search.key, self.request.among, self.request.most)
         return self.runner.cache((*key, fixed), lambda: self.search.forward(self.request.most, to_the_end=fixed))
 
-    def _candidates(self, forests: bool) -> list[Candidate]:
-        request, search, main = self.request, self.search, self._forward()
-        if request.prices and main:
-            front = price_front(search, request.prices, main, request.most, by_size=request.size is not None)
-            main = front or main[:1]
-        else:
-            main = self._thinned(main)
-        sets = {request.model or CURVES: main} | ({TREES: main} if forests else {})
+    def _candidates(self, forests: Forests) -> list[Candidate]:
+        request, search, path = self.request, self.search, self._thinned(self._forward())
+        main = self.runner.cache((search.key, request), self._front) if request.prices and path else path
+        if path:
+            search.approximation  # noqa: B018 (quick while the inputs are at hand, and a first price then needs few)
+        sets = {request.model or CURVES: main}
+        if request.model is None:
+            sets[TREES] = {Forests.NONE: [], Forests.FORWARD: path, Forests.ALL: main}[forests]
         if main and request.model in (None, CURVES):
             key = search.key, request.among, LINES, request.most
             sets[LINES] = self._thinned(self.runner.cache(key, lambda: search.lasso(request.most)))
@@ -106,6 +113,13 @@ class Trial:
         tried = {self.candidate(columns, family) for family, own in sets.items() for columns in [search.known, *own]}
         first = self.candidate(search.known, request.model or CURVES)
         return [first, *sorted(tried - {first})]
+
+    def _front(self) -> list[Columns]:
+        request, path = self.request, self._forward()
+        front = price_front(
+            self.search, request.prices, self._thinned(path), request.most, by_size=request.size is not None
+        )
+        return front or path[:1]
 
     def _thinned(self, path: list[Columns]) -> list[Columns]:
         return [each for each in path[:-1] if len(each) - len(self.search.known) in _SIZES] + path[-1:]

@@ -65,9 +65,13 @@ class Comparison:
     ) -> None:
         self.candidates, self.inner, self.costs, self.prices = candidates, inner, costs, prices
         self._banded = banded
-        if not prices:
-            self._losses = inner.log_losses(costs.expected_shares)
-        else:
+        self._losses, self._models = inner.log_losses(costs.expected_shares), list(range(len(candidates)))
+        ties = 1 + 1e-6 * np.arange(len(candidates))  # of equals the first is best, whatever the rounding
+        if prices:
+            # Prices have no say between models of the same columns.
+            worst_first = np.argsort(-self._losses.sum(axis=1) * ties).tolist()
+            best = {candidates[place].columns: place for place in worst_first}
+            self._models = [best[each.columns] for each in candidates]
             self._weights = inner.weights * costs.prevalence[inner.y]
             self._probabilities = np.exp(log_softmax(inner.log_ratios + np.log(costs.prevalence)[:, None]))
             expected = costs.matrix.T @ self._probabilities
@@ -76,14 +80,13 @@ class Comparison:
             self._mistakes = (expected + costs.matrix[inner.y].T) / 2
             self._own_mistakes = np.take_along_axis(self._mistakes, self._decided[:, None], axis=1)[:, 0]
             self._losses = (self._own_mistakes + np.array([[each.spend[0]] for each in candidates])) * self._weights
-        # Of equals the first is best, whatever the rounding.
-        self._totals = self._losses.sum(axis=1) * (1 + 1e-6 * np.arange(len(candidates)))
+        self._totals = self._losses.sum(axis=1) * ties
 
     def calibration(self, place: int) -> Calibration:
         return self.inner.calibrations[place].at(self.costs.prevalence)
 
     def best(self, places: list[int]) -> int:
-        return places[self._totals[places].argmin()]
+        return min((self._models[place] for place in places), key=self._totals.__getitem__)
 
     def best_within(self, spend: Spend) -> int:
         families = dict.fromkeys(each.family for each in self.candidates)
@@ -94,20 +97,20 @@ class Comparison:
     def plan(self, places: list[int], stages: int, size: int | None) -> Plan:
         """The fewest columns that do as well as the best at its price, or two stages if they clearly do better."""
         best = self.best(places)
-        negligible = _NEGLIGIBLE * min(self._totals[best], self._totals[0] - self._totals[best])
-        near = [
-            place
-            for place in places
-            if self.candidates[place].spend[0] == self.candidates[best].spend[0]
-            and self._totals[place] - self._totals[best]
-            <= max(negligible, _ERRORS * self._error(self._losses[place], best))
-        ]
-        one = Plan(min(near, key=lambda place: (self.candidates[place].spend, self._totals[place])))
         if stages == 2 and self.prices and (found := self._two_stages(size)):
             losses, two = found
             if self._totals[best] - losses.sum() > self._error(losses, best):
                 return two
-        return one
+        negligible = _NEGLIGIBLE * min(self._totals[best], self._totals[0] - self._totals[best])
+        near = [
+            place
+            for place in places
+            if self._models[place] == place
+            and self.candidates[place].spend[0] == self.candidates[best].spend[0]
+            and self._totals[place] - self._totals[best]
+            <= max(negligible, _ERRORS * self._error(self._losses[place], best))
+        ]
+        return Plan(min([best, *near], key=lambda place: (self.candidates[place].spend, self._totals[place])))
 
     def branches(self, plan: Plan) -> tuple[float, float, float] | None:
         """The shares of patients below, within and above a second stage's band."""
@@ -125,10 +128,7 @@ class Comparison:
 
     def _two_stages(self, size: int | None) -> tuple[np.ndarray, Plan] | None:
         """The best first stage, second stage and band."""
-        by_columns: dict[tuple[int, ...], list[int]] = {}
-        for place, each in enumerate(self.candidates):
-            by_columns.setdefault(each.columns, []).append(place)
-        places, rows = [self.best(own) for own in by_columns.values()], np.arange(len(self.inner.y))
+        places, rows = list(dict.fromkeys(self._models)), np.arange(len(self.inner.y))
         least, found = np.inf, None
         for first in places:
             own, price = self.candidates[first].columns, self.candidates[first].spend[0]
@@ -152,9 +152,10 @@ class Comparison:
         order = np.argsort(risk)
         ordered, passed = risk[order], self.inner.weights[order].cumsum()  # each class sets as many edges
         at = ordered[passed.searchsorted(np.linspace(0, passed[-1], _BAND_EDGES)[1:-1] - 1e-9)]
-        ends = np.unique([0, *ordered.searchsorted(at), *ordered.searchsorted(at, "right"), len(risk)])
-        sums = np.pad(savings[:, order].cumsum(axis=1), ((0, 0), (1, 0)))[:, ends]
-        gains = np.triu(sums[:, None] - sums[:, :, None], 1)
-        which, start, stop = np.unravel_index(gains.argmax(), gains.shape)
+        ends = np.unique(np.concatenate([[0, len(risk)], ordered.searchsorted(at), ordered.searchsorted(at, "right")]))
+        sums = np.column_stack([np.zeros(len(savings)), savings[:, order].cumsum(axis=1)])[:, ends]
+        gains = sums[:, 1:] - np.minimum.accumulate(sums[:, :-1], axis=1)
+        which, last = divmod(gains.argmax(), gains.shape[1])
+        start, stop = sums[which, : last + 1].argmin(), last + 1
         edges = np.concatenate([[0], (ordered[1:] + ordered[:-1]) / 2, [1]])
         return int(which), float(edges[ends[start]]), float(edges[ends[stop]])

@@ -1,6 +1,6 @@
 """Nested cross-validation: each fold is tested by a panel that was chosen, fitted and calibrated without it."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable
 from functools import partial
 from math import ceil
 from typing import NamedTuple
@@ -9,7 +9,7 @@ import numpy as np
 
 from costfs_core._base.messages import Progress
 from costfs_core.costs.model import CostsLike, cost_model
-from costfs_core.panel.candidates import Request, Scored, Trial, within
+from costfs_core.panel.candidates import Forests, Request, Scored, Trial, within
 from costfs_core.panel.comparison import Comparison, InnerResults, Plan
 from costfs_core.panel.rule import Predictions, staged
 from costfs_core.validation.folds import Split
@@ -19,6 +19,8 @@ from costfs_core.validation.threads import run_folds
 _MOST_REPEATS, _PATIENTS_TESTED = 3, 900  # the folds are repeated until about so many patients have been tested
 _MOST_INNER_TEST_ROWS, _MOST_COMPARED_ROWS = 4_000, 12_000
 _FOREST_MARGIN = 1.02  # forests are tried throughout if a probe's log loss is within this of the curves'
+_CLEARLY_BETTER = 0.9
+_SMALL_TABLE = 20_000  # cells
 
 
 class _Level(NamedTuple):
@@ -36,9 +38,10 @@ class Nested:
         self.repeats = min(_MOST_REPEATS, ceil(_PATIENTS_TESTED / (runner.folds.patients.max() + 1)))
         key = "levels", len(runner.folds.splits)
         self._levels: list[_Level] = runner.cache(key, self._planned)
-        self._scored: dict[tuple[Split, bool], Scored] = {}
+        self._light = runner.dataset.values.size < _SMALL_TABLE
+        self._scored: dict[tuple[Split, Forests], Scored] = {}
         self._forests = self._try_everything(progress)
-        self._inner = run_folds(self._inner_results, len(self._levels), _stretch(progress, 0.9, 1))
+        self._inner = run_folds(self._inner_results, len(self._levels), _stretch(progress, 0.9, 1), light=self._light)
         self.comparisons = [self._comparison(level, costs) for level in range(len(self._levels))]
         self._order = np.concatenate(
             [
@@ -73,32 +76,37 @@ class Nested:
         usable = self.runner.sampled(split.train[self.runner.censoring[split.train] > 0], _MOST_COMPARED_ROWS)
         return _Level(split, [(each, np.flatnonzero(np.isin(each.test, usable))) for each in inner])
 
-    def _try_everything(self, progress: Progress | None) -> list[bool]:
-        """Score every split's candidates. Returns whether each level's own inner folds found forests worth trying."""
-        probing = self.request.model is None
+    def _try_everything(self, progress: Progress | None) -> list[Forests]:
+        """Score every split's candidates. Returns where each level's own inner folds found forests worth trying."""
         probes: dict[Split, list[np.ndarray]] = {}
 
-        def score(splits: list[Split], forests: bool, index: int, _: Progress) -> None:
-            split = splits[index]
+        def score(jobs: list[tuple[Split, Forests]], index: int, _: Progress) -> None:
+            split, forests = jobs[index]
             trial = Trial(self.runner, split, self.request)
-            if probing and not forests and len(split.test):
+            if probing and forests is Forests.NONE and len(split.test):
                 probes[split] = trial.probes()
             self._scored[split, forests] = trial.scored(forests)
 
-        def promising(level: _Level) -> bool:
+        def worth_trying(level: _Level) -> Forests:
             classes = len(self.runner.dataset.classes)
             losses = self._pooled(level, probes.__getitem__, 4).log_losses(np.ones(classes) / classes).sum(axis=1)
             curves, trees = losses[::2], losses[1::2]
-            return bool((trees < _FOREST_MARGIN * curves).any() and trees.min() < 0.97 * np.log(classes))
+            if trees.min() >= 0.97 * np.log(classes) or (trees >= _FOREST_MARGIN * curves).all():
+                return Forests.NONE
+            return Forests.ALL if (trees < _CLEARLY_BETTER * curves).any() else Forests.FORWARD
 
-        splits = _splits_of(self._levels)
-        run_folds(partial(score, splits, False), len(splits), _stretch(progress, 0, 0.7))
+        def score_all(forests: list[Forests], progress: Progress | None) -> None:
+            splits = ([level.split, *(inner for inner, _ in level.inner)] for level in self._levels)
+            every = dict.fromkeys((split, own) for each, own in zip(splits, forests, strict=True) for split in each)
+            jobs = [each for each in every if each not in self._scored]
+            run_folds(partial(score, jobs), len(jobs), progress, light=self._light)
+
         key = "forests", len(self.runner.folds.splits), self.request.size, self.request.among
-        forests = [False] * len(self._levels)
-        if probing:
-            forests = self.runner.cache(key, lambda: list(map(promising, self._levels)))
-        splits = _splits_of(level for level, wanted in zip(self._levels, forests, strict=True) if wanted)
-        run_folds(partial(score, splits, True), len(splits), _stretch(progress, 0.7, 0.9))
+        forests = self.runner.cache.get(key) if self.request.model is None else [Forests.NONE] * len(self._levels)
+        if probing := forests is None:
+            score_all([Forests.NONE] * len(self._levels), _stretch(progress, 0, 0.7))
+            forests = self.runner.cache.put(key, list(map(worth_trying, self._levels)))
+        score_all(forests, _stretch(progress, 0.7 * probing, 0.9))
         return forests
 
     def _own(self, index: int) -> Scored:
@@ -130,11 +138,6 @@ class Nested:
         # A band is on the risk of a case or, with more classes, of any but the commonest.
         banded = (dataset.case,) if len(dataset.classes) == 2 else tuple(sorted(dataset.class_order[1:].tolist()))
         return Comparison(candidates, self._inner[index], model, self.request.prices, banded)
-
-
-def _splits_of(levels: Iterable[_Level]) -> list[Split]:
-    every = (split for level in levels for split in [level.split, *(inner for inner, _ in level.inner)])
-    return list(dict.fromkeys(every))
 
 
 def _stretch(progress: Progress | None, start: float, stop: float) -> Progress | None:

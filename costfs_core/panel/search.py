@@ -4,9 +4,13 @@ from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
+from scipy.linalg.lapack import dtrtri
 
+from costfs_core._base.logistic import LogisticFit
+from costfs_core._base.parallel import spans
 from costfs_core.study import Study
-from costfs_core.validation.additive import Design, Start
+from costfs_core.validation.additive import Design, Start, fit_together
+from costfs_core.validation.explained import explained_by_sites
 from costfs_core.validation.runner import Runner
 from costfs_core.validation.training import Columns, Pair, Training
 
@@ -17,6 +21,7 @@ _MOST_PAIRS = 4
 _REFITS = 3  # at each step, of the columns with the best score statistics
 _PER_COEFFICIENT = 0.75  # log-likelihood that each must earn; noise earns 0.5 on average
 _PATIENCE = 3  # steps without a gain
+_ROWS_AT_ONCE = 3_000
 _NEAR_COPY = 0.9  # a correlation at which the lasso may not take both columns
 _STAND_IN = 0.75  # of a column's gain
 
@@ -24,6 +29,23 @@ _STAND_IN = 0.75  # of a column's gain
 class _Fit(NamedTuple):
     value: float  # the log-likelihood, less the penalties
     coefficients: Start
+
+
+class _Screen(NamedTuple):
+    columns: list[int]  # worth a search
+    pairs: list[Pair]  # the strongest of those admitted
+    explained: dict[int, str]
+
+
+class Approximation(NamedTuple):
+    """The likelihood near the fit of the known columns. A move adds a column, or a pair with its products."""
+
+    moves: np.ndarray  # (moves, pool): the columns of each
+    inputs: np.ndarray  # (moves, inputs): its own inputs, which are orthonormal
+    penalties: np.ndarray
+    gram: np.ndarray  # (inputs, inputs)
+    scores: np.ndarray  # (classes, inputs): their squares add up to a score statistic
+    total: float  # the statistic of a perfect fit
 
 
 class Search:
@@ -42,12 +64,17 @@ class Search:
 
     @property
     def pairs(self) -> list[Pair]:
-        return self._screened[1]
+        return self._screened.pairs
+
+    @property
+    def explained(self) -> dict[int, str]:
+        """The columns that are not searched, each with the site, batch or date that explains it on these rows."""
+        return self._screened.explained
 
     @cached_property
     def pool(self) -> Columns:
         """The columns searched, known ones included."""
-        return tuple(sorted({*self.known, *(self._screened[0] if self._among is None else self._among)}))
+        return tuple(sorted({*self.known, *(self._screened.columns if self._among is None else self._among)}))
 
     def forward(self, most: int, *, to_the_end: bool) -> list[Columns]:
         """Forward selection by penalised likelihood, adding up to `most` columns. A pair may enter as one step."""
@@ -105,6 +132,19 @@ class Search:
     def value(self, columns: Columns, parent: Columns | None = None) -> float:
         return self._fit(columns, parent).value
 
+    def fit_all(self, sets: list[Columns]) -> None:
+        """Those that are new, as many at a time as stay in the processor's cache."""
+        new = sorted((each for each in sets if self.runner.cache.get((self.key, "fit", each)) is None), key=len)
+        for start, stop in spans(len(new), _ROWS_AT_ONCE // len(self._rows)):
+            designs = [Design(self.training, each) for each in new[start:stop]]
+            for design, fit in zip(designs, fit_together(designs), strict=True):
+                self.training.fits[design.columns, False] = fit
+                self._fit(design.columns)
+
+    @property
+    def approximation(self) -> Approximation:
+        return self.runner.cache((self.key, self._among, "approximation"), self._approximation)
+
     def changes(self, columns: Columns) -> np.ndarray:
         """For each column of the pool, about how `value` would change if it were added or dropped."""
         return self.runner.cache((self.key, self._among, "changes", columns), lambda: self._changes(columns))
@@ -118,17 +158,20 @@ class Search:
 
         return self.runner.cache((self.key, "fit", columns), fit)
 
-    def _changes(self, columns: Columns) -> np.ndarray:
-        """Score statistics for adding and Wald statistics for dropping. All classes share one weight for each row."""
-        design, (inputs, blocks) = Design(self.training, columns), self._pool_inputs
+    def _at(self, columns: Columns) -> tuple[Design, LogisticFit, np.ndarray, np.ndarray]:
+        """A fit, the root of each row's weight in it, and each class's part of that. All classes share the weights."""
+        design = Design(self.training, columns)
         fit = design.fit(self._fit(columns).coefficients)
-        variances, classes = fit.probabilities * (1 - fit.probabilities) + 1e-12, len(fit.probabilities)
-        roots, parts = np.sqrt(variances.sum(axis=0)), variances.sum(axis=1) / variances.sum()
-        own, scaled = design.inputs * roots, inputs * roots
+        variances = fit.probabilities * (1 - fit.probabilities) + 1e-12
+        return design, fit, np.sqrt(variances.sum(axis=0)), variances.sum(axis=1) / variances.sum()
+
+    def _changes(self, columns: Columns) -> np.ndarray:
+        """Score statistics for adding and Wald statistics for dropping."""
+        (design, fit, roots, parts), (inputs, blocks) = self._at(columns), self._pool_inputs
+        own, scaled, classes, real = design.inputs * roots, inputs * roots, len(parts), blocks >= 0
         inverse = np.linalg.inv(own @ own.T + classes * np.eye(len(own)))
         shared = scaled @ own.T
         left = scaled @ scaled.T - shared @ inverse @ shared.T + classes * np.eye(len(inputs))
-        real = blocks >= 0
         matrices = left[blocks[:, :, None], blocks[:, None]] * real[:, None]
         vectors = (inputs @ (self.training.membership - fit.probabilities.T) / np.sqrt(parts))[blocks]
 
@@ -144,6 +187,26 @@ class Search:
         statistics = (vectors * np.linalg.solve(matrices, vectors)).sum(axis=(1, 2)) * (classes - 1) / classes
         return sign * (statistics / 2 - _PER_COEFFICIENT * (classes - 1) * real.sum(axis=1))
 
+    def _approximation(self) -> Approximation:
+        (design, fit, roots, parts), every = self._at(self.known), Design(self.training, self.pool).terms
+        terms = [term for term in every if not set(term) <= set(self.known)]
+        sizes, classes = np.array([len(every[term]) for term in terms]), len(parts)
+        inputs, own = np.concatenate([every[term] for term in terms]), design.inputs * roots
+        scaled, owners = inputs * roots, np.repeat(np.arange(len(terms)), sizes)
+        shared = scaled @ own.T
+        gram = scaled @ scaled.T - shared @ np.linalg.solve(own @ own.T + classes * np.eye(len(own)), shared.T)
+        gram += classes * np.eye(len(gram))
+        whitening = dtrtri(np.linalg.cholesky(gram * (owners[:, None] == owners)), lower=1)[0]
+        residuals = (self.training.membership - fit.probabilities.T) * np.sqrt((1 - 1 / classes) / parts)
+        return Approximation(
+            np.array([[column in term for column in self.pool] for term in terms]),
+            np.arange(len(terms))[:, None] == owners,
+            _PER_COEFFICIENT * (classes - 1) * sizes,
+            (whitening @ gram @ whitening.T).astype(np.float32),
+            (whitening @ (inputs @ residuals)).T,
+            float(len(roots) * (classes - 1)),
+        )
+
     @cached_property
     def _pool_inputs(self) -> tuple[np.ndarray, np.ndarray]:
         """Every searched column's inputs and a last row of zeros; and each column's rows, padded with −1."""
@@ -154,22 +217,20 @@ class Search:
         return np.concatenate([*parts, np.zeros_like(parts[0][:1])]), blocks
 
     @cached_property
-    def _screened(self) -> tuple[list[int], list[Pair]]:
-        """The columns worth a search, and the strongest admitted pairs."""
+    def _screened(self) -> _Screen:
+        return self.runner.cache((self.key, "screen"), self._screen)
 
-        def screen() -> tuple[list[int], list[Pair]]:
-            runner, position = self.runner, self.runner.dataset.position
-            study = Study.from_dataset(
-                runner.dataset.take(runner.sampled(self._rows, MOST_ROWS)), runner.study.parameters
-            )
-            admitted = study.admitted_pairs()[:_MOST_PAIRS] if len(position) <= MOST_PAIRED else []
-            pairs = [(position[first], position[second]) for first, second in admitted]
-            columns = np.flatnonzero(study.dataset.varies).tolist()
-            if len(columns) > MOST_SEARCHED:
-                columns = [position[name] for name in study.best_first("mdl")[:MOST_SEARCHED]]
-            return [*columns, *(each for pair in pairs for each in pair)], pairs
-
-        return self.runner.cache((self.key, "screen"), screen)
+    def _screen(self) -> _Screen:
+        runner, position = self.runner, self.runner.dataset.position
+        study = Study.from_dataset(runner.dataset.take(runner.sampled(self._rows, MOST_ROWS)), runner.study.parameters)
+        admitted = study.admitted_pairs() if len(position) <= MOST_PAIRED else []
+        pairs = [(position[first], position[second]) for first, second in admitted]
+        explained, columns = explained_by_sites(study, pairs), np.flatnonzero(study.dataset.varies).tolist()
+        if len(columns) > MOST_SEARCHED:
+            columns = [position[name] for name in study.best_first("mdl")]
+        columns = [each for each in columns if each not in explained][:MOST_SEARCHED]
+        pairs = [pair for pair in pairs if explained.keys().isdisjoint(pair)][:_MOST_PAIRS]
+        return _Screen([*columns, *(each for pair in pairs for each in pair)], pairs, explained)
 
 
 def _joined(columns: Columns, more: Columns | list[int]) -> Columns:

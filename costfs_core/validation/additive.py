@@ -1,17 +1,18 @@
 """Ridge logistic regression with a curve for each number, and a product for each pair of columns that interact."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
 
 from costfs_core._base.logistic import LogisticFit, fit_logistic
-from costfs_core.validation.encoding import Lookup
+from costfs_core.validation.encoding import Lookup, products
 from costfs_core.validation.training import Columns, Pair, Training
 
 Term = tuple[int, ...]  # no column for the intercept, one, or a pair
 Start = dict[Term, np.ndarray]  # coefficients
 
-_MOST_FACTORS = 5  # inputs of one column that enter its products
+_TOLERANCE = 0.02  # of a step's gain. That step is still taken, which leaves about its square
 
 
 @dataclass(frozen=True, eq=False)
@@ -22,7 +23,7 @@ class Interaction:
     coefficients: np.ndarray  # (classes − 1, products)
 
     def log_odds(self, values: np.ndarray) -> np.ndarray:
-        return self.coefficients @ np.nan_to_num(_products(self.factors, values[list(self.columns)]) - self.means)
+        return self.coefficients @ np.nan_to_num(products(self.factors, values[list(self.columns)]) - self.means)
 
 
 @dataclass(frozen=True, eq=False)
@@ -51,18 +52,14 @@ class Design:
         self.terms: dict[Term, np.ndarray] = {(): np.ones((1, len(training.y)))}
         for column in columns:
             self.terms[column,] = training.coded(column)[1][: 1 if straight and not training.levels(column) else None]
-        self._pairs = {pair: _product_inputs(training, pair) for pair in training.pairs if set(pair) <= set(columns)}
+        self._pairs = {pair: training.products(pair) for pair in training.pairs if set(pair) <= set(columns)}
         self.terms |= {pair: inputs for pair, (_, _, inputs) in self._pairs.items()}
         self.inputs = np.concatenate(list(self.terms.values()))
         self.ridge = max(1.0, len(columns) / 10)  # or "all columns" would be a straw man
 
     def fit(self, start: Start | None = None) -> LogisticFit:
         if (key := (self.columns, self.straight)) not in self.training.fits:
-            shares, penalty = self.training.shares, np.full(len(self.inputs), self.ridge)
-            penalty[0], start = 1e-6, start or {(): np.log(shares[1:, None] / shares[0])}
-            parts = [start.get(term, np.zeros((len(shares) - 1, len(own)))) for term, own in self.terms.items()]
-            counts = np.ascontiguousarray(self.training.membership.T)
-            self.training.fits[key] = fit_logistic(self.inputs, counts, penalty, np.concatenate(parts, axis=1), 1e-3)
+            [self.training.fits[key]] = fit_together([self], start)
         return self.training.fits[key]
 
     def by_term(self, coefficients: np.ndarray) -> Start:
@@ -84,13 +81,22 @@ class Design:
         )
 
 
-def _product_inputs(training: Training, pair: Pair) -> tuple[tuple[Lookup, Lookup], np.ndarray, np.ndarray]:
-    first, second = (Lookup(own.knots, own.table[:_MOST_FACTORS]) for own, _ in map(training.coded, pair))
-    products = _products((first, second), training.values(pair))
-    means = np.nansum(products, axis=1, keepdims=True) / max(np.isfinite(products[0]).sum(), 1)
-    return (first, second), means, np.nan_to_num(products - means)
-
-
-def _products(factors: tuple[Lookup, Lookup], values: np.ndarray) -> np.ndarray:
-    first, second = (factor.at(own, np.nan) for factor, own in zip(factors, values, strict=True))
-    return (first[:, None] * second).reshape(len(first) * len(second), -1)
+def fit_together(designs: Sequence[Design], start: Start | None = None) -> list[LogisticFit]:
+    """Of one training set. On a small table that is quicker than one by one, although all are padded to one size."""
+    training, sizes = designs[0].training, [len(each.inputs) for each in designs]
+    shares, counts = training.shares, np.ascontiguousarray(training.membership.T)
+    start, first = (
+        start or {(): np.log(shares[1:, None] / shares[0])},
+        np.zeros((len(designs), len(shares) - 1, max(sizes))),
+    )
+    penalty = np.array([[1e-6, *[each.ridge] * (max(sizes) - 1)] for each in designs])
+    for design, own in zip(designs, first, strict=True):
+        for term, part in design.by_term(own).items():
+            part[:] = start.get(term, 0)
+    if len(designs) == 1:
+        return [fit_logistic(designs[0].inputs, counts, penalty[0], first[0], _TOLERANCE)]
+    inputs = np.zeros((len(designs), max(sizes), len(training.y)))
+    for design, own in zip(designs, inputs, strict=True):
+        own[: len(design.inputs)] = design.inputs
+    fits = zip(sizes, *fit_logistic(inputs, counts, penalty, first, _TOLERANCE), strict=True)
+    return [LogisticFit(coefficients[:, :size], *rest) for size, coefficients, *rest in fits]

@@ -56,7 +56,7 @@ def check_panel(
     >>> cf.check_panel(study, "mdl_sampled", costs, n_features=(1, 2), folds=3).suggested[0]
     'A-c2-90'
     """
-    require_study(study)
+    require_study(study, progress)
     [entry] = measures_named([measure])
     model = model or usual_model(entry)
     if model == "svm":
@@ -108,5 +108,5 @@ def check_panel(
         calibration=calibration_curve(scorer, risk),
         decision_curve=curve,
         threshold=threshold,
-        notices=(*held_out.notices, *cautions),
+        notices=(*held_out.notices, *cautions, *study.unanswered),
     )

@@ -3,6 +3,7 @@
 Every input averages 0 over the rows where it is known, and a blank counts as 0. So being blank says nothing.
 """
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from statistics import NormalDist
 
@@ -11,6 +12,7 @@ import numpy as np
 MOST_INDICATORS = 20  # a category with more values is replaced by the class shares among each value's rows
 _KNOT_QUANTILES = np.array([NormalDist().cdf(score) for score in np.linspace(-3, 3, 25)])
 _HINGE = 0.8  # the normal scores, up and down, at which a curve may bend
+_MOST_FACTORS = 5  # inputs of one column that enter its products
 _CROSS_FITS, _PSEUDO_ROWS = 5, 10
 
 
@@ -30,6 +32,7 @@ class Lookup:
 
 
 Coded = tuple[Lookup, np.ndarray]  # with the inputs of the training rows
+Multiplied = tuple[tuple[Lookup, Lookup], np.ndarray, np.ndarray]  # the factors, their products' means, and the inputs
 
 
 def number_inputs(values: np.ndarray, bends: bool) -> Coded:
@@ -73,6 +76,19 @@ def class_share_inputs(codes: np.ndarray, levels: int, membership: np.ndarray, p
     inputs[:, known] = excess(counts.sum(axis=1, keepdims=True) - counts)[:, part, level]
     spread = np.maximum(inputs.std(axis=1, keepdims=True), 0.01)
     return Lookup(np.arange(levels, dtype=float), excess(counts.sum(axis=1)) / spread), inputs / spread
+
+
+def product_inputs(lookups: Sequence[Lookup], values: np.ndarray) -> Multiplied:
+    """Of two columns that interact."""
+    first, second = (Lookup(own.knots, own.table[:_MOST_FACTORS]) for own in lookups)
+    found = products((first, second), values)
+    means = np.nansum(found, axis=1, keepdims=True) / max(np.isfinite(found[0]).sum(), 1)
+    return (first, second), means, np.nan_to_num(found - means)
+
+
+def products(factors: tuple[Lookup, Lookup], values: np.ndarray) -> np.ndarray:
+    first, second = (factor.at(own, np.nan) for factor, own in zip(factors, values, strict=True))
+    return (first[:, None] * second).reshape(len(first) * len(second), -1)
 
 
 def with_categories(values: np.ndarray, categories: tuple[Lookup | None, ...]) -> np.ndarray:

@@ -85,13 +85,11 @@ class Scorer:
 
     def auc(self, scores: np.ndarray, rows: np.ndarray | slice = slice(None)) -> float:
         """From a score for each of these rows and each class. NaN if they hold only one class."""
-        from sklearn.metrics import auc, roc_curve  # slow to load
-
         y, weights = self.y[rows], self.weights[rows]
         present = [
             each for each in self.averaged if 0 < np.count_nonzero(weights[y == each]) < np.count_nonzero(weights)
         ]
-        areas = [auc(*roc_curve(y == each, scores[:, each], sample_weight=weights)[:2]) for each in present]
+        areas = [_area(y == each, scores[:, each], weights) for each in present]
         return float(np.mean(areas)) if areas else np.nan
 
     def f1(self, decided: np.ndarray, rows: np.ndarray | slice = slice(None)) -> float:
@@ -180,3 +178,10 @@ class Scorer:
         spared = np.searchsorted(risk[order], thresholds, side="right")
         caught, alarms = (np.append((weights * kind)[::-1].cumsum()[::-1], 0)[spared] for kind in (is_case, ~is_case))
         return 100 * (caught - alarms * thresholds / (1 - thresholds)) / weights.sum()
+
+
+def _area(is_case: np.ndarray, scores: np.ndarray, weights: np.ndarray) -> float:
+    """Mann and Whitney's share of pairs, a tie counting half. scikit-learn takes ten times as long on a small table."""
+    rank = np.unique(scores, return_inverse=True)[1]
+    cases, others = np.bincount(rank, weights * is_case), np.bincount(rank, weights * ~is_case)
+    return min(1.0, cases @ (others.cumsum() - others / 2) / (cases.sum() * others.sum()))

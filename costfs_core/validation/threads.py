@@ -17,8 +17,13 @@ Result = TypeVar("Result")
 _AT_ONCE = 2  # one fold prepares while another computes; each holds its own copy of the training rows
 
 
-def run_folds(work: Callable[[int, Progress], Result], count: int, progress: Progress | None) -> list[Result]:
-    """`work(fold, progress of that fold)` for each fold. A failure or a cancel stops the other folds."""
+def run_folds(
+    work: Callable[[int, Progress], Result], count: int, progress: Progress | None, *, light: bool = False
+) -> list[Result]:
+    """`work(fold, progress of that fold)` for each fold. A failure or a cancel stops the other folds.
+
+    `light` work is mostly Python's own, which a second thread only slows.
+    """
     shares, cancelled = [0.0] * count, Event()
 
     def run(fold: int) -> Result:
@@ -38,7 +43,7 @@ def run_folds(work: Callable[[int, Progress], Result], count: int, progress: Pro
         shares[fold] = 1.0
         return running[fold].result()
 
-    with one_blas_thread(), ThreadPoolExecutor(_AT_ONCE) as pool:
+    with one_blas_thread(), ThreadPoolExecutor(1 if light else _AT_ONCE) as pool:
         running = [pool.submit(run, fold) for fold in range(count)]
         try:
             return [awaited(fold) for fold in range(count)]

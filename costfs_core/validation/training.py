@@ -8,7 +8,7 @@ import numpy as np
 from costfs_core._base.logistic import LogisticFit
 from costfs_core.data.dataset import Dataset
 from costfs_core.validation import encoding
-from costfs_core.validation.encoding import Coded, Lookup
+from costfs_core.validation.encoding import Coded, Lookup, Multiplied
 
 Columns = tuple[int, ...]  # positions in the dataset, ascending
 Pair = tuple[int, int]
@@ -25,6 +25,7 @@ class Training:
         self.pairs: Sequence[Pair] = ()  # of columns that interact
         self.fits: dict[tuple[Columns, bool], LogisticFit] = {}
         self._coded: dict[int, Coded] = {}
+        self._products: dict[Pair, Multiplied] = {}
 
     @cached_property
     def membership(self) -> np.ndarray:
@@ -53,6 +54,11 @@ class Training:
             else:
                 self._coded[column] = encoding.number_inputs(values, len(self.shares) <= _MOST_CLASSES_WITH_BENDS)
         return self._coded[column]
+
+    def products(self, pair: Pair) -> Multiplied:
+        if pair not in self._products:
+            self._products[pair] = encoding.product_inputs([self.coded(each)[0] for each in pair], self.values(pair))
+        return self._products[pair]
 
     def with_categories(self, columns: Columns) -> tuple[tuple[Lookup | None, ...], np.ndarray]:
         """What `encoding.with_categories` takes, and what it stands for on these rows."""

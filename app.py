@@ -1,5 +1,7 @@
 """The CostFS app: `streamlit run app.py`, or `costfs` once installed."""
 
+from contextlib import suppress
+
 import streamlit as st
 
 from costfs_core._base import InputError
@@ -12,6 +14,7 @@ from pages.runtime.startup import lifespan
 from pages.runtime.tabs import resume_tab
 from pages.views.lost_work import show_lost_work
 from pages.widgets.layout import PAGES_FOLDER, page_file
+from pages.widgets.questions import open_questions
 from pages.widgets.text import show_error
 
 PAGES = {  # file and address → title and icon; the first opens first
@@ -37,9 +40,13 @@ def main() -> None:
         finish_edits()
         if not resume_tab(is_shared()):
             return
-        if state.is_lost() and page.url_path != "classroom":
+        if page.url_path == "classroom":
+            page.run()
+        elif state.is_lost():
             show_lost_work()
         else:
+            with st.spinner("Checking the rows and columns…"), suppress(InputError):  # the page says what is amiss
+                open_questions()
             page.run()
     except InputError as error:
         show_error(error)

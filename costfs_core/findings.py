@@ -12,6 +12,7 @@ from costfs_core.costs.model import CostsLike, as_costs, typed_costs
 from costfs_core.costs.presets import miss_ratio
 from costfs_core.data.column_check import Question, as_cautions
 from costfs_core.data.dataset import Dataset
+from costfs_core.data.outcome_hints import well_classes
 from costfs_core.measures.baseline import ALPHA, ROUNDING
 from costfs_core.measures.registry import MEASURES
 from costfs_core.settings import COST_SAVED, Baseline
@@ -57,6 +58,19 @@ def _outcome_in(dataset: Dataset) -> str:
     return (
         f"{dataset.response.column} is “{dataset.classes[dataset.case]}” in {cases:,} of {counted(rows, 'row')} "
         f"({percent(cases / rows)})"
+    )
+
+
+def case_sentence(dataset: Dataset) -> str:
+    """For a class to catch that was only guessed. It is no guess where all the others are plainly healthy."""
+    response = dataset.response
+    if response.is_numeric or response.follow_up:
+        return ""
+    if len(well_classes(response.classes, response.column)) == len(response.classes) - 1:
+        return ""
+    return (
+        f"“{response.classes[response.case]}” is only a guess at the class to catch. If it is not the one that you "
+        "must not miss, choose another."
     )
 
 
@@ -140,9 +154,12 @@ def finding(study: Study, ranking: pd.DataFrame, costs: CostsLike = None, among_
         body = f"of {columns}, {listed(above)} {stand}."
     else:
         leaders = ranking.feature[ranking.above_noise & (ranking["rank"] <= NAMED)].tolist()
-        body = f"{len(above):,} of {columns} {stand}, led by {listed(leaders, NAMED)}."
+        how_many = "all" if len(above) == len(ranking) else f"{len(above):,} of"
+        body = f"{how_many} {columns} {stand}, led by {listed(leaders, NAMED)}."
     body = " ".join([body, *_pair_sentences(ranking), *_site_sentences(ranking)])
-    if close.any():
+    if close.sum() > NAMED:
+        body += f" {close.sum():,} verdicts are borderline."
+    elif close.any():
         body += f" {listed_with(ranking.feature[close].tolist(), 'is', 'are', NAMED)} borderline."
     if among_others and not adjusts:
         body = f"{MEASURES[name].label}{', not adjusted' if known else ''}: {body}"

@@ -5,7 +5,7 @@ import streamlit as st
 from costfs_core._base import InputError, counted
 from costfs_core.charts import follow_up_chart
 from costfs_core.examples import COST_NOTE
-from costfs_core.findings import NUMBERS_HAVE_NO_COSTS, outcome_sentence
+from costfs_core.findings import NUMBERS_HAVE_NO_COSTS, case_sentence, outcome_sentence
 from costfs_core.settings import Columns
 from pages.runtime import state
 from pages.views.data.classes import regroup_classes
@@ -59,19 +59,8 @@ with st.container():  # whatever comes and goes here, the table of columns keeps
             else:
                 sizes = zip(dataset.classes, dataset.class_counts.tolist(), strict=True)
                 st.markdown(safe(", ".join(f"{counted(size, 'row')} of “{label}”" for label, size in sizes) + "."))
-            if state.settings().outcome.case is None and not (
-                dataset.response.is_numeric or dataset.response.follow_up
-            ):
-                is_rarest = dataset.class_counts[dataset.case] == dataset.class_counts.min()
-                why = (
-                    "only because it is the rarest"
-                    if is_rarest
-                    else "as the rarest that is not plainly the healthy one"
-                )
-                st.markdown(
-                    f"**“{safe(dataset.classes[dataset.case])}” is the class to catch**, {why}. "
-                    "If it is not the one that you must not miss, choose another above."
-                )
+            if state.settings().outcome.case is None and (guess := case_sentence(dataset)):
+                st.markdown(safe(guess))
             show_notices(notice for notice in dataset.notices if notice not in source.notices)
             undo_row_decisions(dataset)
         if dataset.response.follow_up:

@@ -78,5 +78,5 @@ else:
         notices = study.notices_about(state.measures())
         show_notices(notice for notice in notices if not (notice.caution and notice in study.dataset.notices))
     if rankings:
-        choose_detail()
+        choose_detail(rankings)
         show_detail(rankings, top)

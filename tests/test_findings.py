@@ -6,7 +6,7 @@ import costfs_core as cf
 from costfs_core._base.digits import percent
 from costfs_core.charts.ranking import ABOVE, BELOW, ranking_chart
 from costfs_core.costs import presets
-from costfs_core.findings import borderline, cost_sentence, finding, measure_notes, outcome_sentence
+from costfs_core.findings import borderline, case_sentence, cost_sentence, finding, measure_notes, outcome_sentence
 
 
 def study_of(sizes, **options):
@@ -128,3 +128,9 @@ def test_a_chart_of_no_rows_or_of_two_measures_is_refused(study):
             show(ranking[ranking.measure == "relieff_balanced"])
     with pytest.raises(cf.InputError, match="one measure"):
         cf.ranking_chart(ranking)
+
+
+@pytest.mark.parametrize(("labels", "guessed"), [(["negative", "positive"], False), (["A", "B"], True)])
+def test_only_a_guessed_class_to_catch_is_pointed_out(labels, guessed):
+    study = cf.Study(pd.DataFrame({"lab": np.sin(range(40)), "y": labels * 20}), "y")
+    assert bool(case_sentence(study.dataset)) == guessed

@@ -74,6 +74,7 @@ def standing_at(progress: Progress | None, done: float, step: str) -> Progress |
 
 def listed(names: Sequence[object], most: int = 5) -> str:
     """Quote names for a sentence: “a”, “b” and 3 more."""
+    most += len(names) == most + 1  # a name is as short as “1 more”
     parts = [f"“{name}”" for name in names[:most]]
     if len(names) > most:
         parts.append(f"{len(names) - most:,} more")

@@ -9,8 +9,8 @@ from costfs_core.diagnostics.adjusted import AdjustedEffect
 def adjusted_chart(effect: AdjustedEffect) -> alt.LayerChart:
     """A line in its 95% band along a number, or a point on its interval for each category."""
     is_risk = effect.label is not None
-    scale, axis = alt.Scale(zero=is_risk), alt.Axis(format="%" if is_risk else "~g", tickCount=5)
-    digits = ".1%" if is_risk else ".4~g"
+    scale, axis = alt.Scale(zero=is_risk), alt.Axis(format="%" if is_risk else ",.6~g", tickCount=5)
+    digits = ".1%" if is_risk else ",.4~r"
     fields = {"estimate": effect.title, "low": "95% interval from", "high": "to"}
     tips = [alt.Tooltip(f"{field}:Q", title=title, format=digits) for field, title in fields.items()]
     base = alt.Chart(effect.curve).encode(tooltip=[alt.Tooltip("value:N", title="Value"), *tips])

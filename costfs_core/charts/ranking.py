@@ -159,8 +159,8 @@ def score_tooltips() -> list[alt.Tooltip]:
     return [
         alt.Tooltip("feature:N", title="Column"),
         alt.Tooltip("verdict:N", title="Verdict"),
-        alt.Tooltip("score:Q", title="Score", format=".3~g"),
-        alt.Tooltip("r_max:Q", title="R_max", format=".3~g"),
+        alt.Tooltip("score:Q", title="Score", format=",.3~r"),
+        alt.Tooltip("r_max:Q", title="R_max", format=",.3~r"),
     ]
 
 

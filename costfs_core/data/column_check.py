@@ -83,7 +83,7 @@ def _leaks(dataset: Dataset, still_open: Sieve) -> Iterator[Question]:
             finding = "predicts the outcome, and its name suggests that it was recorded afterwards"
         else:
             what = f"who is “{leak.decides}”" if leak.decides else "the outcome"
-            finding = f"nearly decides {what}: alone it gets {leak.accuracy:.0%} of a class's rows right, on average"
+            finding = f"nearly decides {what}: alone it is right for about {leak.accuracy:.0%} of each class"
         text = f"“{leak.name}” {finding}. Was this known when you had to decide? {why}"
         yield Question(
             kind="leak",

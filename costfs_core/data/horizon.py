@@ -174,14 +174,14 @@ def _decisions(response: Response, each: FollowUp, outcome: Outcome) -> list[Not
         f"by Kaplan–Meier, from {counted(int(seen.sum()), 'event')} and {followed:,} followed that long without one."
     ]
     if lost := int(each.lost.sum()):
-        texts.append(
-            f"The {lost:,} last seen earlier each count as part of a case, by the risk that they still ran. The counts "
-            "behind a bar put them in a class at random, by that risk."
-        )
+        texts.append(f"The {lost:,} last seen earlier each count as part of a case, by the risk that they still ran.")
+    notices = [Notice(" ".join([*texts, "Competing events are not modelled."]))]
     if outcome.horizon is None:
-        texts.append("No horizon was given (horizon, --horizon), so this is the latest that the data support well.")
-    texts.append("Competing events are not modelled.")
-    notices = [Notice(" ".join(texts), caution=outcome.horizon is None)]
+        unchosen = (
+            f"“{each.column}” is follow-up time. No horizon was given (horizon, --horizon), so "
+            f"{significant(each.horizon, 6)} is used: the latest that the data support well."
+        )
+        notices.append(Notice(unchosen, caution=True))
     if followed < FEWEST_FOLLOWED:
         few = f"Only {followed} reached the horizon without the event, so its risk is rough. An earlier one is firmer."
         notices.append(Notice(few, caution=True))

@@ -4,7 +4,8 @@ from enum import Enum
 
 from costfs_core._base.messages import Notice, counted, listed
 
-_NOTICES_OF_A_KIND = 8
+_NOTICES_OF_A_KIND = 2
+_NAMED = 8
 
 
 class Remark(Enum):
@@ -43,6 +44,6 @@ class Remarks:
             for group in [found] if len(found) > _NOTICES_OF_A_KIND else [[each] for each in found]:
                 columns, counts, examples = zip(*group, strict=True)
                 shown = list(dict.fromkeys(text[:40] for texts in examples for text in texts))[:3]
-                text = f"{listed(columns)}: {counted(sum(counts), 'cell')} {what}."
+                text = f"{listed(columns, _NAMED)}: {counted(sum(counts), 'cell')} {what}."
                 notices.append(Notice(text, caution, tuple(shown)))
         return notices

@@ -60,7 +60,7 @@ def meet_a_finished_example(user):
 
 def settle_the_columns(user):
     user.choose("Outcome", "result").look("data-questions")
-    for said in ("stays on this computer", "decimal commas", "100 rows of “ill”", "“ill” is the class to catch"):
+    for said in ("stays on this computer", "decimal commas", "100 rows of “ill”"):
         assert said in user.text
     assert "record numbers: “record”" in user.text
     assert "999 in “age” (1 cell)" in user.text

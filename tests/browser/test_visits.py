@@ -17,11 +17,13 @@ def test_decisions_are_told_exported_and_undone(user, tmp_path):
 
     DEPENDENT.to_csv(file := tmp_path / "visits.csv", index=False)
     user.upload(file).choose("Outcome", "class").click("See the ranking").look("no-verdict")
-    assert "the bars carry no verdict" in user.text
+    assert "The bars carry no verdict" in user.text
     expect(user.charts.first).to_contain_text("No verdict")
     expect(user.charts.first).not_to_contain_text("R_max")
     user.bars().first.click()
     expect(user.wait().page.get_by_role("dialog")).to_be_visible()
     user.look("no-verdict-why").page.keyboard.press("Escape")
     assert "no verdict" in user.go("What if").look("no-verdict-what-if").text
-    assert "above noise" in user.go("Data").click("Every row is a different patient").click("See the ranking").text
+    assert (
+        "above noise" in user.go("Data").click("Count every row as a different patient").click("See the ranking").text
+    )

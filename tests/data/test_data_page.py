@@ -63,6 +63,6 @@ def test_choices_that_cannot_hold_can_be_undone(open_app):
 
 def test_the_class_to_catch_follows_a_merge_that_makes_the_healthy_the_rarest(open_app):
     app = open_app("data", GRADES.assign(grade=[0] * 25 + [1] * 20 + [2] * 15), Settings(outcome=CHOSEN.outcome))
-    assert any("“2” is the class to catch" in each.value for each in app.markdown)
+    assert any("“2” is only a guess" in each.value for each in app.markdown)
     next(each for each in app.multiselect if each.label == "Merge these classes").set_value(["1", "2"])
     assert click(app, "Merge").selectbox(app.key("case")).value == "1 + 2"

@@ -169,7 +169,7 @@ def test_a_data_frame_of_text_is_typed_as_a_file_is():
 def test_many_columns_make_one_notice():
     rows = [[f"c{n}" for n in range(50)], *([value] * 50 for value in [*LAB, "<0.1"])]
     (notice,) = read_source("\n".join(map(",".join, rows)).encode()).notices
-    assert "45 more: 50 cells given as a limit" in notice.text
+    assert "42 more: 50 cells given as a limit" in notice.text
     assert "<0.1" in str(notice)
     assert "<0.1" not in notice.text
 

@@ -17,7 +17,7 @@ def undo_row_decisions(dataset: Dataset) -> None:
     elif columns.keep_copies:
         offers["Count copies once"] = {"keep_copies": False}
     if design.dependent or dataset.patients is not None:
-        offers["Every row is a different patient"] = {"patient": False}
+        offers["Count every row as a different patient"] = {"patient": False}
     elif columns.patient is False:
         offers["Look for repeat visits"] = {"patient": True}
     with st.container(horizontal=True):

@@ -30,8 +30,8 @@ from pages.widgets.text import safe, show_error
 Rankings = Mapping[str, pd.DataFrame]
 
 
-def choose_detail() -> None:
-    offered = [name for name in _DETAILS if name != "agreement" or not state.dataset().response.is_numeric]
+def choose_detail(rankings: Rankings) -> None:
+    offered = [name for name in _DETAILS if name != "agreement" or len(rankings) > 1]
     if state.current().view.get("detail") not in offered:
         state.current().view.pop("detail", None)
     st.pills("Look closer", offered, format_func=lambda name: _DETAILS[name][0], **state.viewed("detail", None))
@@ -129,9 +129,6 @@ def _duplicates(rankings: Rankings, top: int) -> None:
 
 
 def _agreement(rankings: Rankings, top: int) -> None:
-    if len(rankings) < 2:
-        st.markdown("Tick a second measure to compare it with this one.")
-        return
     ranking = pd.concat(rankings.values(), ignore_index=True)
     sentence = agreement_sentence(ranking)
     st.markdown(safe(sentence))

@@ -181,3 +181,4 @@ def test_the_report_gives_no_advice_to_programmers():
     assert "--horizon" in " ".join(results.study.notices)
     assert "No horizon was given, so" in (report := cf.report_html(results))
     assert "--horizon" not in report
+    assert "Held-out figures used" not in report  # none were made

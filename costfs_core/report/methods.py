@@ -103,9 +103,11 @@ def _ranking_method(results: Results, cite: Cite) -> Iterator[str]:
         yield (
             f"The outcome was the event {follow_up.within}. A patient censored earlier, at time s, counted as a case "
             "with weight 1 − S(horizon) / S(s) by the Kaplan–Meier estimate, or was drawn as one with that probability "
-            "where a measure needs whole classes. Held-out figures used inverse-probability-of-censoring weights. "
+            "where a measure needs whole classes. "
             "Censoring was taken to be independent of the event, and competing events were not modelled."
         )
+        if results.panel or results.check or results.validation is not None:
+            yield "Held-out figures used inverse-probability-of-censoring weights."
     if dataset.known:
         yield f"The columns taken as known were {listed(dataset.known, len(dataset.known))}."
     if not dataset.response.is_numeric:

@@ -61,9 +61,7 @@ class Case:
     def new_costs(self) -> "cf.Costs":
         """Never the same twice, since a study remembers its last answer."""
         classes = self._dataset.classes
-        matrix = rarer_is_costlier(self._dataset.class_counts, self._dataset.case) * (
-            1 + next(self._edits) / 10 * np.tri(len(classes))
-        )
+        matrix = rarer_is_costlier(self._dataset.class_counts) * (1 + next(self._edits) / 10 * np.tri(len(classes)))
         return with_matrix(cf.Costs(), classes, matrix)
 
     def study(self) -> "cf.Study":

@@ -6,6 +6,7 @@ import costfs_core as cf
 from costfs_core._base.digits import percent
 from costfs_core.charts.ranking import ABOVE, BELOW, ranking_chart
 from costfs_core.costs import presets
+from costfs_core.data import mildest_first
 from costfs_core.findings import borderline, case_sentence, cost_sentence, finding, measure_notes, outcome_sentence
 
 
@@ -57,19 +58,19 @@ def test_a_share_never_rounds_to_none_or_all(share, text):
 
 def test_presets_for_three_classes():
     study = study_of({"a": 60, "b": 30, "c": 12})
-    assert presets.rarer_is_costlier(study.dataset.class_counts, study.dataset.case).tolist() == [
+    assert presets.rarer_is_costlier(study.dataset.class_counts).tolist() == [
         [0, 1, 1],
         [2, 0, 2],
         [5, 5, 0],
     ]
-    severity = presets.ordered_severity(study.dataset.class_counts, study.dataset.case)
+    severity = presets.ordered_severity(mildest_first(study.dataset))
     assert severity.tolist() == [[0, 1, 2], [3, 0, 1], [6, 3, 0]]
     said = cost_sentence(study, presets.with_matrix(cf.Costs(), "abc", severity))
     assert said.startswith("Deciding “a” when it is really “c” is the worst mistake: it costs 6 times")
 
 
 def test_of_two_classes_the_case_is_the_severe_one(study):
-    assert presets.ordered_severity(study.dataset.class_counts, study.dataset.case).tolist() == [[0, 3], [1, 0]]
+    assert presets.ordered_severity(mildest_first(study.dataset)).tolist() == [[0, 3], [1, 0]]
 
 
 @pytest.mark.parametrize("costs", [cf.Costs(), costs_of([[2, 7], [4, 1]]), costs_of([[9, 0], [-1, 2]], benefits=True)])
@@ -134,3 +135,11 @@ def test_a_chart_of_no_rows_or_of_two_measures_is_refused(study):
 def test_only_a_guessed_class_to_catch_is_pointed_out(labels, guessed):
     study = cf.Study(pd.DataFrame({"lab": np.sin(range(40)), "y": labels * 20}), "y")
     assert bool(case_sentence(study.dataset)) == guessed
+
+
+@pytest.mark.parametrize(
+    "labels", [("normal", "suspect", "pathologic"), ("none", "mild", "severe"), ("mild", "moderate", "severe")]
+)
+def test_severity_does_not_go_by_the_alphabet(labels):
+    dataset = cf.Study(pd.DataFrame({"lab": np.sin(range(60)), "y": np.repeat(labels, [30, 20, 10])}), "y").dataset
+    assert tuple(np.take(dataset.classes, mildest_first(dataset))) == labels

@@ -11,28 +11,23 @@ from costfs_core.settings import Costs
 UNDERRATING = 3  # how many times worse it is to call a class too mild than too severe
 
 
-def equal_costs(counts: np.ndarray, case: int) -> np.ndarray:
+def equal_costs(counts: np.ndarray) -> np.ndarray:
     return 1 - np.eye(len(counts))
 
 
-def rarer_is_costlier(counts: np.ndarray, case: int) -> np.ndarray:
+def rarer_is_costlier(counts: np.ndarray) -> np.ndarray:
     """Mistakes on a class cost as many times more as it is rarer than the commonest."""
-    return equal_costs(counts, case) * np.round(counts.max() / counts, 1)[:, None]
+    return equal_costs(counts) * np.round(counts.max() / counts, 1)[:, None]
 
 
-def ordered_severity(counts: np.ndarray, case: int) -> np.ndarray:
-    return graded_matrix(np.argsort(severity_order(len(counts), case)))
+def ordered_severity(mildest_first: Sequence[int]) -> np.ndarray:
+    return graded_matrix(np.argsort(mildest_first))
 
 
 def graded_matrix(grades: np.ndarray) -> np.ndarray:
     """A mistake costs 1 for each step that it is too severe, and more for each step too mild."""
     too_mild = grades[:, None] - grades
     return np.where(too_mild > 0, UNDERRATING * too_mild, -too_mild).astype(float)
-
-
-def severity_order(classes: int, case: int) -> list[int]:
-    """The classes, mildest first. Of two, the case is the severe one."""
-    return [1 - case, case] if classes == 2 else list(range(classes))
 
 
 def with_matrix(costs: Costs, classes: Sequence[str], matrix: np.ndarray) -> Costs:

@@ -4,7 +4,7 @@ from costfs_core.data.build import build_dataset
 from costfs_core.data.column_check import Question, questions
 from costfs_core.data.dataset import Dataset
 from costfs_core.data.outcome import build_response, likely_outcomes, middle_of, outcome_labels
-from costfs_core.data.regrouping import classes_of, merged, unmerged, with_dropped
+from costfs_core.data.regrouping import classes_of, merged, mildest_first, unmerged, with_dropped
 from costfs_core.data.response import ContinuousOutcomeError, Response
 from costfs_core.data.survey import (
     CATEGORIES,
@@ -41,6 +41,7 @@ __all__ = [
     "likely_outcomes",
     "merged",
     "middle_of",
+    "mildest_first",
     "outcome_labels",
     "questions",
     "unmerged",

@@ -4,7 +4,9 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from costfs_core._base.labels import label_text
+from costfs_core.data.dataset import Dataset
 from costfs_core.data.outcome import joined_classes
+from costfs_core.data.outcome_hints import well_classes
 from costfs_core.settings import Outcome
 
 
@@ -42,3 +44,13 @@ def _fitted(outcome: Outcome, found: Sequence[str]) -> Outcome:
     classes = classes_of(outcome, found)
     order = tuple(label for label in outcome.order if label in classes)
     return replace(outcome, order=order, case=outcome.case if outcome.case in classes else None)
+
+
+def mildest_first(dataset: Dataset) -> list[int]:
+    """The classes' positions. Words in the order of the alphabet run from the healthy class to the case instead."""
+    classes, well = dataset.classes, well_classes(dataset.classes, dataset.response.column)
+    well = well or [index for index, label in enumerate(classes) if label.casefold() == "none"]
+    is_alphabetical = list(classes) == sorted(classes, key=str.casefold) and not any(map(str.isdigit, "".join(classes)))
+    if len(classes) == 2 or (well and is_alphabetical and not dataset.made_with[0].order):
+        return sorted(range(len(classes)), key=lambda index: (index == dataset.case, index not in well))
+    return list(range(len(classes)))

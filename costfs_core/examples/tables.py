@@ -9,7 +9,7 @@ from costfs_core._base.places import APP
 from costfs_core.costs.presets import graded_matrix, miss_costs, with_matrix
 from costfs_core.settings import Charges, Costs, Outcome, Settings
 
-COST_NOTE = "The costs are illustrative, and no clinical advice."
+COST_NOTE = "The costs are illustrative, not clinical advice."
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -1,6 +1,5 @@
 """The user's own costs: the grid, a sentence that reads it back, and the quick ways to fill it."""
 
-from collections.abc import Callable
 from dataclasses import replace
 
 import numpy as np
@@ -9,7 +8,7 @@ from streamlit.runtime.uploaded_file_manager import UploadedFile
 
 from costfs_core._base import InputError, figure
 from costfs_core.costs import presets, typed_costs
-from costfs_core.data import Dataset
+from costfs_core.data import Dataset, mildest_first
 from costfs_core.findings import cost_sentence
 from costfs_core.reading import read_costs
 from costfs_core.settings import Costs
@@ -84,16 +83,21 @@ def _one_number(study: Study, costs: Costs) -> None:
 
 
 def _presets(dataset: Dataset) -> None:
-    def fill(preset: Callable[[np.ndarray, int], np.ndarray]) -> None:
-        _take_matrix(presets.with_matrix(Costs(), dataset.classes, preset(dataset.class_counts, dataset.case)))
+    def fill(matrix: np.ndarray) -> None:
+        _take_matrix(presets.with_matrix(Costs(), dataset.classes, matrix))
 
-    order = " < ".join(dataset.classes[index] for index in presets.severity_order(len(dataset.classes), dataset.case))
+    counts, grades = dataset.class_counts, mildest_first(dataset)
+    order = " < ".join(dataset.classes[index] for index in grades)
     severity = f"Taking {order}, each step too mild costs {presets.UNDERRATING} and each step too severe costs 1."
     with st.popover("Presets", type="tertiary"), st.container(gap="xxsmall", width=300):
         for label, preset, meaning in (
-            ("All mistakes equal", presets.equal_costs, "Every wrong decision costs 1."),
-            ("Rarer is costlier", presets.rarer_is_costlier, "A class ten times as rare costs ten times as much."),
-            ("Ordered severity", presets.ordered_severity, severity),
+            ("All mistakes equal", presets.equal_costs(counts), "Every wrong decision costs 1."),
+            (
+                "Rarer is costlier",
+                presets.rarer_is_costlier(counts),
+                "A class ten times as rare costs ten times as much.",
+            ),
+            ("Ordered severity", presets.ordered_severity(grades), severity),
         ):
             st.button(label, on_click=fill, args=[preset], width="stretch")
             st.caption(safe(meaning))

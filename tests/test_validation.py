@@ -37,7 +37,12 @@ def miss_costs(ratio):
 
 def counted_fits(monkeypatch, model):
     fitted, kind = [], models.MODELS[model]
-    monkeypatch.setitem(models.MODELS, model, replace(kind, fit=lambda *given: fitted.append(1) or kind.fit(*given)))
+
+    def counted(fit):
+        return lambda *given: fitted.append(1) or fit(*given)
+
+    trials = kind.trials and (lambda *given: counted(kind.trials(*given)))
+    monkeypatch.setitem(models.MODELS, model, replace(kind, fit=counted(kind.fit), trials=trials))
     return fitted
 
 
@@ -331,3 +336,19 @@ def test_the_forest_predicts_as_well_as_scikit_learns(seed):
     for label in range(3):
         own_auc, peer_auc = (roc_auc_score(y[2000:] == label, each[:, label]) for each in (ours, theirs))
         assert own_auc > max(0.9, peer_auc - 0.01)
+
+
+@pytest.mark.parametrize("seed", range(6))
+def test_a_forest_is_the_same_whichever_others_are_grown_beside_it(seed):
+    features, y, _ = awkward_table(seed, rows=150)
+    flags = pd.DataFrame(np.random.default_rng(seed).random((len(y), 70)) < 0.2 + 0.3 * (y == y[0])[:, None])
+    dataset = cf.Study(features.join(flags.add_prefix("sign ")).assign(y=y), "y", patient=False).dataset
+    rows, everything = np.arange(len(dataset.y)), tuple(range(len(dataset.values)))
+    training, kind = Training(dataset, rows, rows, seed), models.MODELS["trees"]
+    trial = kind.trials(training, everything, dataset.values)
+
+    for columns in (everything[:1], everything[::3], everything[-9:]):
+        alone = kind.fit(training, columns)
+        np.testing.assert_array_equal(trial(columns), alone.evidence(dataset.values[list(columns)]))
+        left = alone.links[alone.links[:, 1] > 0, 1]
+        np.testing.assert_array_equal(alone.counts[alone.links[:, 1] > 0], alone.counts[left] + alone.counts[left + 1])

@@ -167,10 +167,10 @@ def widened(_: Any, values: Any) -> Any:
 
 
 @intrinsic
-def as_floats(_: Any, values: Any) -> Any:
-    """Unsigned lanes as float64."""
-    lanes = Lanes(types.float64, values.count)
-    return lanes(values), lambda context, builder, _, arguments: _as(context, builder, arguments[0], values, lanes)
+def cast(_: Any, values: Any, kind: Any) -> Any:
+    """Lanes as another type of number, such as `np.float64`."""
+    lanes = Lanes(kind.instance_type, values.count)
+    return lanes(values, kind), lambda context, builder, _, given: _as(context, builder, given[0], values, lanes)
 
 
 @intrinsic
@@ -182,6 +182,23 @@ def any_of(_: Any, condition: Any) -> Any:
         return builder.icmp_unsigned("!=", builder.bitcast(arguments[0], bits), bits(0))
 
     return types.boolean(condition), build
+
+
+@intrinsic
+def greatest(_: Any, values: Any) -> Any:
+    """The greatest of float32 lanes that are 0 or more, and the first lane that holds it."""
+    result, mask = types.Tuple([values.dtype, types.intp]), ir.IntType(values.count)
+
+    def build(context: Any, builder: IRBuilder, signature: Any, arguments: Any) -> Any:
+        bits = builder.bitcast(arguments[0], ir.VectorType(_INT, values.count))  # such floats are in their bits' order
+        name, takes = f"llvm.vector.reduce.smax.v{values.count}i32", ir.FunctionType(_INT, [bits.type])
+        most = builder.call(cgutils.get_or_insert_function(builder.module, takes, name), [bits])
+        spread = _as(context, builder, most, types.int32, Lanes(types.int32, values.count))
+        first = builder.cttz(builder.bitcast(builder.icmp_signed("==", bits, spread), mask), cgutils.true_bit)
+        lane = builder.zext(first, context.get_value_type(types.intp))
+        return context.make_tuple(builder, result, [builder.bitcast(most, ir.FloatType()), lane])
+
+    return result(values), build
 
 
 @intrinsic

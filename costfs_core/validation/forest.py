@@ -1,5 +1,6 @@
 """A random forest that learns nothing from which cells are blank."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
 from math import ceil
 
@@ -8,7 +9,7 @@ import numpy as np
 from costfs_core._base.kernel import read_only
 from costfs_core._base.seeding import stream
 from costfs_core.validation.encoding import Lookup, with_categories
-from costfs_core.validation.forest_kernels import EDGES, add_votes, binned, grow
+from costfs_core.validation.forest_kernels import EDGES, ROW_LANES, add_votes, binned, grow
 from costfs_core.validation.training import Columns, Training
 
 TREES = 50
@@ -27,26 +28,62 @@ class Forest:
     shares: np.ndarray  # of the classes in training
 
     def evidence(self, values: np.ndarray) -> np.ndarray:
-        inputs = with_categories(values, self.categories)
-        votes = np.tile(self.shares, (values.shape[1], 1))  # one vote for the shares keeps every logarithm finite
-        links, counts = read_only(self.links.astype(np.int32)), read_only(self.counts.astype(np.int32))
-        add_votes(links, read_only(self.cuts), counts, self.trees, read_only(inputs.T), votes)
-        return np.log(votes / (self.trees + 1) / self.shares)
+        return self.from_inputs(_in_lanes(values, self.categories))[: values.shape[1]]
+
+    def from_inputs(self, inputs: np.ndarray) -> np.ndarray:
+        shares = self.shares[:, None]
+        votes = shares.repeat(inputs.shape[1], axis=1)  # one vote for the shares keeps every logarithm finite
+        links, counts = (np.require(each, np.int32, "CW") for each in (self.links, self.counts))
+        add_votes(links, np.require(self.cuts, float, "CW"), counts, self.trees, inputs, votes)
+        return np.log(votes / (shares * (self.trees + 1))).T
+
+
+class Grower:
+    """Forests on any of these columns share their bins and their bootstrap samples."""
+
+    def __init__(self, training: Training, columns: Columns) -> None:
+        self.categories, inputs = training.with_categories(columns)
+        self._shares, self._inputs = training.shares, read_only(inputs)
+        y, random = training.y, stream(training.seed, "forest")
+        self._bins = binned(self._inputs, _edges(inputs, y))
+        self._classes = np.argsort(y, kind="stable"), np.bincount(y, minlength=len(self._shares)).cumsum()
+        drawn = random.integers(len(y), size=(TREES, min(len(y), _ROWS_PER_TREE)), dtype=np.uint32)
+        self._samples = np.array([np.bincount(each, minlength=len(y)) for each in drawn], np.uint16)
+        self._lots = random.random(1 << drawn.size.bit_length() - 1)
+        self._least = max(1, round(drawn.shape[1] ** 0.5 / 2))
+        named = list(zip(columns, self.categories, strict=True))
+        numbers = [column for column, lookup in named if not lookup]
+        self._sources = [*numbers, *(column for column, lookup in named if lookup for _ in lookup.table)]
+
+    def forest(self, columns: Columns) -> Forest:
+        """It splits on these columns only, but is to be given all of the grower's."""
+        inputs = np.flatnonzero(list(map(set(columns).__contains__, self._sources)))
+        draws = self._samples, self._lots, self._least, ceil(len(inputs) ** 0.5)
+        nodes = grow(self._inputs, *self._bins, inputs, *self._classes, *draws)
+        return Forest(self.categories, TREES, *nodes, self._shares)
 
 
 def fit_forest(training: Training, columns: Columns) -> Forest:
-    categories, inputs = training.with_categories(columns)
-    y, random, classes = training.y, stream(training.seed, "forest"), len(training.shares)
-    samples = random.integers(len(y), size=(TREES, min(len(y), _ROWS_PER_TREE)), dtype=np.uint32)
-    least, tried = max(1, round(samples.shape[1] ** 0.5 / 2)), ceil(len(inputs) ** 0.5)
-    bins = binned(read_only(inputs), _edges(inputs, y))
-    links, cuts, counts = grow(read_only(inputs), bins, y.astype(np.uint8), classes, samples, least, tried, random)
-    return Forest(categories, TREES, links, cuts, counts, training.shares)
+    return Grower(training, columns).forest(columns)
+
+
+def forest_trials(training: Training, columns: Columns, values: np.ndarray) -> Callable[[Columns], np.ndarray]:
+    """From any of these columns to their forest's evidence about the rows with these `values`."""
+    grower = Grower(training, columns)
+    inputs = _in_lanes(values, grower.categories)
+    return lambda own: grower.forest(own).from_inputs(inputs)[: values.shape[1]]
+
+
+def _in_lanes(values: np.ndarray, categories: tuple[Lookup | None, ...]) -> np.ndarray:
+    inputs = with_categories(values, categories)
+    padded = np.zeros((len(inputs), ceil(inputs.shape[1] / ROW_LANES) * ROW_LANES))
+    padded[:, : inputs.shape[1]] = inputs
+    return padded
 
 
 def _edges(inputs: np.ndarray, y: np.ndarray) -> np.ndarray:
     """Each class sets as many edges, so a rare one's range is finely cut too. Spare edges are NaN."""
-    edges, classes = np.full((len(inputs), EDGES), np.nan), np.unique(y)
+    edges, classes = np.full((len(inputs), EDGES + 1), np.nan), np.unique(y)
     each = EDGES // len(classes)
     for place, label in enumerate(classes):
         own = np.sort(inputs[:, y == label])

@@ -1,144 +1,191 @@
-"""Trees on binned inputs, since a check grows up to 38,000 small ones, and takes four to eight times as long with
+"""Trees on binned inputs, since a check grows up to 38,000 small ones, and takes many times as long with
 scikit-learn's.
+
+A row that a bootstrap sample repeats stands once, with a weight. All of an input's cuts are tried at once, in lanes.
 """
 
 import numpy as np
-from numpy.random import Generator
 
 from costfs_core._base.kernel import kernel, step
+from costfs_core._base.lanes import LANE_BYTES, any_of, cast, greatest, load, store, where, zeros
 
 EDGES = 63
 BLANK = 2 * EDGES + 1  # the bin after the last. A value that is itself an edge, as a common one will be, has its own
+CUTS = np.arange(BLANK + 1, dtype=np.uint16)  # each sends the bins up to its own to the left
+BLOCK = 256  # rows that vote together
+_CUT_LANES, ROW_LANES = LANE_BYTES // 2, LANE_BYTES // 8
 _BETWEEN = 0.5003  # of the gap at a cut. Exactly half could be a value, and rounding would then decide its side
 
 
 @kernel
-def binned(values: np.ndarray, edges: np.ndarray) -> np.ndarray:
-    """The bin of each of `values` (inputs, rows), given each input's `edges` in any order."""
-    bins = np.empty(values.shape, np.uint8)
+def binned(values: np.ndarray, edges: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """The bin of each of `values` (inputs, rows), and each input's number of bins, none of them empty.
+
+    Each input's `edges` are in any order.
+    """
+    bins, widths = np.empty(values.shape, np.uint16), np.empty(len(values), np.uint16)
+    numbers = np.empty(BLANK + 1, np.uint16)
     for each in range(len(values)):
+        numbers.fill(0)
         for row in range(values.shape[1]):
             value, passed = values[each, row], 0
-            for edge in range(EDGES):
+            for edge in range(EDGES + 1):
                 passed += (edges[each, edge] < value) + (edges[each, edge] <= value)
             bins[each, row] = BLANK if np.isnan(value) else passed
-    return bins
+            numbers[bins[each, row]] = 1
+        width = 0
+        for own in range(BLANK):
+            numbers[own], width = width, width + numbers[own]
+        numbers[BLANK], widths[each] = BLANK, width
+        for row in range(values.shape[1]):
+            bins[each, row] = numbers[bins[each, row]]
+    return bins, widths
 
 
 @step
 def _best_cut(
-    bins: np.ndarray, y: np.ndarray, rows: np.ndarray, counts: np.ndarray, least: int, work: np.ndarray
+    bins: np.ndarray, width: int, rows: np.ndarray, weights: np.ndarray, spans: np.ndarray, least: int, left: np.ndarray
 ) -> tuple[float, int]:
     """The most gain in Gini purity among the rows that are not blank, and the last bin on the left.
 
-    The gain is 0 where no cut leaves `least` rows on each side, and the bin −1 if all share one. `work` has a row
-    for each bin and one for the left side, a column for each class and one for all. It is all 0 before and after.
+    The gain is 0 where no cut leaves `least` rows on each side, and the bin −1 if all share one. Each class has a
+    span of `rows`, and a row of `left` to work in.
     """
-    classes, low, high, left = len(counts), BLANK, 0, BLANK + 1
-    for row in rows:
-        own = bins[row]
-        work[own, y[row]] += 1
-        work[own, classes] += 1
-        low, high = min(low, own), max(high, own if own < BLANK else 0)
-    known, squares = len(rows) - work[BLANK, classes], 0
-    for label in range(classes):
-        squares += (counts[label] - work[BLANK, label]) ** 2
-    best, cut, on_left, last = 0.0, 0, 0, 0
-    for own in range(low, high + 1):
-        if not work[own, classes]:
-            continue
-        left_squares = right_squares = 0
-        for label in range(classes):
-            left_squares += work[left, label] ** 2
-            right_squares += (counts[label] - work[BLANK, label] - work[left, label]) ** 2
-            work[left, label], work[own, label] = work[left, label] + work[own, label], 0
-        if least <= on_left <= known - least:
-            purity = (left_squares * (known - on_left) + right_squares * on_left) / (on_left * (known - on_left))
-            if purity > best:
-                best, cut = purity, last
-        on_left, last, work[own, classes] = on_left + work[own, classes], own, 0
-    for label in range(classes + 1):
-        work[left, label] = work[BLANK, label] = 0
-    return best - squares / known if best else 0.0, cut if low < high else -1
+    known = squares = 0
+    for label in range(len(spans)):
+        low = high = zeros(left)
+        if width > _CUT_LANES:
+            for at in range(spans[label, 0], spans[label, 1]):
+                own, weight = bins[rows[at]], weights[rows[at]]
+                low = where(load(CUTS, (0,)) + 1 > own, low + weight, low)
+                high = where(load(CUTS, (_CUT_LANES,)) + 1 > own, high + weight, high)
+        else:
+            for at in range(spans[label, 0], spans[label, 1]):
+                low = where(load(CUTS, (0,)) + 1 > bins[rows[at]], low + weights[rows[at]], low)
+        store(left, (label, 0), low)
+        store(left, (label, _CUT_LANES), high)
+        known, squares = known + left[label, width - 1], squares + np.intp(left[label, width - 1]) ** 2
+    best, cut, varies = np.float32(0), 0, False
+    for first in range(0, width - 1, _CUT_LANES):
+        on_left = zeros(left)
+        left_squares = right_squares = nothing = cast(on_left, np.float32)
+        for label in range(len(spans)):
+            of_class = load(left, (label, first))
+            below = cast(of_class, np.float32)
+            above = below - left[label, width - 1]
+            on_left, left_squares, right_squares = (
+                on_left + of_class,
+                left_squares + below * below,
+                right_squares + above * above,
+            )
+        on_right = zeros(left) + known - on_left
+        smaller = where(load(CUTS, (first,)) > width - 1, 0, min(on_left, on_right))
+        varies |= any_of(smaller > 0)
+        purity = (left_squares * on_right + right_squares * on_left) / (cast(on_left, np.float32) * on_right)
+        most, lane = greatest(where(smaller > least - 1, purity, nothing))
+        best, cut = max(best, most), first + lane if most > best else cut
+    return best - squares / known if best else 0.0, cut if varies else -1
 
 
 @step
 def _divide(
     values: np.ndarray,
     bins: np.ndarray,
-    y: np.ndarray,
     rows: np.ndarray,
+    weights: np.ndarray,
+    spans: np.ndarray,
     cut: int,
     sides: np.ndarray,
-    random: Generator,
-) -> tuple[int, float, float]:
-    """Move the rows up to bin `cut` to the front. Returns their count, a value at the cut, and their known share.
+) -> tuple[float, float]:
+    """In each class's span, move the rows up to bin `cut` to the front, and blank ones to the back.
 
-    A blank row goes left as often as its class's known rows do, so no side is richer in a class that is often blank.
+    Each class gets four `sides`: where those at the front end, where the blank ones start, and the weight at the front
+    and of all known. Returns a value at the cut, and the share of known rows at the front.
     """
-    front, back, at, below, above = 0, len(rows), 0, -np.inf, np.inf
-    while at < back:
-        row = rows[at]
-        if bins[row] == BLANK:
-            back -= 1
-            rows[at], rows[back] = rows[back], row
-            continue
-        goes_left, value = bins[row] <= cut, values[row]
-        below, above = max(below, value if goes_left else below), min(above, above if goes_left else value)
-        rows[at], rows[front] = rows[front], row
-        front, at = front + goes_left, at + 1
-    overall = front / back
-    if back < len(rows):
-        sides.fill(0)
-        for at in range(back):
-            sides[y[rows[at]], 0] += at < front
-            sides[y[rows[at]], 1] += 1
-        for at in range(back, len(rows)):
+    below, above, all_left, all_known = -np.inf, np.inf, 0, 0
+    for label in range(len(spans)):
+        front = at = spans[label, 0]
+        back, on_left, known = spans[label, 1], 0, 0
+        while at < back:
             row = rows[at]
-            if random.random() * (sides[y[row], 1] + 1) < sides[y[row], 0] + overall:
-                rows[at], rows[front] = rows[front], row
-                front += 1
-    return front, below * (1 - _BETWEEN) + above * _BETWEEN, overall
+            if bins[row] == BLANK:
+                back -= np.uint64(1)
+                rows[at], rows[back] = rows[back], row
+                continue
+            goes_left, value = bins[row] <= cut, values[row]
+            below, above = max(below, where(goes_left, value, -np.inf)), min(above, where(goes_left, np.inf, value))
+            rows[at], rows[front] = rows[front], row
+            front, at = front + np.uint64(goes_left), at + np.uint64(1)
+            on_left, known = on_left + goes_left * np.intp(weights[row]), known + np.intp(weights[row])
+        sides[label, 0], sides[label, 1], sides[label, 2], sides[label, 3] = front, back, on_left, known
+        all_left, all_known = all_left + on_left, all_known + known
+    return below * (1 - _BETWEEN) + above * _BETWEEN, all_left / all_known
 
 
 @kernel
 def grow(
     values: np.ndarray,
     bins: np.ndarray,
-    y: np.ndarray,
-    classes: int,
+    widths: np.ndarray,
+    inputs: np.ndarray,
+    by_class: np.ndarray,
+    class_ends: np.ndarray,
     samples: np.ndarray,
+    lots: np.ndarray,
     least: int,
     tried: int,
-    random: Generator,
 ) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
-    """A tree on each row of `samples`. A split is the best by the Gini index among `tried` inputs that vary."""
-    inputs, used, most = np.arange(len(bins)), len(samples), 2 * samples.size // least + len(samples)
-    work, sides = np.zeros((BLANK + 2, classes + 1), np.int32), np.zeros((classes, 2), np.int32)
-    links, cuts, counts = np.zeros((most, 2), np.int32), np.zeros((most, 2)), np.zeros((most, classes), np.int32)
-    for root, sample in enumerate(samples):
-        waiting = [(root, 0, len(sample))]
-        while waiting:
-            node, start, stop = waiting.pop()
-            rows, own = sample[start:stop], counts[node]
-            for row in rows:
-                own[y[row]] += 1
-            best, chosen, cut, to_try = 1e-9, -1, 0, tried
-            for at in range(len(inputs) if len(rows) >= 2 * least and own[y[rows[0]]] < len(rows) else 0):
-                drawn = at + int(random.random() * (len(inputs) - at))
-                inputs[at], inputs[drawn] = inputs[drawn], inputs[at]
-                gain, own_cut = _best_cut(bins[inputs[at]], y, rows, own, least, work)
-                if gain > best:
-                    best, chosen, cut = gain, inputs[at], own_cut
+    """A tree for each of `samples`, which weigh the rows. A split is the best by the Gini index among `tried` of the
+    `inputs` that vary. `lots` are uniform draws, to be used round and round; their number is a power of 2.
+    """
+    classes, used, drawn = len(class_ends), len(samples), 0
+    leaves = int(samples[0].sum()) // least + 1
+    most = 2 * leaves * len(samples)
+    links, cuts, counts = np.empty((most, 2), np.int32), np.empty((most, 2)), np.empty((most, classes), np.int32)
+    rows, left = np.empty(len(by_class) + 1, np.uint32), np.empty((classes, BLANK + 1), np.uint16)
+    nodes, spans = np.empty(leaves, np.int32), np.empty((leaves, classes, 2), np.uint64)
+    sides = np.empty((classes, 4), np.uint64)
+    for root in range(len(samples)):
+        weights, end = samples[root], 0
+        for label in range(classes):
+            spans[0, label, 0], size = end, 0
+            for row in by_class[class_ends[label - 1] if label else 0 : class_ends[label]]:
+                rows[end], end, size = row, end + (weights[row] > 0), size + np.intp(weights[row])
+            spans[0, label, 1], counts[root, label] = end, size
+        nodes[0], top = root, 0
+        while top >= 0:
+            node, size, largest = nodes[top], 0, 0
+            for label in range(classes):
+                size, largest = size + counts[node, label], max(largest, counts[node, label])
+            best, chosen, cut, to_try = size * 1e-6, -1, 0, tried  # a smaller gain may be rounding
+            for at in range(len(inputs) if size >= 2 * least and largest < size else 0):
+                other = at + int(lots[drawn & (len(lots) - 1)] * (len(inputs) - at))
+                each, drawn = inputs[other], drawn + 1
+                inputs[other], inputs[at] = inputs[at], each
+                if widths[each] < 2:
+                    continue
+                gain, own_cut = _best_cut(bins[each], np.intp(widths[each]), rows, weights, spans[top], least, left)
+                best, chosen, cut = max(best, gain), where(gain > best, each, chosen), where(gain > best, own_cut, cut)
                 to_try -= own_cut >= 0
                 if not to_try:
                     break
-            if chosen >= 0:
-                on_left, value, share = _divide(values[chosen], bins[chosen], y, rows, cut, sides, random)
-                links[node, 0], links[node, 1], cuts[node, 0], cuts[node, 1] = chosen, used, value, share
-                waiting.append((used, start, start + on_left))
-                waiting.append((used + 1, start + on_left, stop))
-                used += 2
+            if chosen < 0:
+                links[node, 0] = links[node, 1] = cuts[node, 0] = cuts[node, 1] = 0
+                top -= 1
+                continue
+            value, share = _divide(values[chosen], bins[chosen], rows, weights, spans[top], cut, sides)
+            links[node, 0], links[node, 1], cuts[node, 0], cuts[node, 1] = chosen, used, value, share
+            for label in range(classes):
+                # A blank goes left as often as its class's known rows do, or a side would gain an often blank class.
+                front, on_left, stop = np.intp(sides[label, 0]), np.intp(sides[label, 2]), spans[top, label, 1]
+                for place in range(sides[label, 1], stop):
+                    row, lot, drawn = rows[place], lots[drawn & (len(lots) - 1)], drawn + 1
+                    goes_left = lot * (sides[label, 3] + 1.0) < sides[label, 2] + share
+                    rows[place], rows[front] = rows[front], row
+                    front, on_left = front + goes_left, on_left + goes_left * np.intp(weights[row])
+                counts[used, label], counts[used + 1, label] = on_left, counts[node, label] - on_left
+                spans[top, label, 1], spans[top + 1, label, 0], spans[top + 1, label, 1] = front, front, stop
+            nodes[top], nodes[top + 1], top, used = used, used + 1, top + 1, used + 2
     return links[:used], cuts[:used], counts[:used]
 
 
@@ -146,26 +193,37 @@ def grow(
 def add_votes(
     links: np.ndarray, cuts: np.ndarray, counts: np.ndarray, trees: int, inputs: np.ndarray, votes: np.ndarray
 ) -> None:
-    """Add to `votes` the class shares of the leaves that each row of `inputs` reaches.
+    """Add to `votes` (classes, rows) the class shares of the leaves that each row of `inputs` (inputs, rows) reaches.
 
-    A blank goes both ways, in the parts that the known values did, and so gets what they get on average.
+    Rows fill whole lanes. A blank goes both ways, in the parts that the known values did, and so gets what they get on
+    average.
     """
-    sizes, waiting, parts = np.zeros(len(cuts)), np.empty(len(cuts), np.int64), np.empty(len(cuts))
-    for node in range(len(cuts)):
-        for label in range(votes.shape[1]):
-            sizes[node] += counts[node, label]
-    for root in range(trees):
-        for row in range(len(inputs)):
-            waiting[0], parts[0], pending = root, 1.0, 1
-            while pending:
-                pending -= 1
-                node, part = waiting[pending], parts[pending]
-                while links[node, 1] > 0:
-                    left, value = links[node, 1], inputs[row, links[node, 0]]
-                    if np.isnan(value):
-                        waiting[pending], parts[pending] = left + 1, part * (1 - cuts[node, 1])
-                        pending, part = pending + 1, part * cuts[node, 1]
-                    node = left + (value > cuts[node, 0])
-                part /= sizes[node]
-                for label in range(votes.shape[1]):
-                    votes[row, label] += part * counts[node, label]
+    nodes, parts = np.empty(len(cuts), np.int32), np.empty((len(cuts) // 2 + 1, BLOCK))
+    for first in range(0, inputs.shape[1], BLOCK):
+        size = min(BLOCK, inputs.shape[1] - first)
+        for root in range(trees):
+            nodes[0], top = root, 0
+            parts[0, :size] = 1
+            while top >= 0:
+                node = nodes[top]
+                asked, left, value, share = links[node, 0], links[node, 1], cuts[node, 0], cuts[node, 1]
+                if left > 0:
+                    for row in range(0, size, ROW_LANES):
+                        cells, part = load(inputs, (asked, first + row)), load(parts, (top, row))
+                        right = where(cells != cells, part * (1 - share), where(cells > value, part, zeros(parts)))
+                        store(parts, (top, row), part - right)
+                        store(parts, (top + 1, row), right)
+                    nodes[top], nodes[top + 1], top = left, left + 1, top + 1
+                    continue
+                in_leaf = 0.0
+                for label in range(len(votes)):
+                    in_leaf += counts[node, label]
+                for label in range(len(votes)):
+                    share = counts[node, label] / in_leaf
+                    for row in range(0, size, ROW_LANES):
+                        store(
+                            votes,
+                            (label, first + row),
+                            load(parts, (top, row)) * share + load(votes, (label, first + row)),
+                        )
+                top -= 1

@@ -157,10 +157,10 @@ def validate(
     >>> row.cost_per_100 < row.blanket_cost_per_100
     True
     """
-    require_study(study)
+    require_study(study, progress)
     sizes = panel_sizes(n_features, len(study.dataset.features))
     panels = [TopK(entry.name, size) for entry in measures_named(measure) for size in sizes]
     held_out = cross_validate(study, panels, costs, folds, model, progress, select_before_folds=select_before_folds)
     table = held_out.table()
-    table.attrs["notices"] = list(held_out.notices)
+    table.attrs["notices"] = [*held_out.notices, *study.unanswered]
     return table

@@ -8,7 +8,7 @@ import numpy as np
 
 from costfs_core.validation.additive import Design
 from costfs_core.validation.card_search import fit_points
-from costfs_core.validation.forest import fit_forest
+from costfs_core.validation.forest import fit_forest, forest_trials
 from costfs_core.validation.linear import fit_svm, fit_wide_logistic
 from costfs_core.validation.training import Columns, Training
 
@@ -25,6 +25,8 @@ class Model(Protocol):
 class ModelKind:
     fit: Callable[[Training, Columns], Model]
     gives_risks: bool = True  # or else margins, to decide by as they are
+    # Where models on the same rows have much to share. From those rows, all their columns and the test rows' values.
+    trials: Callable[[Training, Columns, np.ndarray], Callable[[Columns], np.ndarray]] | None = None
 
 
 def _logistic(training: Training, columns: Columns) -> Model:
@@ -33,7 +35,7 @@ def _logistic(training: Training, columns: Columns) -> Model:
 
 MODELS = {
     "logistic": ModelKind(_logistic),
-    "trees": ModelKind(fit_forest),
+    "trees": ModelKind(fit_forest, trials=forest_trials),
     "points": ModelKind(fit_points),
     "svm": ModelKind(fit_svm, False),
 }

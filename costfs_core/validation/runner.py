@@ -153,4 +153,8 @@ class Runner:
         def score(columns: Columns) -> np.ndarray:
             return self.evidence(model.fit(training, columns), columns, split.test)
 
-        return list(in_parallel(score, [tuple(each.tolist()) for each in panels], progress))
+        used = np.unique(np.concatenate(panels))
+        shared = model.trials and model.trials(
+            training, tuple(used.tolist()), self.dataset.values[used[:, None], split.test]
+        )
+        return list(in_parallel(shared or score, [tuple(each.tolist()) for each in panels], progress))

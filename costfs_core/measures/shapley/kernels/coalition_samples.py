@@ -7,7 +7,7 @@ range, so the rows that it lacks change nothing but how soon the walk ends.
 import numpy as np
 
 from costfs_core._base.kernel import kernel, step
-from costfs_core._base.lanes import LANE_BYTES, any_of, as_floats, load, load_as_many, store, where, zeros
+from costfs_core._base.lanes import LANE_BYTES, any_of, cast, load, load_as_many, store, where, zeros
 from costfs_core.measures.distance_kernels import SAME_DISTANCE
 from costfs_core.measures.shapley.kernels.coalition_tree import (
     CHILD,
@@ -51,7 +51,7 @@ def sample_worths(
         own = load(counts, (leaf, classes, 0))
         if nodes[leaf, CHILD] or not any_of(own > 0):
             continue
-        nothing = as_floats(zeros(counts))
+        nothing = cast(zeros(counts), np.float64)
         radius = where(own > 0, FAR, nothing - 1)
         waiting, kept = stack_outwards(stack, nodes, leaf), 0
         while waiting:
@@ -85,8 +85,8 @@ def sample_worths(
                 node, near = found[place], radius > load_as_many(distances, (place, 0), own)
                 alike = where(near, alike + load(counts, (node, label, 0)) - (node == leaf), alike)
                 tied = where(near, tied + load(counts, (node, classes, 0)) - (node == leaf), tied)
-            hits += as_floats(of_class) * as_floats(alike) * load_as_many(class_weights, (label, 0), own)
-        store(worths, (0,), load_as_many(worths, (0,), own) + hits / as_floats(where(tied == 0, 1, tied)))
+            hits += load_as_many(class_weights, (label, 0), own) * of_class * alike
+        store(worths, (0,), load_as_many(worths, (0,), own) + hits / where(tied == 0, 1, tied))
 
 
 @step

@@ -6,8 +6,10 @@ import pandas as pd
 import pytest
 
 import costfs_core as cf
+from costfs_core._base.seeding import drawn_by_class
 from costfs_core.measures import coalition_game
 from costfs_core.measures.coalition_game import Game
+from costfs_core.measures.shapley import family, guests
 from costfs_core.measures.shapley.coalitions import plan_coalitions
 from costfs_core.measures.shuffles import Shuffles
 from tests import literal_paper2 as literal
@@ -224,3 +226,82 @@ def test_a_sample_of_rows_plays_the_tables_own_coalitions(monkeypatch):
     taken = sum(game_of(study).plan.taken)
     assert taken < sum(game_of(sample).plan.taken)
     assert f"a random {taken} of" in sample.notices[-1].text
+
+
+@pytest.fixture(params=["shared trees", "lanes"])
+def either_shortcut(request, monkeypatch):
+    monkeypatch.setattr(family.Shapley, "_worth_sharing", lambda *_: request.param == "shared trees")
+    monkeypatch.setattr(guests, "PAIR_NANOSECONDS", 1e-9 if request.param == "lanes" else np.inf)
+
+
+def assert_each_sample_scores_as_its_own_table(features, y, count, share, **options):
+    study, random = study_of(features, y, **options), np.random.default_rng(0)
+    dataset = study.ranked
+    sizes = np.ceil(dataset.class_counts * share).astype(int)
+    samples = [drawn_by_class(dataset.y, sizes, random) for _ in range(count)]
+    for rows, found in zip(samples, study.sample_scores(samples, "fssh", follow=False), strict=True):
+        own = cf.Study.from_dataset(dataset.take(rows), study.parameters)
+        assert found.values == pytest.approx(own.scores(["fssh"]).fssh[list(dataset.features)].to_numpy(), abs=1e-9)
+        assert found.scorable.tolist() == own.ranked.varies.tolist()
+    return study
+
+
+@pytest.mark.parametrize("seed", range(12))
+def test_samples_scored_together_owe_nothing_to_the_rows_that_they_lack(seed, either_shortcut):
+    features, y, _ = awkward_table(seed, rows=150 if seed < 2 else None)
+    features, size = features.iloc[:, :6], [3, 3, 2, 4][seed % 4]
+
+    study = assert_each_sample_scores_as_its_own_table(features, y, 70 if seed == 5 else 5, 0.6, coalition_size=size)
+
+    expected = literal.shapley_values(features, y, size).to_dict()
+    assert study.scores(["fssh"]).fssh.to_dict() == pytest.approx(expected, abs=1e-9)
+
+
+@pytest.mark.parametrize("outlier", [30, 3e3, 1e6, -1e14])
+def test_a_sample_without_the_outlier_is_scaled_without_it(outlier, either_shortcut):
+    features, y = labs(0, 60, 3)
+    features.iloc[0, 0] = outlier
+    features = features.round(2).assign(rare=np.arange(60) == 7, code=[f"c{row % 45}" for row in range(60)])
+    features.iloc[1:9, 0] = np.nan
+
+    assert_each_sample_scores_as_its_own_table(features, y, 8, 0.5)
+
+
+def test_samples_of_different_sizes_play_their_own_coalitions(either_shortcut, monkeypatch):
+    monkeypatch.setattr(coalition_game, "SEARCHES", 70_000)
+    features, y = labs(0, 60, 35)
+
+    study = assert_each_sample_scores_as_its_own_table(features.round(1), y, 2, 0.5, shuffles=19)
+
+    assert game_of(study).plan.taken == (1, 6, 6)
+    assert study.scores(["fssh"]).fssh.to_dict() == pytest.approx(fssh(features.round(1), y).to_dict(), abs=1e-9)
+
+
+def test_stability_and_the_check_are_as_if_each_sample_were_ranked_in_turn(monkeypatch):
+    features, y = labs(0, 90, 5)
+    table = features.mask(features > 2).assign(y=y, patient=np.arange(90) // 3 * 2 + np.arange(90) % 2)
+
+    def results():
+        study = cf.Study(table, "y", patient="patient")
+        check = cf.check_panel(study, "fssh", n_features=[1, 3], folds=4, model="logistic")
+        return cf.stability(study, "fssh", top=2, draws=10).table, check.table, check.columns
+
+    together = results()
+    monkeypatch.setattr(family.Shapley, "shares_searches", False)
+    for found, expected in zip(together, results(), strict=True):
+        pd.testing.assert_frame_equal(found, expected)
+
+
+@pytest.mark.parametrize("analysis", [cf.stability, cf.check_panel])
+def test_ranking_the_samples_shows_progress_and_can_be_cancelled(analysis, either_shortcut):
+    def cancel(share, step):
+        if "samples of the rows" in step:
+            raise KeyboardInterrupt
+
+    study, shares = study_of(*labs(0, 60, 3)), []
+    with pytest.raises(KeyboardInterrupt):
+        analysis(study, "fssh", progress=cancel)
+    analysis(study, "fssh", progress=lambda share, step: shares.append(share))
+
+    assert shares[: np.argmax(shares)] == sorted(shares[: np.argmax(shares)])
+    assert max(shares) < 1

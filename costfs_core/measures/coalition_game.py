@@ -24,6 +24,7 @@ CALL_COST = 100  # of starting a search, in rows
 SCAN_FROM = 100  # features; with fewer, tabling the distances does not pay
 SCAN_CELLS = 16_000_000  # of tabled distances
 LINKS_KEPT = 2_000_000
+PROBES = 8
 
 
 class Links(NamedTuple):
@@ -103,6 +104,14 @@ class Game:
             return False
         distinct = 1 + (np.diff(np.sort(self.dataset.values)) > 0).sum(axis=1).mean()
         return distinct > rows / 8 and len(self._plan(scanning=True).pool) * rows**2 <= SCAN_CELLS
+
+    @cached_property
+    def distinct_share(self) -> float:
+        """Of the rows, on a few coalitions of full size. A tree searches once for identical rows."""
+        features, rows = self.dataset.values.shape
+        size, random = len(self.plan.taken), stream(0, "probes")
+        probes = (self.cells[random.choice(features, size, replace=False)] for _ in range(PROBES))
+        return sum(len(build_tree(each)[1]) / 2 for each in probes) / PROBES / rows
 
     def _plan(self, scanning: bool) -> Plan:
         features, rows = self.dataset.values.shape

@@ -35,16 +35,20 @@ class Plan:
         return np.repeat(1 / (np.array(self.taken) * len(self.taken)), self.taken)
 
     @cached_property
-    def _members(self) -> set[int]:
-        return set().union(*self.pool)
-
-    @cached_property
-    def _joined_by_outsiders(self) -> tuple[int, ...]:
-        return self._first_without(-1)
+    def _joined(self) -> dict[int, tuple[int, ...]]:
+        """By each member of a coalition, and at −1 by all other features."""
+        return {feature: self._first_without(feature) for feature in {-1}.union(*self.pool)}
 
     def joined_by(self, feature: int) -> tuple[int, ...]:
         """Positions in the pool."""
-        return self._first_without(feature) if feature in self._members else self._joined_by_outsiders
+        return self._joined.get(feature, self._joined[-1])
+
+    def marginals(self, gains: np.ndarray) -> np.ndarray:
+        """(features, coalitions joined), from what each feature would add to each coalition of the pool."""
+        marginals = gains[:, self._joined[-1]]
+        for member in self._joined.keys() - {-1}:
+            marginals[member] = gains[member].take(self._joined[member])
+        return marginals
 
     def _first_without(self, feature: int) -> tuple[int, ...]:
         by_size: list[list[int]] = [[] for _ in self.taken]

@@ -15,13 +15,16 @@ from costfs_core.measures.blocks import alike_blocks
 from costfs_core.measures.coalition_game import MOST_ROWS, Game, Searches
 from costfs_core.measures.family import Family, Scores
 from costfs_core.measures.shapley.chance import both_tests
+from costfs_core.measures.shapley.coalitions import Plan
+from costfs_core.measures.shapley.guests import GUEST_SIZES, guest_gains, guest_nanoseconds
 from costfs_core.measures.shapley.kernels.payoffs import balanced_mean, row_error
 from costfs_core.measures.shapley.samples import LANES, Samples
 from costfs_core.measures.shuffles import Shuffles
 from costfs_core.settings import Parameters
 
 BLOCK_SEARCHES = 200_000  # rows × coalitions in one piece of work
-SHARED_SEARCH_COST = 3  # of a row's search for all samples at once, in searches for one
+ROW_NANOSECONDS, LEAF_NANOSECONDS = 30, 300  # in one coalition's tree
+SHARED_LEAF_NANOSECONDS = 1_000  # for all samples at once
 MOST_BLANK_CELLS = 25_000_000  # of the samples' own diffs to a blank
 
 
@@ -49,9 +52,9 @@ class Shapley(Family):
             game = self.game
             draws = self._draws(Searches(game), np.flatnonzero(game.dataset.varies), 0, progress)
             unseen = 1 - len(game.dataset.y) / len(self.dataset.y)
-            variance = game.plan.sampling_variance(draws.marginals) + unseen * draws.row_errors**2
-            errors = np.sqrt(variance) if unseen or game.plan.sampled else None
-            return Scores(draws.values[:, 0], game.dataset.varies, standard_errors=errors)
+            return _scores(
+                game.plan, draws.marginals, game.dataset.varies, unseen * draws.row_errors**2 if unseen else None
+            )
 
         return self.keep("scores", compute)
 
@@ -73,6 +76,8 @@ class Shapley(Family):
         self.game.plan = whole.game.plan
 
     def sample_scores(self, samples: Sequence[np.ndarray], follow: bool, progress: Progress | None) -> list[Scores]:
+        """By whichever is quickest: the table's own trees for all samples at once, or lanes or trees for each."""
+
         def alone(rows: np.ndarray) -> Shapley:
             sample = Shapley(self.dataset.take(rows), self.parameters)
             if follow:
@@ -80,27 +85,48 @@ class Shapley(Family):
             return sample
 
         scores: dict[int, Scores] = {}
-        for start, stop in spans(len(samples), LANES):
-            if not self._worth_sharing(samples[start:stop]):
+        for start, stop in spans(len(samples), LANES - 1):
+            if not self._worth_sharing(batch := samples[start:stop]):
                 continue
-            plans = [self.game.plan if follow else alone(rows).game.plan for rows in samples[start:stop]]
-            shared = Samples(self.dataset, samples[start:stop])
+            plans = [self.game.plan if follow else alone(rows).game.plan for rows in batch]
+            if with_whole := not follow and self.game.dataset is self.dataset and "scores" not in self._kept:
+                batch, plans = (
+                    [*batch, np.arange(len(self.dataset.y))],
+                    [*plans, self.game.plan],
+                )  # a check needs it next
+            shared = Samples(self.dataset, batch)
             exact = np.flatnonzero(shared.exact[: stop - start]).tolist()
-            values = shared.values(plans, _stretch(progress, len(scores), len(exact), len(samples)))
-            scores |= {start + lane: Scores(values[lane], shared.varies[:, lane]) for lane in exact}
+            found = list(
+                map(
+                    _scores,
+                    plans,
+                    shared.marginals(plans, _share(progress, len(scores), len(exact), len(samples))),
+                    shared.varies.T,
+                )
+            )
+            scores |= {start + lane: found[lane] for lane in exact}
+            if with_whole:
+                self._kept["scores"] = found[-1]
         for place, rows in enumerate(samples):
             if place not in scores:
-                scores[place] = alone(rows).scores(None, None, part_of(progress, len(scores), len(samples)))
+                scores[place] = alone(rows)._quick_scores(_share(progress, len(scores), 1, len(samples)))
         return [scores[place] for place in range(len(samples))]
+
+    def _quick_scores(self, progress: Progress | None) -> Scores:
+        game = self.game
+        if not _lanes_beat_trees(game, [len(game.dataset.y)], LEAF_NANOSECONDS):
+            return self.scores(None, None, progress)
+        gains = guest_gains(game.cells, game.plan, game.dataset.y, game.row_weights, progress)
+        return Scores(np.einsum("ij,j", game.plan.marginals(gains), game.plan.weights), game.dataset.varies)
 
     def _worth_sharing(self, samples: Sequence[np.ndarray]) -> bool:
         sizes, dataset = list(map(len, samples)), self.dataset
         return (
             self.game.neighbors == 1
-            and not self.game.scans
             and max(sizes) <= MOST_ROWS
-            and sum(sizes) >= SHARED_SEARCH_COST * len(dataset.y)
+            and sum(sizes) >= SHARED_LEAF_NANOSECONDS / LEAF_NANOSECONDS * len(dataset.y)
             and dataset.has_blanks.sum() * len(dataset.y) * LANES <= MOST_BLANK_CELLS
+            and not _lanes_beat_trees(self.game, sizes, SHARED_LEAF_NANOSECONDS)
         )
 
     @property
@@ -169,8 +195,28 @@ def _copies(
     return after.reshape(len(features), -1) - before[features, None]
 
 
-def _stretch(progress: Progress | None, start: int, length: int, total: int) -> Progress | None:
-    return progress and (lambda share, step: progress((start + share * length) / total, step))
+def _scores(plan: Plan, marginals: np.ndarray, varies: np.ndarray, row_variance: np.ndarray | None = None) -> Scores:
+    """`row_variance` is what a sample of the rows adds to the error."""
+    variance = plan.sampling_variance(marginals) + (0 if row_variance is None else row_variance)
+    errors = np.sqrt(variance) if plan.sampled or row_variance is not None else None
+    return Scores(np.einsum("ij,j", marginals, plan.weights), varies, standard_errors=errors)
+
+
+def _lanes_beat_trees(game: Game, sizes: list[int], leaf_nanoseconds: float) -> bool:
+    """Whether comparing every two rows in samples of these sizes is quicker than one search of the game's trees."""
+    plan, (features, rows) = game.plan, game.dataset.values.shape
+    if game.neighbors > 1 or len(plan.taken) not in GUEST_SIZES:
+        return False
+    coalitions = features * len(plan.weights) / (1 if plan.sampled else len(plan.taken))
+    each_row = sum(guest_nanoseconds(features, len(plan.pool), size) for size in sizes) / (coalitions * rows)
+    return each_row < ROW_NANOSECONDS or each_row < ROW_NANOSECONDS + leaf_nanoseconds * game.distinct_share
+
+
+def _share(progress: Progress | None, done: int, count: int, total: int) -> Progress | None:
+    """The callback for `count` more samples."""
+    return progress and (
+        lambda share, _: progress((done + share * count) / total, f"Ranking {counted(total, 'sample')} of the rows")
+    )
 
 
 def _block_size(game: Game) -> int:

@@ -1,6 +1,6 @@
 """Shapley values in many samples of one table's rows, such as halves or training folds, which share their searches."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 
 import numpy as np
 
@@ -47,9 +47,9 @@ class Samples:
             self.to_blank[self.blank_starts[feature] :][: len(dataset.y)] = diffs.T
             self.cells[feature, 1] = diffs[self.stretches[feature] > 0].min(axis=0, initial=1)
 
-    def values(self, plans: Sequence[Plan], progress: Progress | None) -> list[np.ndarray]:
-        """Each sample's Shapley values under its own plan. They are right only where the sample is `exact`."""
-        features = np.flatnonzero(self.dataset.varies).tolist()
+    def marginals(self, plans: Sequence[Plan], progress: Progress | None) -> Iterator[np.ndarray]:
+        """(features, coalitions joined) for each sample, under its own plan. Right only where it is `exact`."""
+        features = range(len(self.varies))
         places: dict[tuple[int, ...], int] = {}
         steps = {}
         for plan in dict.fromkeys(plans):
@@ -61,11 +61,9 @@ class Samples:
             ]
             steps[plan] = pool[np.array(joined, int)], np.array(after, int)
         worths = self._worths(list(places), progress)
-        values = np.zeros((len(plans), len(self.varies)))
         for lane, plan in enumerate(plans):
             before, after = steps[plan]
-            values[lane, features] = (worths[after, lane] - worths[before, lane]) @ plan.weights
-        return list(values * self.varies.T[: len(plans)])
+            yield (worths[after, lane] - worths[before, lane]) * self.varies[:, lane, None]
 
     def _worths(self, coalitions: list[tuple[int, ...]], progress: Progress | None) -> np.ndarray:
         worths, y = np.zeros((len(coalitions), LANES)), self.dataset.y.astype(np.uint8)

@@ -6,6 +6,7 @@ from typing import Any, TypeVar, cast, get_args
 
 import numpy as np
 import pandas as pd
+import pyarrow as pa
 
 from costfs_core._base.labels import as_names
 from costfs_core._base.messages import InputError, Notice, Progress, listed, require_progress
@@ -21,7 +22,7 @@ from costfs_core.measures.family import Family, Scores
 from costfs_core.measures.order import partners_together
 from costfs_core.measures.pairs.family import Pairs
 from costfs_core.measures.paper_baseline import best_random, with_random_attributes
-from costfs_core.measures.ranking import ranking_table
+from costfs_core.measures.ranking import ranking_table, texts
 from costfs_core.measures.registry import MEASURES, Measure, measures_named
 from costfs_core.settings import ADDED, DEFAULT_MEASURES, Baseline, Columns, Costs, Outcome, Parameters, Settings
 
@@ -279,8 +280,9 @@ class Study:
         order = self.ranked.in_table_order
         chosen = self._measures(measures)
         scores = np.array([self._scores(each, model, progress).values[order] for each in chosen], dtype=float)
-        features = pd.Index(self.ranked.names.take(order), dtype="str", name="feature")
-        return pd.DataFrame(scores.T, index=features, columns=[each.name for each in chosen], copy=False)
+        features = pd.Index(texts(self.ranked.names.take(order)), name="feature", copy=False)
+        names = pd.Index(texts(pa.array([each.name for each in chosen], pa.large_string())), copy=False)
+        return pd.DataFrame(scores.T, index=features, columns=names, copy=False)
 
     def best_first(
         self, measure: str, costs: CostsLike = None, *, count: int | None = None, progress: Progress | None = None

@@ -63,14 +63,14 @@ def build_dataset(table: pd.DataFrame, outcome: Outcome, columns: Columns) -> Da
         summarised=(values, features.summary) if values is features.values else None,
     ).canonical()
     dataset = with_rows_settled(dataset, encoded, columns)
-    _require_usable(dataset.values, dataset.notices, True)
+    _require_usable(dataset.values, dataset.decisions, True)
     chosen = {*columns.include, *columns.known, *map(twin_name, columns.was_measured)}
-    leaks = find_leaks(dataset.independent_rows(0, "leaks"), chosen)
+    leaks = find_leaks(dataset.independent_rows(0, "leaks"), encoded.telling_names, chosen)
     if outcome.time is True:
         time = plain_time(dataset, encoded, outcome, [leak.name for leak in leaks if leak.reason == FOLLOW_UP])
     dataset = at_horizon(_without_leaks(dataset, leaks, time), encoded, time, outcome)
-    said = (*from_reading, *response.notices, *encoded.notices, *dataset.roles.notices, *dataset.notices)
-    return replace(dataset, notices=(*said, *_small_classes(dataset)))
+    said = (*from_reading, *response.notices, *encoded.notices, *dataset.roles.notices, *dataset.decisions)
+    return replace(dataset, decisions=(*said, *_small_classes(dataset)))
 
 
 def _without_leaks(dataset: Dataset, leaks: list[Leak], time: str | None) -> Dataset:
@@ -81,7 +81,7 @@ def _without_leaks(dataset: Dataset, leaks: list[Leak], time: str | None) -> Dat
     roles = replace(dataset.roles, left_out=dataset.roles.left_out | reasons)
     # A batch that restates the outcome is a flaw of the study, and still explains every finding.
     sites = tuple(site for site in dataset.sites if not (site.name in reasons and may_name_the_classes(site.name)))
-    dataset = replace(dataset.without(reasons), roles=roles, sites=sites, notices=(*dataset.notices, *notices))
+    dataset = replace(dataset.without(reasons), roles=roles, sites=sites, decisions=(*dataset.decisions, *notices))
     _require_usable(dataset.values, notices, True)
     return numbered(dataset.canonical())
 

@@ -2,6 +2,8 @@
 
 import numpy as np
 
+from costfs_core._base.parallel import one_blas_thread
+from costfs_core.data.dataset import Dataset
 from costfs_core.data.resemblance import MOST_ROWS, Comparison
 
 _FEWEST_ROWS, _FEWEST_COLUMNS, _FEWEST_VALUES = 100, 4, 15
@@ -13,12 +15,13 @@ _LEAD_IN_OUTCOME, _LEAD_IN_COLUMNS = 0.35, 0.22  # of the nearest row over the f
 _CARRIED_IN_OUTCOME, _CARRIED_IN_COLUMNS = 0.33, 0.17  # a real association carries on to the farther rows
 
 
-def plainly_dependent(comparison: Comparison) -> bool:
+@one_blas_thread()
+def plainly_dependent(dataset: Dataset) -> bool:
     """A row's nearest neighbour shares its outcome, and also the columns that were not used to find it.
 
     Its farther neighbours share neither. Columns are whitened first, so that mere correlation does not count.
     """
-    dataset = comparison.dataset
+    comparison = Comparison(dataset)
     measured = np.flatnonzero(~dataset.nominal[comparison.columns] & (comparison.distinct >= _FEWEST_VALUES))
     rows = comparison.sample
     if len(measured) >= _FEWEST_COLUMNS and len(dataset.y) > MOST_ROWS:

@@ -36,7 +36,7 @@ class Dataset:
     rows: np.ndarray  # (n,) each row's position in the table
     patients: np.ndarray | None = None  # (n,) each row's patient or matched set, whose rows are held out together
     design: Design = field(default_factory=Design)
-    notices: tuple[Notice, ...] = ()
+    decisions: tuple[Notice, ...] = ()  # what was done to the table
     made_with: tuple[Outcome, Columns] = (Outcome(), Columns())  # so that another table can be read alike
     summarised: tuple[np.ndarray, np.ndarray] | None = field(default=None, repr=False)  # values and their `summary_of`
 
@@ -51,6 +51,17 @@ class Dataset:
     @property
     def case(self) -> int:
         return self.response.case
+
+    @property
+    def notices(self) -> tuple[Notice, ...]:
+        if not self.design.dependent:
+            return self.decisions
+        text = (
+            f"No verdict is given. The {len(self.y):,} rows come in small, close groups with one outcome, as repeat "
+            "visits do, and no column tells whose they are. Counted as separate patients they make chance look real, "
+            "so add a patient ID."
+        )
+        return (*self.decisions, Notice(text, caution=True))
 
     @property
     def unused(self) -> tuple[str, ...]:

@@ -1,6 +1,8 @@
 """How the rows of one patient, or of one matched set, count in a ranking."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 
@@ -21,7 +23,12 @@ class Design:
     copies: int = 0  # rows of the table that were dropped as copies
     every_row_counts: bool = False  # if not, a ranking takes at most one row for each patient and class
     matched: bool = False  # each group holds several classes, so shuffles can stay within it
-    dependent: bool = False  # rows belong together but cannot be grouped, so nothing can be told from chance
+    shows_dependence: Callable[[], bool] = bool
+
+    @cached_property
+    def dependent(self) -> bool:
+        """Rows belong together but cannot be grouped, so nothing can be told from chance. Only verdicts ask."""
+        return self.shows_dependence()
 
 
 def design_of(response: Response, groups: np.ndarray, named_as_sets: bool) -> Design:

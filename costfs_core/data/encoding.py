@@ -15,6 +15,7 @@ from costfs_core._base.messages import InputError, Notice, counted, listed
 from costfs_core.data.categories import categories
 from costfs_core.data.kernels import summary_of
 from costfs_core.data.names import require_columns
+from costfs_core.data.sieves import TellingNames, telling_names
 from costfs_core.data.texts import as_in_a_file, needs_reading
 from costfs_core.reading import parse_numbers
 from costfs_core.reading.blocks import as_floats, dtype_kinds
@@ -44,6 +45,10 @@ class Encoded:
     @cached_property
     def position(self) -> dict[str, int]:
         return dict(zip(self.names, range(len(self.names)), strict=True))
+
+    @cached_property
+    def telling_names(self) -> TellingNames:
+        return telling_names(self.name_array)
 
     @cached_property
     def summary(self) -> np.ndarray:

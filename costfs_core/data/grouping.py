@@ -1,7 +1,8 @@
 """Find a table's patients by its values: a number under any name, or traits that stay the same from visit to visit."""
 
-from collections.abc import Collection, Iterator
+from collections.abc import Callable, Collection
 from dataclasses import dataclass
+from functools import partial
 from typing import NamedTuple
 
 import numpy as np
@@ -13,7 +14,15 @@ from costfs_core.data.closeness import plainly_dependent
 from costfs_core.data.dataset import Dataset
 from costfs_core.data.encoding import Encoded
 from costfs_core.data.patients import MOST_VISITS
-from costfs_core.data.resemblance import FEWEST_GROUPS, MOST_ROWS, Comparison, Resemblance, Runs, means_around
+from costfs_core.data.resemblance import (
+    FEWEST_GROUPS,
+    MOST_ROWS,
+    Comparison,
+    Resemblance,
+    Runs,
+    compared_rows,
+    means_around,
+)
 
 _WIDE = 200
 _MOST_TRIED = 12
@@ -30,7 +39,7 @@ class Grouping:
     patient: str | None = None
     traits: tuple[str, ...] = ()
     maybe_patient: str | None = None
-    dependent: bool = False
+    shows_dependence: Callable[[], bool] = bool
 
 
 class _Candidate(NamedTuple):
@@ -46,8 +55,12 @@ def find_grouping(dataset: Dataset, table: Encoded, spare: list[str], ranked_by_
     """`dataset` is in canonical order. `spare` columns of its `table` are left out, and may yet be a patient's ID."""
     if len(dataset.y) < 2 * FEWEST_GROUPS:
         return Grouping()
+    tried = [(dataset.names[at].as_py(), dataset.values[at], [at]) for at in _repeating(dataset).tolist()]
+    tried += [(name, table[name][dataset.rows], []) for name in spare]
+    if not tried:
+        return Grouping(shows_dependence=partial(plainly_dependent, dataset))
     comparison = Comparison(dataset)
-    likely = [each for each in _candidates(comparison, table, spare) if _is_likely(each)]
+    likely = [each for column in tried if _is_likely(each := _candidate(comparison, table, *column))]
     likely.sort(key=lambda each: (-round(each.resemblance.in_columns, 1), not _is_numbering(each), -each.resemblance.z))
     maybe, found = None, []
     for candidate in likely[:_MOST_REFINED]:
@@ -63,8 +76,8 @@ def find_grouping(dataset: Dataset, table: Encoded, spare: list[str], ranked_by_
             found += _by_traits(dataset, candidate, traits, resemblance)
     if found:  # an age that goes up between visits parts one patient's rows
         return min(found, key=lambda grouping: len(np.unique(np.asarray(grouping.keys), equal_nan=False)))
-    dependent = any(map(_is_too_coarse, likely)) or plainly_dependent(comparison)
-    return Grouping(maybe_patient=maybe, dependent=dependent)
+    test = partial(bool, True) if any(map(_is_too_coarse, likely)) else partial(plainly_dependent, dataset)
+    return Grouping(maybe_patient=maybe, shows_dependence=test)
 
 
 def _is_likely(candidate: _Candidate) -> bool:
@@ -73,20 +86,14 @@ def _is_likely(candidate: _Candidate) -> bool:
     return z >= _Z_OF_A_TRAIT and (max(2 * in_columns, in_outcome) >= 0.2 or hints.names_a_trait(candidate.name))
 
 
-def _candidates(comparison: Comparison, table: Encoded, spare: list[str]) -> Iterator[_Candidate]:
-    dataset = comparison.dataset
-    columns = [(dataset.names[at].as_py(), dataset.values[at], [at]) for at in _repeating(comparison).tolist()]
-    columns += [(name, table[name][dataset.rows], []) for name in spare]
-    for name, values, place in columns:
-        runs = comparison.runs(values, 4 * MOST_ROWS if hints.names_a_trait(name) else MOST_ROWS)
-        labels = table.levels.get(name, ())
-        yield _Candidate(comparison.resemblance(runs, place), name, values, labels, runs, place)
+def _candidate(comparison: Comparison, table: Encoded, name: str, values: np.ndarray, place: list[int]) -> _Candidate:
+    runs = comparison.runs(values, 4 * MOST_ROWS if hints.names_a_trait(name) else MOST_ROWS)
+    return _Candidate(comparison.resemblance(runs, place), name, values, table.levels.get(name, ()), runs, place)
 
 
-def _repeating(comparison: Comparison) -> np.ndarray:
+def _repeating(dataset: Dataset) -> np.ndarray:
     """The features most worth trying: many of their values repeat, none very often, and they are spread evenly."""
-    dataset, rows = comparison.dataset, comparison.sample
-    columns = np.flatnonzero(dataset.varies)
+    columns, rows = np.flatnonzero(dataset.varies), compared_rows(dataset)
     if len(columns) > _WIDE:
         columns = dataset.whole_numbered[dataset.extremes[0][dataset.whole_numbered] >= 0]
         rows = rows[:: len(rows) // _WIDE + 1]
@@ -177,7 +184,7 @@ class _Pairs:
         dataset = comparison.dataset
         columns = np.flatnonzero(dataset.varies)
         if len(columns) > _WIDE:
-            columns = np.union1d(np.flatnonzero(dataset.nominal), _repeating(comparison))
+            columns = np.union1d(np.flatnonzero(dataset.nominal), _repeating(dataset))
         self.columns = np.setdiff1d(columns, seed.place)
         self.surety = np.where(dataset.nominal[self.columns], 1.5, 3)  # few categories, such as sex, ever change
         values = np.nan_to_num(dataset.values[self.columns[:, None], rows], nan=np.inf)

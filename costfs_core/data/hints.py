@@ -2,10 +2,7 @@
 
 import re
 import unicodedata
-from functools import cache
-
-import pyarrow as pa
-import pyarrow.compute as pc
+from functools import lru_cache
 
 
 def word_set(text: str) -> frozenset[str]:
@@ -44,7 +41,13 @@ _TRAIT = word_set("age height ht weight wt bmi birth born yob birthweight alter 
 _KIND = word_set("type category cat occupation diag diagnosis dx icd drg drug medication procedure specialty")
 _SET = word_set("pair pairs pairid matched match matching set stratum strata subclass riskset twin triplet")
 
-_FEW_NAMES = 100
+SITES = word_set(
+    "site centre center centro zentrum hospital clinic institution facility ward practice country region cohort batch "
+    "plate run laboratory scanner analyser analyzer instrument surgeon physician provider rater reader operator"
+)
+YEARS = word_set("year yr")
+LABELLING = _ID | _NUMBERING | _PERSON | _PERSON_ID | _CONTACT | _DATE | {word for word in _ROW if len(word) > 2}
+
 _WORD = re.compile(r"[A-Z]{2,}(?![a-z])|[A-Z]?[a-z]+|[A-Z]|#|\d+")
 _ANY_PERSON = _PERSON | _PERSON_IF_NUMBERED | _PERSON_IF_ID
 _WHO, _WHICH = "|".join(sorted(_PERSON)), "|".join(sorted(_ID))
@@ -56,30 +59,12 @@ _RUN_TOGETHER = {
 }
 
 
+@lru_cache(4)  # a name is put to several tests in a row
 def words(name: str) -> list[str]:
     """“PatientID”, “patient_id” and “PATIENTID” all give patient, id."""
     if not name.isascii():
         name = "".join(each for each in unicodedata.normalize("NFKD", name) if not unicodedata.combining(each))
     return [part for word in map(str.lower, _WORD.findall(name)) for part in _RUN_TOGETHER.get(word, (word,))]
-
-
-def may_label_rows(names: pa.Array) -> list[str]:
-    """A quick sieve: it drops only names that no test here would take for those of IDs or dates."""
-    return names_holding(_telling_parts(), names)
-
-
-def names_holding(pattern: str, names: pa.Array) -> list[str]:
-    """In any case. Arrow searches faster, but compiles the pattern anew each time."""
-    if len(names) <= _FEW_NAMES:
-        return [name for name in names.to_pylist() if re.search(pattern, name.lower())]
-    return names.filter(pc.match_substring_regex(names, pattern, ignore_case=True)).to_pylist()
-
-
-@cache
-def _telling_parts() -> str:
-    telling = _ID | _NUMBERING | _PERSON | _PERSON_ID | _CONTACT | _DATE | {word for word in _ROW if len(word) > 2}
-    parts = (word for word in sorted(telling) if not any(part in word for part in telling - {word}))
-    return "|".join([*parts, r"[^\x00-\x7f]"])
 
 
 def names_a_patient(name: str) -> bool:

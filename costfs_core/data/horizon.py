@@ -81,7 +81,7 @@ def at_horizon(dataset: Dataset, encoded: Encoded, name: str | None, outcome: Ou
         response=response,
         roles=replace(dataset.roles, left_out=dataset.roles.left_out | {name: FOLLOW_UP}, time=name),
         made_with=(settled, dataset.made_with[1]),
-        notices=(*dataset.notices, *notices, *_decisions(response, ordered.take(first), outcome)),
+        decisions=(*dataset.decisions, *notices, *_decisions(response, ordered.take(first), outcome)),
     )
     return numbered(result.canonical())
 

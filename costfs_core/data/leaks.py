@@ -13,6 +13,7 @@ from costfs_core.data.dataset import Dataset
 from costfs_core.data.giveaways import fisher_tail
 from costfs_core.data.response import Response
 from costfs_core.data.roles import AFTERWARDS, FOLLOW_UP, RECODING
+from costfs_core.data.sieves import TellingNames
 
 _STRAYS = 0.02  # the share of rows that may be typing errors
 _LUCK = 1e-3  # of leaving out any honest column of a table
@@ -30,13 +31,14 @@ class Leak(NamedTuple):
     evidence: str
 
 
-def find_leaks(dataset: Dataset, kept: Collection[str]) -> list[Leak]:
+def find_leaks(dataset: Dataset, names: TellingNames, kept: Collection[str]) -> list[Leak]:
     """Among the features that are not `kept` by choice. The rows must be independent, and in canonical order."""
     if dataset.response.is_numeric:
         found = [*_in_step(dataset)]
     else:
         glance = _glance(dataset)
-        found = [*_recodings(dataset, glance), *_filled_for_one(dataset, glance), *_follow_up(dataset, glance)]
+        found = [*_recodings(dataset, glance), *_filled_for_one(dataset, glance)]
+        found += _follow_up(dataset, glance, names.of_times)
     return sorted({leak.name: leak for leak in found if leak.name not in kept}.values())
 
 
@@ -49,25 +51,31 @@ def leak_notices(leaks: list[Leak]) -> list[Notice]:
 
 
 def _glance(dataset: Dataset) -> np.ndarray:
-    """(classes, rows, features): a few rows from all along each class, with infinity for a blank."""
+    """(classes, rows, features): a few rows from all along each class."""
     sizes = dataset.class_counts[dataset.class_order, None]
     rows = sizes.cumsum()[:, None] - sizes + sizes * np.arange(1, 2 * _GLANCE, 2) // (2 * _GLANCE)
-    cells = dataset.values.T[rows]
-    return np.fmin(cells, np.inf, out=cells)
+    return dataset.values.T[rows]
+
+
+def _in_each_class(holds: np.ndarray) -> np.ndarray:
+    """(classes, features): in how many rows of a glance this holds."""
+    return holds.view(np.uint8).sum(axis=1, dtype=np.uint8)
 
 
 def _mostly(holds: np.ndarray) -> np.ndarray:
-    return np.count_nonzero(holds, axis=-2) >= holds.shape[-2] - 2
+    return _in_each_class(holds) >= holds.shape[1] - 2
 
 
 def _recodings(dataset: Dataset, glance: np.ndarray) -> Iterator[Leak]:
     """A few codes that give the class, such as a stage; or that the class gives, such as “died” beside causes."""
-    blank, (low, high) = np.isinf(glance), dataset.extremes
-    even = _mostly((glance[:, 1:] == glance[:, :-1]) | blank[:, 1:] | blank[:, :-1]).sum(axis=0) > 0
-    if not len(suspects := np.union1d(dataset.few_valued(_MOST_CODES), np.flatnonzero(even))):
+    blank, (low, high) = np.isnan(glance), dataset.extremes
+    even = _mostly((glance[:, 1:] == glance[:, :-1]) | blank[:, 1:] | blank[:, :-1]).any(axis=0)
+    is_suspect = even.copy()
+    is_suspect[dataset.few_valued(_MOST_CODES)] = True
+    if not len(suspects := np.flatnonzero(is_suspect)):
         return
-    seen = np.where(blank[..., suspects], np.nan, glance[..., suspects])
-    shared = np.count_nonzero((seen[:, :, None] == np.roll(seen, 1, axis=0)[:, None]).any(axis=2), axis=1)
+    seen = glance.take(suspects, axis=2)
+    shared = _in_each_class((seen[:, :, None] == np.roll(seen, 1, axis=0)[:, None]).any(axis=2))
     suspects = suspects[(shared <= 1).any(axis=0) & (low < high)[suspects] & ~np.isnan(seen).all(axis=1).any(axis=0)]
     some = np.arange(0, len(dataset.y), len(dataset.y) // 64 + 1)
     cells = dataset.values[suspects[:, None], some]
@@ -93,8 +101,8 @@ def _recodings(dataset: Dataset, glance: np.ndarray) -> Iterator[Leak]:
 
 
 def _filled_for_one(dataset: Dataset, glance: np.ndarray) -> Iterator[Leak]:
-    blank = _mostly(np.isinf(glance)).sum(axis=0) >= len(dataset.classes) - 1
-    for column in np.flatnonzero(blank).tolist():
+    columns = np.flatnonzero(dataset.has_blanks)
+    for column in columns[_mostly(np.isnan(glance[..., columns])).sum(axis=0) >= len(dataset.classes) - 1].tolist():
         filled = np.bincount(dataset.y[~np.isnan(dataset.values[column])], minlength=len(dataset.classes))
         label, total, rows = int(filled.argmax()), int(filled.sum()), len(dataset.y)
         own, size = int(filled[label]), int(dataset.class_counts[label])
@@ -104,11 +112,16 @@ def _filled_for_one(dataset: Dataset, glance: np.ndarray) -> Iterator[Leak]:
             yield Leak(dataset.names[column].as_py(), AFTERWARDS, evidence)
 
 
-def _follow_up(dataset: Dataset, glance: np.ndarray) -> Iterator[Leak]:
-    at_the_end = np.count_nonzero(glance == dataset.extremes[1], axis=1)
-    piled_up = np.flatnonzero((at_the_end.max(axis=0) >= _GLANCE / 2) & (at_the_end.min(axis=0) <= 1))
+def _follow_up(dataset: Dataset, glance: np.ndarray, named: list[str]) -> Iterator[Leak]:
+    at_the_end = _in_each_class(glance == dataset.extremes[1])
+    piled_up = np.flatnonzero((at_the_end.max(axis=0) >= _GLANCE // 2) & (at_the_end.min(axis=0) <= 1))
     piled_up = piled_up[dataset.extremes[1][piled_up] >= 2 * _FEWEST_TIMES]
-    for name in {*outcome_hints.may_name_times(dataset.names), *dataset.names.take(piled_up).to_pylist()}:
+    names = {dataset.names[column].as_py() for column in piled_up.tolist()}
+    for name in (name for name in named if name in dataset.position):
+        is_plain = outcome_hints.names_follow_up(name) or outcome_hints.names_a_time(name)
+        if is_plain or at_the_end[:, dataset.position[name]].max() > 1:
+            names.add(name)
+    for name in names:
         values = dataset.values[dataset.position[name]]
         if name not in dataset.levels and is_follow_up_time(name, values, dataset.response):
             case = dataset.y == dataset.case

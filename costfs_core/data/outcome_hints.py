@@ -3,9 +3,7 @@
 import re
 from collections.abc import Sequence
 
-import pyarrow as pa
-
-from costfs_core.data.hints import names_holding, word_set, words
+from costfs_core.data.hints import word_set, words
 
 _NEGATION = word_set("no not non none never without free neg negative absent false 0")
 _WELL = word_set(
@@ -82,13 +80,6 @@ def flagged_event(outcome: str, labels: Sequence[str]) -> int | None:
         return None
     flagged = next((keys.index(event) for absent, event in _FLAGS if set(keys) == {absent, event}), None)
     return 1 - flagged if flagged is not None and words(outcome) == ["cnsr"] else flagged  # CDISC's, 0 for an event
-
-
-def may_name_times(names: pa.Array) -> list[str]:
-    """A quick sieve: it drops only names that neither of the next two tests would take."""
-    short = "t|tte|fup?|os|[pdre]fs|dss|mos?"
-    parts = rf"time|day|week|wks|month|year|yr|fol|surv|len|dur|period|^t(2|_?st)|(^|[^a-z0-9])({short})([^a-z0-9]|$)"
-    return names_holding(parts, names)
 
 
 def names_follow_up(name: str) -> bool:

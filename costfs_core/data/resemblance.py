@@ -30,14 +30,16 @@ class Runs(NamedTuple):
     sizes: np.ndarray
 
 
+def compared_rows(dataset: Dataset) -> np.ndarray:
+    rows = len(dataset.y)
+    return np.arange(rows) if rows <= MOST_ROWS else np.sort(stream(0, "compared rows").choice(rows, MOST_ROWS, False))
+
+
 class Comparison:
     """The outcome and some columns of a dataset in canonical order, on a common scale."""
 
     def __init__(self, dataset: Dataset) -> None:
-        self.dataset, rows = dataset, len(dataset.y)
-        self.sample = np.arange(rows)
-        if rows > MOST_ROWS:
-            self.sample = np.sort(stream(0, "compared rows").choice(rows, MOST_ROWS, replace=False))
+        self.dataset, self.sample = dataset, compared_rows(dataset)
         varying = np.flatnonzero(dataset.varies)
         self.columns = varying[:: -(-len(varying) // _MOST_COLUMNS)]
         self._nominal = np.append(not dataset.response.is_numeric, dataset.nominal[self.columns])
@@ -51,7 +53,7 @@ class Comparison:
         cells = self._centred(cells)
         spread = np.sqrt((cells**2).sum(axis=1, keepdims=True) / len(self.sample))
         self._spread = np.where(spread > 1e-9, spread, np.inf)
-        self._all_scaled = self._by_row(cells) if rows <= MOST_ROWS else None
+        self._all_scaled = self._by_row(cells) if len(dataset.y) <= MOST_ROWS else None
 
     def scaled(self, rows: np.ndarray) -> np.ndarray:
         """(rows, 1 + columns), with mean 0 and variance 1. The outcome comes first, and a blank is 0."""

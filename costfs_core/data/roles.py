@@ -75,8 +75,9 @@ def _number_suspects(encoded: Encoded) -> list[str]:
     packed = np.fmax.reduce(ordered, axis=1) < ordered[:, 0] + _LOOSEST_RUN * ordered.shape[1]
     runs[runs] = packed & ~(ordered[:, 1:] == ordered[:, :-1]).any(axis=1)
     in_runs = [encoded.names[index] for index in whole[runs]] if runs.sum() <= _MOST_NUMBERINGS else []
-    late = np.flatnonzero(~(encoded.values[:, 0] <= _FIRST_DAY))  # IDs are whole, and dates are late
-    return [*in_runs, *hints.may_label_rows(encoded.name_array.take(np.append(whole, late)))]
+    may_label = ~(encoded.values[:, 0] <= _FIRST_DAY)  # dates are late, and IDs are whole
+    may_label[whole] = True
+    return [*in_runs, *(name for name in encoded.telling_names.of_rows if may_label[encoded.position[name]])]
 
 
 def _row_names(encoded: Encoded) -> set[str]:

@@ -11,11 +11,6 @@ from costfs_core.data.hints import word_set
 from costfs_core.data.roles import DATES, Roles
 from costfs_core.settings import Columns
 
-_PLACES = word_set(
-    "site centre center centro zentrum hospital clinic institution facility ward practice country region cohort batch "
-    "plate run laboratory scanner analyser analyzer instrument surgeon physician provider rater reader operator"
-)
-_PERIODS = frozenset({"year", "yr"})
 _OF_THE_STUDY = word_set(
     "id no nr num number code name of study trial clinical medical recruiting recruitment enrolment enrollment "
     "enrolling entry inclusion admission collection sample sampling assay lab testing treating calendar"
@@ -24,7 +19,6 @@ _NOT_OF_MEASURING = word_set(
     "birth birthdate dob born death died dod discharge last end exit stop event outcome follow followup fu censor "
     "censored censoring relapse recurrence progression readmission"
 )
-_SIEVE = "|".join(sorted(_PLACES | _PERIODS))
 _MONTH = re.compile(r"(19|20)\d\d[-/ ]?([01]\d|Q[1-4])")  # or quarter; such labels sort by time
 _LEAST_FILLED = 0.8
 _LONGEST_STUDY = 25 * 365  # days; dates that are spread more widely are those of birth
@@ -46,11 +40,10 @@ def sites_of(encoded: Encoded, roles: Roles, columns: Columns) -> list[Covariate
 
     “Tumour site” is no such name. Later dates are passed over, since they may follow from the outcome.
     """
-    named = hints.names_holding(_SIEVE, encoded.name_array)
     dates = encoded.dates.union(name for name, reason in roles.left_out.items() if reason == DATES)
     months = {name for name, labels in encoded.levels.items() if all(map(_MONTH.fullmatch, labels))}
     places, times = [], []
-    for name in sorted({*named, *dates, *months}.difference(columns.exclude, [roles.patient])):
+    for name in sorted({*encoded.telling_names.of_sites, *dates, *months}.difference(columns.exclude, [roles.patient])):
         values, words = encoded.known(name), set(hints.words(name))
         distinct = np.unique(values)
         if len(values) < _LEAST_FILLED * len(encoded[name]) or len(distinct) < 2:
@@ -63,9 +56,9 @@ def sites_of(encoded: Encoded, roles: Roles, columns: Columns) -> list[Covariate
             if name not in encoded.levels and not words & _NOT_OF_MEASURING and spread < _LONGEST_STUDY:
                 times.append((0, float(np.median(values)), name))
         elif (own := words - _OF_THE_STUDY) and (distinct % 1 == 0).all():
-            if own <= _PLACES and len(distinct) <= len(values) / 4 and not _is_yes_or_no(encoded, name):
+            if own <= hints.SITES and len(distinct) <= len(values) / 4 and not _is_yes_or_no(encoded, name):
                 places.append(Covariate(name, encoded[name], nominal=True))
-            elif own <= _PERIODS and 1900 < distinct[0] < distinct[-1] < 2200:
+            elif own <= hints.YEARS and 1900 < distinct[0] < distinct[-1] < 2200:
                 times.append((2, float(np.median(values)), name))
     return places + [Covariate(name, encoded[name], nominal=False) for *_, name in sorted(times)[:1]]
 

@@ -33,14 +33,12 @@ def with_rows_settled(dataset: Dataset, encoded: Encoded, columns: Columns) -> D
         if grouping.keys is None:
             grouping = few_patients(dataset, chosen) or grouping
         dataset = _grouped(dataset, grouping)
-    design = Design(dependent=grouping.dependent)
+    design = Design(shows_dependence=grouping.shows_dependence)
     dataset = numbered(dataset)
     if dataset.patients is not None:
         design = design_of(dataset.response, dataset.patients, hints.names_a_matched_set(dataset.roles.patient or ""))
-    if design == Design() and dataset.patients is None and not copies.any():
-        return dataset
     dataset = replace(dataset, design=replace(design, copies=int(copies.sum())))
-    return replace(dataset, notices=tuple(Notice(text, caution=True) for text in _decisions(dataset)))
+    return replace(dataset, decisions=tuple(Notice(text, caution=True) for text in _decisions(dataset)))
 
 
 def numbered(dataset: Dataset) -> Dataset:
@@ -71,12 +69,6 @@ def _decisions(dataset: Dataset) -> Iterator[str]:
             f"Copies count once: {design.copies:,} of {counted(rows + design.copies, 'row')} "
             f"{'repeats' if design.copies == 1 else 'repeat'} another in every measurement, where chance cannot "
             f"explain it. That leaves {rows:,}."
-        )
-    if design.dependent:
-        yield (
-            f"No verdict is given. The {rows:,} rows come in small, close groups with one outcome, as repeat visits "
-            "do, and no column tells whose they are. Counted as separate patients they make chance look real, so add "
-            "a patient ID."
         )
     if dataset.patients is None or (groups := int(dataset.patients.max()) + 1) == rows:
         return

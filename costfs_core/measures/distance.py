@@ -24,21 +24,23 @@ def scaled_columns(dataset: Dataset, features: np.ndarray | slice = slice(None))
     return scaled
 
 
-def diffs_to_blank(column: np.ndarray, nominal: bool, samples: np.ndarray | None = None) -> np.ndarray:
+def diffs_to_blank(column: np.ndarray, nominal: bool, samples: np.ndarray | bool = True) -> np.ndarray:
     """For each row of a scaled column, its mean diff to the known values; for a blank row, the mean of those.
 
-    With `samples`, (samples, rows) of 0 and 1, the means are over each sample's rows, and the result has that shape.
+    `column` may be several, as (columns, rows). Or `samples`, (samples, rows) of 0 and 1, gives the rows of each mean.
     """
     known = ~np.isnan(column)
-    values, position, counts = np.unique(column[known], return_inverse=True, return_counts=True)
-    if samples is not None:
-        counts = np.array([np.bincount(position, each) for each in samples[:, known]])
-    shares = counts / np.maximum(counts.sum(axis=-1, keepdims=True), 1)
+    counted, values = known * samples, np.where(known, column, 0)
+    shares = counted / np.maximum(counted.sum(axis=-1, keepdims=True), 1)
+    # Positions in the flattened arrays, so that one call serves every column or sample.
+    starts = np.arange(0, shares.size, shares.shape[-1]).reshape(*shares.shape[:-1], 1)
     if nominal:
-        means = 1 - shares
+        codes = values.astype(np.intp) + starts // shares.shape[-1] * (int(values.max(initial=0)) + 1)
+        means = 1 - np.bincount(codes.ravel(), shares.ravel())[codes]
     else:
-        share_below, sum_below = shares.cumsum(axis=-1), (shares * values).cumsum(axis=-1)
-        means = values * (2 * share_below - 1) + sum_below[..., -1:] - 2 * sum_below
-    result = np.repeat((means * shares).sum(axis=-1, keepdims=True), len(column), axis=-1)
-    result[..., known] = means[..., position]
-    return result
+        order = values.argsort(axis=-1) + starts
+        in_order, values = shares.take(order), np.sort(values, axis=-1)
+        share_below, sum_below = in_order.cumsum(axis=-1), (in_order * values).cumsum(axis=-1)
+        means = np.empty(shares.shape)
+        means.ravel()[order] = values * (2 * share_below - 1) + sum_below[..., -1:] - 2 * sum_below
+    return np.where(known, means, (means * shares).sum(axis=-1, keepdims=True))

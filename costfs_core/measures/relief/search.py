@@ -75,7 +75,7 @@ class _Search:
         pairs = lists._replace(queries=lists.queries[some], starts=lists.starts[some], sizes=doubtful[some])
         for part in self.by_tiles(exact_distances, pairs):
             lists.weights[:] += part
-        fixed = (self.copies, self.classes, self.by_rank, self.nearest_only, totals, lists)
+        fixed = (self.copies, self.classes, self.by_rank, self.nearest_only, totals, lists, doubtful)
         list(
             in_parallel(
                 lambda span: weigh(*fixed, *span), even_spans(len(doubtful) // self.classes, 20 * len(lists.rows))

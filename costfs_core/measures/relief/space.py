@@ -12,7 +12,7 @@ from costfs_core.measures.relief.kernels.diffs import TILE_COLUMNS, Exact
 from costfs_core.measures.relief.kernels.layout import coarsen, lay_out
 from costfs_core.measures.relief.kernels.overlaps import overlaps
 
-ROWS_AT_ONCE = 16
+ROWS_AT_ONCE, CELLS_AT_ONCE = 16, 50_000
 MOST_ROWS_A_COLUMN = 4  # up to here, the overlaps of all rows take no more memory than two copies of the table
 PLAIN, CATEGORICAL, WITH_BLANKS = range(3)
 
@@ -49,9 +49,11 @@ class Space:
         )
 
         last = self.features[_whole_tiles(without_blanks, width) * TILE_COLUMNS :]
-        to_blank = scaled_columns(dataset, last)
-        for column, feature in zip(to_blank, last, strict=True):
-            column[:] = diffs_to_blank(column, dataset.nominal[feature]) if kinds[feature] == WITH_BLANKS else 0
+        to_blank = np.zeros((len(last), len(dataset.y)))
+        for nominal in (False, True):
+            places = np.flatnonzero((kinds[last] == WITH_BLANKS) & (categorical[last] == nominal))
+            for some in (places[slice(*span)] for span in spans(len(places), CELLS_AT_ONCE // len(dataset.y))):
+                to_blank[some] = diffs_to_blank(scaled_columns(dataset, last[some]), nominal)
         unscaled = [np.full(len(last), each) for each in (0, 0.5, steps)]
         to_blank, steps_to_blank, _ = _laid_out(to_blank, np.arange(len(last)), rows, [*unscaled, offsets[last]], 0, 0)
 

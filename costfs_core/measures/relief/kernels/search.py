@@ -103,6 +103,7 @@ def weigh(
     nearest_only: bool,
     totals: np.ndarray,
     near: Neighbours,
+    doubtful: np.ndarray,
     first: int,
     last: int,
 ) -> None:
@@ -112,9 +113,11 @@ def weigh(
     nearest, ties, shares = np.empty(classes), np.empty(classes, np.int64), np.empty(classes)
     for each in range(first * classes, last * classes):
         query, start, count, label = queries[each], starts[each], np.int64(sizes[each]), each % classes
+        in_order = np.int64(doubtful[each] == 0)
         for at in range(count):
-            distances[0, at], rows[0, at] = weights[start + at], listed_rows[start + at]
-        sort_by_distance(distances, rows, count, buckets)
+            distances[in_order, at], rows[in_order, at] = weights[start + at], listed_rows[start + at]
+        if not in_order:
+            sort_by_distance(distances, rows, count, buckets)
         nearest[label], ties[label] = distances[1, 0], 0
         for at in range(count):
             listed_rows[start + at] = row = rows[1, at]

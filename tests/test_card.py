@@ -4,11 +4,13 @@ import numpy as np
 import pytest
 from scipy.special import expit, logit
 
-from costfs_core.validation.card_search import fit_card, round_cuts
+from costfs_core.validation.card_rounding import with_round_cuts
+from costfs_core.validation.card_search import fit_card
 
 
 def fitted(values, is_case, levels=None):
-    return fit_card(np.array(values, float), levels or [0] * len(values), is_case)
+    values = np.array(values, float)
+    return with_round_cuts(fit_card(values, levels or [0] * len(values), is_case), values, 1.0 * is_case)
 
 
 def risks(card, values, is_case):
@@ -56,6 +58,8 @@ def test_a_column_that_says_nothing_gives_the_prevalence(values):
 
 @pytest.mark.parametrize("scale", [1e-9, 0.1, 1, 1e12])
 def test_cuts_are_short_numbers_at_any_scale(scale):
-    values = np.random.default_rng(2).lognormal(size=500) * scale
-    cuts = round_cuts(values, np.arange(500) % 2.0)
-    assert len(cuts) > 10 and all(float(f"{cut:.3g}") == cut for cut in cuts)
+    random = np.random.default_rng(2)
+    logs = random.normal(size=(3, 500))
+    card = fitted(np.exp(logs) * scale, random.random(500) < expit(logs.sum(axis=0)))
+    cuts = [cut for item in card.items for cut in item.cuts]
+    assert len(cuts) >= 3 and all(float(f"{cut:.2g}") == cut for cut in cuts)

@@ -1,6 +1,7 @@
 """`build_panel` as users call it: the right columns for the price, and figures that hold on new patients."""
 
 from dataclasses import replace
+from itertools import combinations
 
 import numpy as np
 import pandas as pd
@@ -11,11 +12,13 @@ from sklearn.metrics import roc_auc_score
 
 import costfs_core as cf
 from benchmarks.panel_tables import Clinic, miss_costs
-from costfs_core.costs.prices import PriceList
+from costfs_core.costs.prices import PriceList, price_list
 from costfs_core.panel import candidates, search
 from costfs_core.panel.candidates import Request
 from costfs_core.panel.nested import Nested
+from costfs_core.validation import additive
 from costfs_core.validation.folds import Folds
+from costfs_core.validation.models import MODELS, ModelKind
 from costfs_core.validation.runner import Runner
 
 
@@ -127,6 +130,60 @@ def test_known_columns_are_always_in_and_others_must_add_to_them():
     enough = panel_of(table.assign(proxy=table.x0 + table.x1), known=["x0", "x1"])
     assert (enough.verdict, enough.suggested, enough.beyond_known.verdict) == ("helps", ["x0", "x1"], "no help")
     assert len(panel_of(table, known=["x0"], n_features=2).suggested) == 3
+
+
+def test_the_known_columns_alone_have_one_cost_whatever_else_is_asked():
+    study = cf.Study(labs(lambda x: 2 * (x.x0 > 0.5) + x.x1**2 + x.x2 - 2, 300), "ill", known=["x0", "x1"])
+    asked = [{}, {"prices": {"x2": 3, "x3": 4}}, {"prices": {"x2": 3}, "stages": 2}, {"n_features": 1}]
+    costs = [cf.build_panel(study, miss_costs(300, 100), folds=4, **each).known_cost_per_100 for each in asked]
+    assert costs == pytest.approx(costs[:1] * 4)
+
+
+def test_a_second_stage_that_does_not_pay_leaves_the_figures_of_one():
+    study = cf.Study(labs(lambda x: 1.5 * x.x0 + x.x1 - 1, 300, 3), "ill")
+    kept_to_one = 0
+    for price in (0.5, 1, 2, 4, 8, 12):
+        options = {"prices": {"x0": 1, "x1": price}, "model": "logistic", "folds": 4}
+        one, two = (cf.build_panel(study, miss_costs(200, 100), stages=stages, **options) for stages in (1, 2))
+        assert two.cost_per_100 < one.cost_per_100 if two.rule.band else two.cost_per_100 == one.cost_per_100
+        kept_to_one += not two.rule.band
+    assert 0 < kept_to_one < 6
+
+
+def test_a_first_price_grows_no_forest_and_fits_few_sets(monkeypatch):
+    study = cf.Study(labs(lambda x: x.x0 + x.x1 + x.x2 / 2, 450, 20), "ill")
+    fitted, fit = [], additive.fit_logistic
+    monkeypatch.setattr(additive, "fit_logistic", lambda *given: fitted.append(1) or fit(*given))
+    cf.build_panel(study, folds=3)
+    first = len(fitted)
+    monkeypatch.setitem(MODELS, "trees", ModelKind(lambda *_: pytest.fail("a forest was grown")))
+    assert "x0" in cf.build_panel(study, prices={"x0": 0.001}, folds=3).suggested
+    assert 0 < len(fitted) - first < first / 5
+
+
+def test_the_priced_sets_are_nearly_as_good_as_the_best_of_all_subsets():
+    random = np.random.default_rng(3)
+    clinic = Clinic.drawn(random)
+    runner = Runner(cf.Study(clinic.table(600, random), "ill"), 2)
+    prices = price_list(clinic.prices, runner.dataset.position)
+    trial = candidates.Trial(runner, runner.folds.splits[0], Request(prices, "logistic"))
+    tried = [each.columns for each, _ in trial.scored(candidates.Forests.NONE) if each.family == "logistic"]
+    every = [each for size in range(9) for each in combinations(range(8), size)]
+    for rate in np.geomspace(0.1, 30, 12):
+        least, best = (min(rate * prices.of(each) - trial.search.value(each) for each in own) for own in (tried, every))
+        assert least < 1.03 * best
+
+
+def test_a_column_that_the_site_explains_is_passed_over_by_each_fold_for_itself():
+    table = labs(lambda x: 3 * (x.x0 > 0) + x.x1 - 1.5, columns=4)
+    table = table.assign(centre=1 + (table.x0 > 0), lab=table.x3 + 4 * (table.x0 > 0)).drop(columns=["x0", "x3"])
+    study = cf.Study(table, "ill")
+    assert study.rank().set_index("feature").explained_by["lab"] == "centre"
+    panel = cf.build_panel(study, miss_costs(100, 100), prices={"centre": 90}, folds=3)
+    assert "lab" not in panel.frontier["columns"].sum() and "“lab” was passed over" in " ".join(panel.notices)
+    assert "lab" not in cf.build_panel(study, n_features=3, folds=3).suggested
+    runner, centre = Runner(study, 3), study.dataset.values[study.dataset.position["centre"]]
+    assert not search.Search(runner, np.flatnonzero(centre == centre[0])).explained  # one site explains nothing
 
 
 @pytest.mark.parametrize(("stages", "within"), [(1, 1.05), (2, 1.10)])

@@ -179,20 +179,46 @@ def test_adding_up_the_printed_card_gives_the_rules_own_decisions(study):
     lines = card_wording.card_table(panel, card).to_numpy()
     totals = cohort.apply(lambda row: sum(points for name, text, points in lines if applies(text, row[name])), axis=1)
     decided, printed = panel.apply(cohort), card_wording.totals_table(panel, card).set_index("total")
-    [act_at] = re.findall(r"Decide “ill” at (\d+) points? or more", cf.card_html(panel))
+    [act_at] = re.findall(r"Flag as high risk at (\d+) points? or more", cf.card_html(panel))
     assert (totals == decided.points).all() and ((totals >= int(act_at)) == (decided.decision == "ill")).all()
     np.testing.assert_allclose(printed.risk[totals], decided.risk)
 
 
-def test_a_wrong_grade_is_not_called_a_miss():
+def test_a_unit_changes_only_how_a_cards_cuts_are_rounded():
+    table = patients(0)
+    converted = table.assign(glucose=table.glucose * 18.016, scan=table.scan * 1.8 + 32)
+    first, second = (
+        cf.build_panel(cf.Study(each, "state"), COSTS, model="points", folds=3) for each in (table, converted)
+    )
+    assert (first.suggested, first.cost_per_100) == (second.suggested, pytest.approx(second.cost_per_100))
+    own, other = (card_wording.card_of(each) for each in (first, second))
+    assert [replace(item, cuts=()) for item in own.items] == [replace(item, cuts=()) for item in other.items]
+    assert own.items != other.items and card_wording.action(first, own) == card_wording.action(second, other)
+    assert (first.apply(table).decision == second.apply(converted).decision).mean() > 0.95
+
+
+def test_a_table_in_python_has_its_pressures_split_and_its_leaks_named():
+    table = patients(0)
+    ill, noise = table.state == "ill", np.random.default_rng(0).integers(30, size=(2, len(table)))
+    table = table[["state"]].assign(
+        bp=[f"{high}/{low}" for high, low in zip(110 + 20 * ill + noise[0], 60 + noise[1], strict=True)]
+    )
+    panel = cf.build_panel(cf.Study(table, "state"), model="logistic", folds=3)
+    assert (panel.apply(table).decision == table.state).mean() > 0.8
+    leaky = cf.Study(patients(0).assign(dose=ill ^ (table.index % 60 == 0)), "state")
+    assert "“dose” nearly decides" in " ".join(cf.build_panel(leaky, model="logistic", folds=3).notices)
+
+
+@pytest.mark.parametrize(("none", "mild", "worst"), [("no disease", "mild", "severe"), ("0", "1", "2")])
+def test_a_wrong_grade_is_not_called_a_miss(none, mild, worst):
     table = patients(0)
     severe = (table.state == "ill") & (table.index % 8 == 0)  # nothing tells these from the mild
-    table["state"] = table.state.replace({"ill": "mild", "well": "no disease"}).mask(severe, "severe")
+    table["state"] = table.state.replace({"ill": mild, "well": none}).mask(severe, worst)
     panel = cf.build_panel(cf.Study(table, "state"), columns=NAMED, model="logistic", folds=3)
-    missed = panel.evidence.confusion_per_100["no disease"][["mild", "severe"]].sum()
+    missed = panel.evidence.confusion_per_100[none][[mild, worst]].sum()
     said = wording.answer(panel)[1]
-    assert f"are anything but “no disease”: it misses {missed:.0f} of them" in said
-    assert "most often takes “severe” for “mild”" in said
+    assert f"are anything but “{none}”: it misses {missed:.0f} of them" in said
+    assert f"most often takes “{worst}” for “{mild}”" in said
 
 
 def test_the_advice_admits_a_doubtful_gain_over_the_known_columns():
@@ -252,7 +278,12 @@ def test_the_command_line_the_report_and_python_say_the_same(tmp_path, monkeypat
     results = cf.analyse(cf.read_source("own.csv"), settings, second_cohort=cf.read_source("other.csv"))
     panel, html = results.panel, cf.report_html(results)
 
-    command = "panel own.csv --target state --costs costs.csv --prices prices.csv --save p.json --card c.html"
+    command = "panel own.csv --target state --costs costs.csv --prices prices.csv --save p.json"
+    assert main([*command.split(), "--card", "c.html", "--stages", "2"]) == 2
+    assert "a run of its own" in capsys.readouterr().err
+    assert main([*command.split(), "--card", "c.html"]) == 0
+    assert card_wording.action(results.card, card_wording.card_of(results.card)) in capsys.readouterr().out
+    pd.testing.assert_frame_equal(cf.read_panel("p.json").apply(patients(1)), results.card.apply(patients(1)))
     assert main(command.split()) == 0
     assert all(sentence in capsys.readouterr().out and sentence in html for sentence in wording.findings(panel)[:1])
     assert Path("c.html").read_text(encoding="utf-8") == cf.card_html(results.card, panel)

@@ -32,7 +32,7 @@ def newton(
 
     `slopes` gives the gradient and the information. A step that does worse is halved. No model affects another.
     """
-    fit, moving = at(start), np.True_
+    fit, moving = at(start), np.ones(start.shape[:-1], dtype=bool)
     for _ in range(_MOST_STEPS):
         gradient, curvature = slopes(fit)
         if start.ndim == 1:

@@ -26,7 +26,12 @@ def add_panel_options(parser: ArgumentParser) -> None:
     add("--column", dest="named", action="append", metavar="COL", help="name the panel yourself; repeat it")
     add("--model", choices=("logistic", "trees", "points"), help="points gives a card (default: the data choose)")
     add("--stages", type=int, choices=(1, 2), help="2 orders some tests only in doubt, where that is cheaper")
-    add("--save", type=path_ending(".json"), metavar="OUT.json", help="write the panel, for `costfs apply`")
+    add(
+        "--save",
+        type=path_ending(".json"),
+        metavar="OUT.json",
+        help="write the rule, or with --card the card, for `costfs apply`",
+    )
     add("--card", type=path_ending(".html", ".htm"), metavar="OUT.html", help="write a points card to print")
     add("--second-cohort", metavar="FILE", help="also judge the rule on this table, with nothing refitted")
 
@@ -49,21 +54,27 @@ def run_panel(given: Namespace) -> None:
     from costfs_core.saving import panel_json
     from costfs_core.saving.export import save_file
 
+    other_rule = getattr(given, "model", "points") != "points" or getattr(given, "stages", 1) == 2
+    if other_rule and "card" in given and "save" in given:
+        raise InputError("--card asks for one rule and --model or --stages for another. Save each in a run of its own.")
     source, settings, study = open_study(given)
     settings = _with_panel(settings, given, [*source.table.columns, *study.dataset.features])
     cohort = read_given(given.second_cohort, Reading()) if "second_cohort" in given else None
     rule = {name: getattr(given, name) for name in ("model", "stages") if name in given}
-    panel = build_panel(study, **ANALYSES["panel"].arguments(study, settings), **rule)
+    panel = saved = build_panel(study, **ANALYSES["panel"].arguments(study, settings), **rule)
     tell_about(source, settings, study)
-    tell(panel.notices)
+    tell(notice for notice in panel.notices if notice not in study.unanswered)
     parts = _described(panel) + (_judged(panel, cohort) if cohort else [])
     if "card" in given:
-        best, carded = (result_of(name, Kept(study), settings) for name in ("panel", "card"))
-        if not carded or not card_wording.card_of(carded, best):
-            raise InputError(card_wording.NO_CARD if carded else card_wording.TWO_CLASSES)
-        save_file("card", given.card, card_html(carded, best).encode())
+        best, saved = (result_of(name, Kept(study), settings) for name in ("panel", "card"))
+        if not saved or not card_wording.card_of(saved, best):
+            raise InputError(card_wording.NO_CARD if saved else card_wording.TWO_CLASSES)
+        save_file("card", given.card, card_html(saved, best).encode())
+        if panel.model != "points":
+            parts += [" ".join(card_wording.card_findings(saved, best)), *_card(saved)]
+            parts += _judged(saved, cohort) if cohort else []
     if "save" in given:
-        save_file("panel", given.save, panel_json(panel))
+        save_file("panel", given.save, panel_json(saved))
     if "report" in given:
         write_report(analyse(source, settings, study=study, second_cohort=cohort), given.report)
     _write(parts)
@@ -102,7 +113,7 @@ def _with_panel(settings: Settings, given: Namespace, names: list[str]) -> Setti
 
 
 def _described(panel: Panel) -> list[str | pd.DataFrame]:
-    from costfs_core.panel import card_wording, table_wording, wording
+    from costfs_core.panel import table_wording, wording
 
     parts: list[str | pd.DataFrame] = ["\n".join(wording.findings(panel))]
     if panel.priced:
@@ -112,14 +123,18 @@ def _described(panel: Panel) -> list[str | pd.DataFrame]:
         parts.append(table_wording.counts_table(panel.evidence))
         if panel.rule.band:
             parts.append("\n".join(map(str, wording.branches(panel))))
-    if card := card_wording.card_of(panel):
-        totals = card_wording.totals_table(panel, card)
-        tables = (
-            card_wording.card_table(panel, card),
-            totals[["total"]].assign(risk=totals["risk"].map(card_wording.risk_text)),
-        )
-        parts += [*(table.rename(columns=str.capitalize) for table in tables), card_wording.action(panel, card)]
-    return [*parts, table_wording.frontier_table(panel)]
+    return [*parts, *_card(panel), table_wording.frontier_table(panel)]
+
+
+def _card(panel: Panel) -> list[str | pd.DataFrame]:
+    from costfs_core.panel import card_wording
+
+    if not (card := card_wording.card_of(panel)):
+        return []
+    totals = card_wording.totals_table(panel, card)
+    risks = totals[["total"]].assign(risk=totals["risk"].map(card_wording.risk_text))
+    tables = (table.rename(columns=str.capitalize) for table in (card_wording.card_table(panel, card), risks))
+    return [*tables, card_wording.action(panel, card)]
 
 
 def _judged(panel: FittedPanel, cohort: Source) -> list[str | pd.DataFrame]:

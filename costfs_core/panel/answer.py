@@ -9,12 +9,15 @@ import numpy as np
 from costfs_core.costs.model import CostsLike, as_costs
 from costfs_core.data.dataset import Dataset
 from costfs_core.panel import tables
-from costfs_core.panel.candidates import Candidate, Spend
+from costfs_core.panel.candidates import Candidate, Spend, Trial
 from costfs_core.panel.comparison import Comparison, Plan
 from costfs_core.panel.nested import Nested
 from costfs_core.panel.rule import QUANTILES, Column, Predictions, Rule, Stage
 from costfs_core.validation.calibration import Calibration
+from costfs_core.validation.card import Card
+from costfs_core.validation.card_rounding import with_round_cuts
 from costfs_core.validation.figures import Scorer
+from costfs_core.validation.models import Model
 from costfs_core.validation.training import Columns
 
 
@@ -90,7 +93,7 @@ def rule_of(answer: Answer) -> Rule:
         Stage(
             tuple(dataset.features[column] for column in each.columns),
             each.model_name,
-            answer.nested.whole.model(each),
+            _for_use(answer.nested.whole, each),
             whole.calibration(place),
             each.spend[0],
         )
@@ -116,6 +119,14 @@ def blanket_rule(alone: Answer, decision: int) -> Rule:
     return replace(
         rule, columns=(), known=(), stages=(Stage((), nothing.family, trial.model(nothing), calibration, 0.0),)
     )
+
+
+def _for_use(trial: Trial, candidate: Candidate) -> Model:
+    """The folds choose among cards with exact cuts, so that a column's unit has no say in the choice."""
+    model, training = trial.model(candidate), trial.search.training
+    if not isinstance(model, Card):
+        return model
+    return with_round_cuts(model, training.values(candidate.columns), training.membership[:, training.case])
 
 
 def _column(dataset: Dataset, name: str) -> Column:

@@ -10,7 +10,7 @@ from costfs_core._base.digits import percent
 from costfs_core._base.messages import counted, listed_with
 from costfs_core.panel.result import Panel
 from costfs_core.panel.rule import Column
-from costfs_core.panel.wording import amount, case_text, unit
+from costfs_core.panel.wording import FLAG, amount, case_text, unit
 from costfs_core.validation.card import Card, Item
 
 BLANKS = "A result that is not known scores as an average patient's, so leaving out a test says nothing by itself."
@@ -62,10 +62,10 @@ def risk_text(risk: float) -> str:
 
 
 def action(panel: Panel, card: Card) -> str:
-    totals, case = totals_table(panel, card), panel.rule.classes[panel.rule.case]
+    totals = totals_table(panel, card)
     if not totals["act"].any():
-        return f"No total is high enough to decide “{case}” at these costs."
-    return f"Decide “{case}” at {counted(int(totals['total'][totals['act']].min()), 'point')} or more."
+        return "No total is high enough to flag a patient at these costs."
+    return f"{FLAG} at {counted(int(totals['total'][totals['act']].min()), 'point')} or more."
 
 
 def card_findings(carded: Panel, best: Panel | None) -> list[str]:
@@ -95,8 +95,8 @@ def assumptions(panel: Panel) -> str:
     rule = panel.rule
     return (
         f"The risks hold where {percent(rule.prevalence[rule.case])} of patients are {case_text(panel)}, and "
-        f"the costs say to act above a risk of {percent(panel.evidence.threshold or 0)}. Units are those of the table. "
-        "Try the card on a second cohort before you use it in care."
+        f"the costs say to flag above a risk of {percent(panel.evidence.threshold or 0)}. Units are those of the "
+        "table. Try the card on a second cohort before you use it in care."
     )
 
 

@@ -11,7 +11,7 @@ from costfs_core.costs.model import CostModel
 from costfs_core.panel.cohort import cohort_dataset, follow_up_notices, has_own_quantiles, rule_inputs
 from costfs_core.panel.evidence import Evidence, evidence
 from costfs_core.panel.rule import Rule
-from costfs_core.reading.source import as_read
+from costfs_core.reading.source import as_read, with_pairs_split
 from costfs_core.settings import Columns, Outcome
 from costfs_core.validation.blanks import blank_by_outcome, blank_patterns
 from costfs_core.validation.card import Card
@@ -85,7 +85,7 @@ class FittedPanel:
     def decide(self, table: pd.DataFrame) -> tuple[pd.DataFrame, list[Notice], list[Notice]]:
         """The table of `apply`, its notices, and its cautions about units, for a caller that shows them itself."""
         rule = self.rule
-        values, notices, units = rule_inputs(rule, self.roles, table)
+        values, notices, units = rule_inputs(rule, self.roles, with_pairs_split(table)[0])
         found, first = rule.predict(values), rule.stages[0]
         cells = {
             "decision": np.take(rule.classes, found.decided),

@@ -4,7 +4,8 @@ Greedy searches on a linear approximation propose sets, each search at its own r
 price. They run side by side and fit nothing, so a price edit fits only the few sets that come out best.
 """
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
+from itertools import count
 from math import log
 
 import numpy as np
@@ -15,6 +16,7 @@ from costfs_core.validation.training import Columns
 
 _RATES = 12
 _MOST_SHARED = 4  # charges for several columns that some searches take as paid, since no one column may be worth them
+_BROAD_STEPS = 3  # at which every possible move is a proposal, and not only the one taken
 _MOST_PROPOSED = 12
 _LEAST_STEP = 0.015  # between neighbours, as a share of the log-likelihood that is gained in all, or that is left
 
@@ -31,7 +33,7 @@ def price_front(search: Search, prices: PriceList, seeds: list[Columns], most: i
         full = _front((each for each in found if each[1] == largest), gained, -np.inf) if by_size else []
         return list(dict.fromkeys([*_front(found, gained, base), *full]))
 
-    proposed = front(_greedy(search, prices, most, base, to_the_end=by_size) or [(0, 0, base, search.known)])
+    proposed = front(_proposals(search, prices, most, by_size=by_size))
     reached = {prices.of(each): len(each) for each in seeds}  # forward selection is as good up to there, and is fitted
     proposed = [each for each in proposed if len(each) > reached.get(prices.of(each), 0)]
     search.fit_all(proposed)
@@ -51,53 +53,53 @@ def _front(found: Iterable[Found], gained: float, base: float) -> list[Columns]:
         share *= 1.5
 
 
-def _greedy(search: Search, prices: PriceList, most: int, base: float, *, to_the_end: bool) -> list[Found]:
-    """Every set on the way of every search. A step adds the one direction in which its inputs tell most."""
-    linear, pool = search.approximation, np.array(search.pool)
+def _proposals(search: Search, prices: PriceList, most: int, *, by_size: bool) -> list[Found]:
+    """Of the sets that the searches met, those that promise more than any cheaper one."""
+    pool, base = np.array(search.pool), search.value(search.known)
     covers, charges = prices.covers(search.pool), np.array([charge for _, charge in prices.charges])
-    incurs, moves = (linear.moves @ covers.T).T * charges[:, None], linear.moves.T.astype(float)
-    rates, paid = _searches(linear, covers, charges)
-    each = np.arange(len(rates))
-    inside = np.tile(np.isin(pool, search.known), (len(rates), 1))
-    scores, variances = np.tile(linear.scores, (len(rates), 1, 1)), np.ones((len(rates), len(linear.gram)))
-    directions, used = (
-        np.zeros((len(rates), 0, len(linear.gram))),
-        np.zeros((len(rates), len(linear.moves)), dtype=bool),
-    )
-    left, values, found = np.full(len(rates), linear.total), np.full(len(rates), base), []
-    for _ in range(most + len(search.pairs)):
-        statistics = (scores**2 / variances[:, None]) @ linear.inputs.T  # (searches, classes, moves)
-        explained = np.minimum(statistics.sum(axis=1) / left[:, None], 0.99)
-        gains = -linear.total / 2 * np.log1p(-explained) - linear.penalties
-        added = ~inside @ moves
-        closed = used | (added > (most + len(search.known) - inside.sum(axis=1))[:, None])
-        worth = np.where(closed, -np.inf, gains - rates[:, None] * (~(paid | inside @ covers.T) @ incurs))
-        move = (worth / np.maximum(added, 1)).argmax(axis=1)
+    met = _greedy(search, covers, charges, most + len(search.known), to_the_end=by_size)
+    sets, gains = map(np.concatenate, zip(*met, strict=True))
+    price, size = (sets @ covers.T.astype(float) > 0) @ charges, sets.sum(axis=1)
+    order = np.lexsort((-gains, size, price := price.round(9)))
+    record = gains[order] > np.maximum.accumulate(np.append(-np.inf, gains[order]))[:-1]
+    values = base * np.exp(np.minimum(gains / base, 1))  # a log-likelihood only nears 0
+    kept = order[record | (by_size & (size[order] == size.max()))]
+    return [(price[at], size[at], values[at], tuple(pool[sets[at]].tolist())) for at in kept]
+
+
+def _greedy(
+    search: Search, covers: np.ndarray, charges: np.ndarray, largest: int, *, to_the_end: bool
+) -> Iterator[tuple[np.ndarray, np.ndarray]]:
+    """Sets as (sets, pool), with the log-likelihood that each gains. A move adds the best direction of its inputs."""
+    linear = search.approximation
+    rates, taken_as_paid = _searches(linear, covers, charges)
+    moves, inputs, covered = (own.T.astype(float) for own in (linear.moves, linear.inputs, covers))
+    incurs, each = (moves.T @ covered > 0).T * charges[:, None], np.arange(len(rates))
+    inside = np.tile(np.isin(search.pool, search.known), (len(rates), 1))
+    scores, variances = np.tile(linear.scores, (len(rates), 1, 1)), np.ones((len(rates), 1, len(inputs)))
+    directions, used = variances[:, :0], np.zeros((len(rates), len(linear.moves)), dtype=bool)
+    left, gained = np.full((len(rates), 1), linear.total), np.zeros((len(rates), 1))
+    for step in count():
+        statistics = (scores**2 / variances) @ inputs  # (searches, classes, moves)
+        gains = -linear.total / 2 * np.log1p(-np.minimum(statistics.sum(axis=1) / left, 0.99)) - linear.penalties
+        added, unpaid = ~inside @ moves, ~taken_as_paid & (inside @ covered == 0)
+        open_ = ~used & (added <= largest - inside.sum(axis=1, keepdims=True))
+        if step < _BROAD_STEPS:
+            yield (inside[:, None] | linear.moves)[open_], (gained + gains)[open_]
+        worth = np.where(open_, (gains - rates * (unpaid @ incurs)) / np.maximum(added, 1), -np.inf)
         if worth.max() <= (-np.inf if to_the_end else 0):
-            break
-        going = ~closed[each, move]
-        weights = scores[each, statistics[each, :, move].argmax(axis=1)] / variances * linear.inputs[move]
-        direction = weights @ linear.gram - ((directions @ weights[..., None]) * directions).sum(axis=1)
+            return
+        move = worth.argmax(axis=1)
+        weights = scores[each, statistics[each, :, move].argmax(axis=1)] / variances[:, 0] * linear.inputs[move]
+        direction = weights @ linear.gram - (weights[:, None] @ directions.swapaxes(1, 2) @ directions)[:, 0]
         length = np.sqrt(np.maximum((direction * weights).sum(axis=1, keepdims=True), 1e-12))
-        direction, along = direction / length, scores @ (weights / length)[..., None]
-        scores -= along * direction[:, None]
-        variances = np.maximum(variances - direction**2, 1e-3)
-        directions = np.concatenate([directions, direction[:, None]], axis=1)
-        rest = np.maximum(left - (along**2).sum(axis=(1, 2)), 0.01 * left)
-        values, left = values + linear.total / 2 * np.log(left / rest) - linear.penalties[move], rest
-        inside, used[each, move] = inside | (linear.moves[move] & going[:, None]), True
-        found.append((inside[going], values[going]))
-    if not found:
-        return []
-    sets, values = map(np.concatenate, zip(*found, strict=True))
-    values = base * np.exp(np.minimum(values / base - 1, 1))  # a log-likelihood only nears 0
-    price, size = (sets @ covers.T @ charges).round(9), sets.sum(axis=1)
-    order = np.lexsort((-values, size, price))
-    best = order[
-        (values[order] > np.maximum.accumulate(np.append(-np.inf, values[order]))[:-1])
-        | (to_the_end & (size[order] == size.max()))
-    ]
-    return [(price[at], size[at], values[at], tuple(pool[sets[at]].tolist())) for at in best]
+        direction, along = (direction / length)[:, None], scores @ (weights / length)[..., None]
+        scores, variances = scores - along * direction, np.maximum(variances - direction**2, 1e-3)
+        directions, rest = np.hstack([directions, direction]), np.maximum(left - (along**2).sum(axis=1), 0.01 * left)
+        gained, left = gained + linear.total / 2 * np.log(left / rest) - linear.penalties[move, None], rest
+        going, used[each, move] = open_[each, move], True
+        inside = inside | (linear.moves[move] & going[:, None])
+        yield inside[going], gained[going, 0]
 
 
 def _searches(linear: Approximation, covers: np.ndarray, charges: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
@@ -106,4 +108,4 @@ def _searches(linear: Approximation, covers: np.ndarray, charges: np.ndarray) ->
     rates = np.append(0, np.exp(np.linspace(-log(charges.max()), log(strongest / charges.min()), _RATES - 1)))
     shared = [each for each in np.argsort(-charges, kind="stable") if covers[each].sum() > 1][:_MOST_SHARED]
     paid = np.array([-1, *shared])[:, None] == np.arange(len(charges))
-    return np.tile(rates, len(paid)), np.repeat(paid, _RATES, axis=0)
+    return np.tile(rates, len(paid))[:, None], np.repeat(paid, _RATES, axis=0)

@@ -17,6 +17,7 @@ from costfs_core.panel.result import Panel
 from costfs_core.validation.panels import MODEL_LABELS
 
 _NAMED = 8  # columns in a sentence; the table has them all
+FLAG = "Flag as high risk"  # what the ward does with a patient who is taken for a case
 ROC = "Each point of the line is a threshold that one could act at. The dot is where your costs put it."
 STAGES_METHOD = (
     "A two-stage rule, which orders further tests only between two first-stage risks, was chosen and judged within the "
@@ -150,8 +151,8 @@ def branches(panel: Panel) -> list[Branch]:
     low, high, added = rule.band.low, rule.band.high, price(rule.stages[1].price - rule.stages[0].price)
     cleared = flagged = "Decide from these results"
     if threshold is not None:
-        cleared = f"Decide “{rule.classes[1 - rule.case]}”" if low <= threshold else cleared
-        flagged = f"Decide “{rule.classes[rule.case]}”" if high >= threshold else flagged
+        cleared = "Do not flag" if low <= threshold else cleared
+        flagged = FLAG if high >= threshold else flagged
     below, between, above = map(percent, panel.evidence.branches or (1, 0, 0))
     return [
         Branch(f"under {percent(low)}", below, cleared, []),
@@ -245,6 +246,8 @@ def _mistakes(panel: FittedPanel, evidence: Evidence) -> str:
     """
     rule, table = panel.rule, evidence.confusion_per_100.to_numpy()
     well = well_classes(rule.classes, panel.outcome.column or "")
+    if not well and all(label.isdigit() for label in rule.classes):  # grades from 0
+        well = [place for place, label in enumerate(rule.classes) if int(label) == 0]
     graded = len(table) > 2 and len(well) == 1 and rule.case not in well
     ill = np.arange(len(table)) != well[0] if graded else np.arange(len(table)) == rule.case
     cases, misses, false_alarms = table[ill].sum(), table[ill][:, ~ill].sum(), table[~ill][:, ill].sum()
@@ -252,7 +255,7 @@ def _mistakes(panel: FittedPanel, evidence: Evidence) -> str:
     scale *= 10 if 0 < scale * misses < 1 else 1
 
     def people(per_100: float) -> str:
-        return f"{scale * per_100:,.0f}" if scale * per_100 >= 1 else f"{scale * per_100:.1g}"
+        return f"{scale * per_100:,.0f}" if scale * per_100 >= 1 else f"{scale * per_100:.1g}" if per_100 else "none"
 
     who = f"anything but “{rule.classes[well[0]]}”" if graded else f"cases ({case_text(panel)})"
     sentence = (
@@ -262,11 +265,11 @@ def _mistakes(panel: FittedPanel, evidence: Evidence) -> str:
     if len(table) == 2:
         return sentence
     own = table[rule.case]
-    sentence += f" It puts {people(table.trace())} of all in the right class"
+    sentence += f" It gives the right class to {percent(table.trace() / 100)} of all patients"
     if own.argmax() != rule.case:
         return f"{sentence}, but most often takes {case_text(panel)} for “{rule.classes[own.argmax()]}”."
     if graded:
-        return f"{sentence}, and {percent(own[rule.case] / own.sum())} of those who are {case_text(panel)}."
+        return f"{sentence}, and to {percent(own[rule.case] / own.sum())} of those who are {case_text(panel)}."
     return f"{sentence}."
 
 

@@ -1,8 +1,11 @@
-"""Fit a points card: choose cuts by penalised likelihood, then the whole points that lose least of it."""
+"""Fit a points card: choose cuts by penalised likelihood, then the whole points that lose least of it.
+
+Only the order of a column's values counts here, so its unit changes nothing. `card_rounding` then makes the cuts round.
+"""
 
 from collections.abc import Sequence
 from dataclasses import replace
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -13,13 +16,16 @@ from costfs_core.validation.training import Columns, Training
 
 USUAL_CUTS = 5
 MOST_POINTS = 5  # for one cut
-_INTERVALS = 20  # of each class's values; each offers its roundest number as a cut
+_QUANTILES = (np.arange(20) + 0.5) / 20  # of each class's values, so that a rare one is finely cut
+_BETWEEN = 0.5003  # of a gap. Exactly half could be a new value, and rounding would then decide its side
 _COMMONEST = 20  # categories of a column that may earn points
 _REFITTED = 8  # candidates at each step, chosen by their score statistics
 _RIDGE = 1.0
 # In log-likelihood. A further cut in a column must gain more, or two close cuts would fence in a few lucky rows.
 _NEW_COLUMN, _FURTHER_CUT = 1.0, 2.5
-_FURTHER_DIGIT, _LARGER_POINTS = 0.5, 0.3  # so that the simpler of two cards that fit about as well is taken
+_WORTH_A_LINE = 0.005  # and this share of what the card has gained so far
+_SLIDE = 3.0  # that a cut must gain by leaving the quantiles, as one at a sharp threshold does
+_LARGER_POINTS = 0.3  # so that the simpler of two cards that fit about as well is taken
 
 
 class _Conditions(NamedTuple):
@@ -27,7 +33,6 @@ class _Conditions(NamedTuple):
 
     column: np.ndarray
     value: np.ndarray  # the cut, or the category's code
-    digits: np.ndarray  # of a cut, beyond its first; a closing 5 counts half
     met: np.ndarray  # conditions × rows. A blank holds the share of measured rows that meet it, and so teaches nothing
 
 
@@ -49,7 +54,12 @@ def fit_card(
     """
     outcome = np.array([is_case, np.ones(len(is_case))])  # cases, and all rows
     conditions = _conditions(values, levels, outcome[0])
-    chosen = _search(conditions, outcome, most_cuts or max(USUAL_CUTS, len(values)))
+    chosen = _search(
+        conditions,
+        [None if count else own for own, count in zip(values, levels, strict=True)],
+        outcome,
+        most_cuts or max(USUAL_CUTS, len(values)),
+    )
     points, intercept, slope = _whole_points(*_patterns(conditions.met[chosen], outcome))
     column, value = conditions.column[chosen], conditions.value[chosen]
     items = []
@@ -80,28 +90,30 @@ def _with_blank_points(items: list[Item], values: np.ndarray, intercept: float, 
     return scored
 
 
-def round_cuts(known: np.ndarray, is_case: np.ndarray) -> np.ndarray:
-    """The roundest number in each interval between quantiles. Each class has its own, so a rare one is finely cut."""
-    order = np.argsort(known)
-    known, ends = known[order], []
-    for weight in (is_case[order].cumsum(), (1 - is_case[order]).cumsum()):
-        edges = np.unique(known[weight.searchsorted(np.linspace(0, 1, _INTERVALS + 1)[1:-1] * weight[-1])])
-        edges = np.unique([known[0], *edges, known[-1]])
-        ends.append([edges[:-1], edges[1:]])
-    low, high = np.hstack(ends)[:, :, None]
-    # Powers of ten and their halves, from above the largest value down to one that fits in any interval.
-    powers = np.ceil(np.log10(np.maximum(abs(low), abs(high)))) - np.arange(16)
-    steps = (10.0 ** powers[:, :, None] * [1, 0.5]).reshape(len(low), 32).clip(min=np.finfo(float).tiny)
-    first, last = np.floor(low / steps + 1e-9) + 1, np.floor(high / steps + 1e-9)
-    middle = np.round((low / 2 + high / 2) / steps).clip(first, last) * steps
-    cuts = middle[np.arange(len(low)), (first <= last).argmax(axis=1)]
-    cuts = np.unique([float(f"{cut:.14g}") + 0.0 for cut in cuts])  # 3 × 0.1 is not 0.3
-    return cuts[np.unique(known.searchsorted(cuts), return_index=True)[1]]
+def _cuts(known: np.ndarray, is_case: np.ndarray) -> np.ndarray:
+    """Between two values, as near to each of the quantiles as ties allow."""
+    values, place = np.unique(known, return_inverse=True)
+    if len(values) < 2:
+        return values[:0]
+    passed = np.array([np.bincount(place, weight).cumsum() for weight in (is_case, 1 - is_case)])
+    gaps = np.unique([np.interp(_QUANTILES * own[-1], own[:-1], np.arange(len(own) - 1)).round() for own in passed])
+    return _between(values, gaps.astype(int))
+
+
+def _between(values: np.ndarray, gaps: Any) -> Any:
+    return values[gaps] + _BETWEEN * (values[gaps + 1] - values[gaps])
+
+
+def _met(answers: np.ndarray, cells: np.ndarray) -> np.ndarray:
+    met, blank = answers.astype(np.float32), np.isnan(cells)
+    if blank.any():
+        met[:, blank] = met.sum(axis=1, keepdims=True) / np.count_nonzero(~blank)
+    return met
 
 
 def _conditions(values: np.ndarray, levels: Sequence[int], is_case: np.ndarray) -> _Conditions:
     parts: list[tuple[np.ndarray, ...]] = [
-        (np.zeros(0, dtype=int), np.zeros(0), np.zeros(0), np.zeros((0, values.shape[1]), dtype=np.float32))
+        (np.zeros(0, dtype=int), np.zeros(0), np.zeros((0, values.shape[1]), dtype=np.float32))
     ]
     for column, (cells, count) in enumerate(zip(values, levels, strict=True)):
         known = ~np.isnan(cells)
@@ -111,36 +123,51 @@ def _conditions(values: np.ndarray, levels: Sequence[int], is_case: np.ndarray) 
             sizes = np.bincount(cells[known].astype(int))
             asked = np.argsort(-sizes, kind="stable")[: 1 if count == 2 else _COMMONEST]
         else:
-            asked = round_cuts(cells[known], is_case[known])
-        met = (cells == asked[:, None] if count else cells >= asked[:, None]).astype(np.float32)
-        if not known.all():
-            met[:, ~known] = met.sum(axis=1, keepdims=True) / known.sum()
-        digits = np.zeros(len(asked)) if count or len(asked) <= 2 else np.array(list(map(_further_digits, asked)))
-        parts.append((np.full(len(asked), column), asked, digits, met))
+            asked = _cuts(cells[known], is_case[known])
+        met = _met(cells == asked[:, None] if count else cells >= asked[:, None], cells)
+        parts.append((np.full(len(asked), column), asked, met))
     return _Conditions(*map(np.concatenate, zip(*parts, strict=True)))
 
 
-def _further_digits(cut: float) -> float:
-    further = f"{abs(cut):.13e}"[2:15].rstrip("0")
-    return min(len(further) - further.endswith("5") / 2, 2)
-
-
-def _search(conditions: _Conditions, outcome: np.ndarray, most: int) -> list[int]:
+def _search(conditions: _Conditions, numbers: list[np.ndarray | None], outcome: np.ndarray, most: int) -> list[int]:
     """Forward selection. Then each cut is taken out in turn, and the best one put in its place."""
     squares = conditions.met**2
     chosen: list[int] = []
-    while len(chosen) < most and (best := _best_addition(conditions, squares, outcome, chosen)):
-        chosen += best
+
+    def add(*rivals: int) -> bool:
+        if not (found := _best_addition(conditions, squares, outcome, chosen, *rivals)):
+            return False
+        best, fitted = found
+        if (cells := numbers[conditions.column[best]]) is not None:
+            odds = fitted[0] + fitted[1:-1] @ conditions.met[chosen]
+            gains = outcome[0] * fitted[-1] + np.log((1 + np.exp(odds)) / (1 + np.exp(odds + fitted[-1])))
+            conditions.value[best] = _slid(conditions.value[best], cells, gains)
+            [conditions.met[best]] = _met(cells >= conditions.value[[best], None], cells)
+            squares[best] = conditions.met[best] ** 2
+        chosen.append(best)
+        return True
+
+    while len(chosen) < most and add():
+        pass
     for condition in chosen[:-1]:
         chosen.remove(condition)
-        chosen += _best_addition(conditions, squares, outcome, chosen, condition)
+        add(condition)
     return chosen
+
+
+def _slid(cut: float, cells: np.ndarray, gains: np.ndarray) -> float:
+    """The cut, or a clearly better one in any gap. `gains` are what each row adds to the likelihood by being above."""
+    known = ~np.isnan(cells)
+    values, place = np.unique(cells[known], return_inverse=True)
+    lost = np.bincount(place, gains[known]).cumsum()[:-1]
+    best = lost.argmin()
+    return _between(values, best) if lost[values.searchsorted(cut) - 1] - lost[best] > _SLIDE else cut
 
 
 def _best_addition(
     conditions: _Conditions, squares: np.ndarray, outcome: np.ndarray, chosen: list[int], *rivals: int
-) -> list[int]:
-    """The one condition that gains most, or none if none earns its place."""
+) -> tuple[int, np.ndarray] | None:
+    """The one condition that gains most, with the coefficients once it is in; None if none earns its place."""
     met, (cases, rows) = conditions.met, outcome
     inputs, pooled = _patterns(met[chosen], outcome)
     [start], [before] = _logistic(inputs[None], pooled, _RIDGE)
@@ -153,15 +180,16 @@ def _best_addition(
     explained = (shared @ np.linalg.inv(weighted @ design.T + _RIDGE * np.eye(len(design))) * shared).sum(axis=1)
     information = (squares @ variance.astype(np.float32) - explained).clip(min=0) + _RIDGE
     needed = np.where(np.isin(conditions.column, conditions.column[chosen]), _FURTHER_CUT, _NEW_COLUMN)
-    needed += _FURTHER_DIGIT * conditions.digits
+    needed += _WORTH_A_LINE * (before + rows.sum() * np.logaddexp(0, odds := _log_odds(outcome)) - cases.sum() * odds)
     needed[chosen] = np.inf
     tried = [*rivals, *np.argsort(needed - score**2 / information / 2, kind="stable")[:_REFITTED].tolist()]
     if not tried:
-        return []
+        return None
     inputs, pooled = _patterns(met[chosen + tried], outcome)
     designs = inputs[[[*range(len(chosen)), len(chosen) + each] for each in range(len(tried))]]
-    gains = _logistic(designs, pooled, _RIDGE, np.append(start, 0))[1] - before - needed[tried]
-    return [tried[gains.argmax()]] if gains.max() > 0 else []
+    fitted, fits = _logistic(designs, pooled, _RIDGE, np.append(start, 0))
+    gains = fits - before - needed[tried]
+    return (tried[gains.argmax()], fitted[gains.argmax()]) if gains.max() > 0 else None
 
 
 def _patterns(met: np.ndarray, outcome: np.ndarray) -> tuple[np.ndarray, np.ndarray]:

@@ -34,7 +34,8 @@ def ask_prices(usable_costs: bool) -> None:
         with st.container():
             show_refusal("price file")
             if not priced:
-                st.caption("Optional. Type or paste prices, in the same money as the mistakes.")
+                how = "Type or paste prices" if _rows() else "Add a row under “Shared fee”, or load a file of prices"
+                st.caption(f"Optional. {how}, in the same money as the mistakes.")
             elif usable_costs:
                 st.markdown(safe(wording.money_sentence(study.cost_model(settings.costs).matrix, study.dataset.case)))
         _grid()
@@ -113,4 +114,8 @@ def _file() -> None:
 
 def _load(file: UploadedFile) -> None:
     with refusable("price file", before=f"“{file.name}” was not loaded. "):
-        _keep(tuple(read_prices(file, state.dataset().features).items()))
+        prices = read_prices(file, state.dataset().features)
+        _keep(tuple(prices.items()))
+        state.current().view["added prices"] = [
+            group for group, _ in state.settings().prices
+        ]  # so that they are in sight

@@ -12,14 +12,12 @@ def normal_scores(values: np.ndarray) -> np.ndarray:
 
     length = values.shape[1]
     blank = np.isnan(values)
-    order = np.argsort(np.where(blank, np.inf, values) if blank.any() else values)  # a NaN slows the sort threefold
-    order += length * np.arange(len(values))[:, None]
-    ordered = np.take(values, order)
+    order, ordered = _sorted(values)
     starts = np.ones(values.shape, dtype=bool)
     np.not_equal(ordered[:, 1:], ordered[:, :-1], out=starts[:, 1:])
     uneven = blank.any(axis=1) | ~starts.all(axis=1)
     scores = np.empty(values.shape)
-    scores.ravel()[order[~uneven]] = ndtri((np.arange(length) + 0.5) / length)
+    scores.ravel()[order] = ndtri((np.arange(length) + 0.5) / length)
 
     first = np.flatnonzero(starts[uneven])
     ties = np.diff(first, append=uneven.sum() * length)
@@ -28,6 +26,24 @@ def normal_scores(values: np.ndarray) -> np.ndarray:
     shares = np.where(place < counts[row], (place + ties / 2) / np.maximum(counts, 1)[row], np.nan)
     scores.ravel()[order[uneven].ravel()] = np.repeat(ndtri(shares), ties)
     return scores
+
+
+def _sorted(values: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """Each row's flat positions from its lowest value to its blanks, and the values in that order.
+
+    numpy sorts numbers three times as fast as positions, so each number carries its position in its last bits.
+    """
+    largest, last_bits = np.finfo(float).max, (1 << values.size.bit_length()) - 1
+    order = np.fmin(values, largest, dtype=float, order="C").view(np.int64)
+    order &= ~last_bits
+    order |= np.arange(values.size).reshape(values.shape)
+    order.view(float).sort()
+    order &= last_bits
+    ordered = values.take(order)
+    for row in np.flatnonzero((ordered[:, 1:] < ordered[:, :-1]).any(axis=1)):  # those bits told two values apart
+        again = ordered[row].argsort()
+        order[row], ordered[row] = order[row, again], ordered[row, again]
+    return order, ordered
 
 
 def spline_bends(x: np.ndarray, knots: np.ndarray) -> list[np.ndarray]:

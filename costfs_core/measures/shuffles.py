@@ -5,6 +5,7 @@ import numpy as np
 from costfs_core._base.messages import InputError
 from costfs_core._base.seeding import stream
 from costfs_core.measures import shuffle_kernels as kernels
+from costfs_core.measures.follow_up_lengths import FollowUpLengths
 
 MOST_SHUFFLED_ROWS = 400_000_000  # rows × shuffles
 
@@ -12,24 +13,32 @@ MOST_SHUFFLED_ROWS = 400_000_000  # rows × shuffles
 class Shuffles:
     """Draws of a dataset's rows. The first moves nothing, and `count` shuffles follow.
 
-    With `sets`, a code for each row, rows trade places only within their matched set.
+    With `sets`, a code for each row, rows trade places only within their matched set. Otherwise, with `lengths`,
+    they trade with rows that could be followed about as long.
     """
 
-    def __init__(self, rows: int, count: int, seed: int, sets: np.ndarray | None = None) -> None:
+    def __init__(
+        self, rows: int, count: int, seed: int, sets: np.ndarray | None = None, lengths: FollowUpLengths | None = None
+    ) -> None:
         if rows * count > MOST_SHUFFLED_ROWS:
             most = MOST_SHUFFLED_ROWS // rows
             raise InputError(f"{count:,} shuffles of {rows:,} rows take too much memory. Ask for at most {most:,}.")
         self._order = np.tile(np.arange(rows, dtype=np.int32), (1 + count, 1))
         stream(seed, "shuffles").permuted(self._order[1:], axis=1, out=self._order[1:])
-        self._by_set = np.arange(rows) if sets is None else np.argsort(sets, kind="stable")
+        self._turns = np.arange(rows) if sets is None else np.argsort(sets, kind="stable")
         if sets is not None:
             for drawn in self._order[1:]:
-                drawn[self._by_set] = drawn[np.argsort(sets[drawn], kind="stable")]
+                drawn[self._turns] = drawn[np.argsort(sets[drawn], kind="stable")]
+        elif lengths:
+            random = stream(seed, "follow-up")
+            self._turns = lengths.by_length(random)
+            for drawn in self._order[1:]:
+                drawn[:] = lengths.shuffle(random)
 
     def order(self, known: np.ndarray | None = None, draws: slice = slice(None)) -> np.ndarray:
         """(draws, rows) int32: the row that each row takes its place from. Rows that are not `known` stay."""
         order = self._order[draws]
-        return order if known is None or known.all() else kernels.among_known(order, known, self._by_set)
+        return order if known is None or known.all() else kernels.among_known(order, known, self._turns)
 
     def of(self, values: np.ndarray, known: np.ndarray | None = None, draws: slice = slice(None)) -> np.ndarray:
         """(rows, draws): what each row holds in each draw. Draws come last, so that loops over them vectorise."""

@@ -50,6 +50,15 @@ def test_a_column_tied_only_to_the_length_of_follow_up_is_unrelated(table):
     assert marked(table, [], 0) >= {"marker"}
 
 
+@pytest.mark.parametrize("as_categories", [False, True])
+def test_nor_are_many_such_columns_marked_when_most_are_lost_and_a_miss_is_dear(as_categories):
+    tables = [followed_table(np.random.default_rng(seed), longest=1_000, drift=6) for seed in range(20)]
+    for each in tables if as_categories else ():
+        for name in each.filter(like="noise"):
+            each[name] = pd.qcut(each[name], 5, labels=list("caebd")).astype(str)
+    assert sum(bool(marked(each, [], seed, miss=20)) for seed, each in enumerate(tables)) <= 3
+
+
 def test_order_and_units_change_nothing(table):
     other = table.sample(frac=1, random_state=1).iloc[:, ::-1].assign(days=lambda rows: rows.days / 8)
     first, second = (cf.Study(each, "died").rank(["mdl_paired", "cost_saved", "pearson"]) for each in (table, other))

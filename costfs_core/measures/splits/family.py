@@ -16,6 +16,7 @@ from costfs_core.data.follow_up import rounded_in_total
 from costfs_core.measures.baseline import ROUNDING, Chance, common_line
 from costfs_core.measures.blocks import alike_blocks
 from costfs_core.measures.family import Family, Scores
+from costfs_core.measures.follow_up_lengths import FollowUpLengths
 from costfs_core.measures.shuffles import Shuffles
 from costfs_core.measures.splits.corners import corners, joined
 from costfs_core.measures.splits.kernels.counting import (
@@ -233,7 +234,9 @@ class Splits(Family):
 
     @cached_property
     def _shuffles(self) -> Shuffles:
-        return Shuffles(len(self.dataset.y), self.parameters.shuffles, self.parameters.seed, self.dataset.matched_sets)
+        dataset, follow_up = self.dataset, self.dataset.response.follow_up
+        lengths = FollowUpLengths(dataset, follow_up) if follow_up and follow_up.lost.any() else None
+        return Shuffles(len(dataset.y), self.parameters.shuffles, self.parameters.seed, dataset.matched_sets, lengths)
 
     @cached_property
     def _shuffled_labels(self) -> np.ndarray:

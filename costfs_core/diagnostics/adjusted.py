@@ -45,6 +45,8 @@ class AdjustedEffect:
         clearest comes first. With more than two classes, `label` names the one whose odds these are.
     turn : float or None
         The value between the quartiles at which the curve clearly turns, so that comparing them understates it.
+    matched : bool
+        Whether the odds ratios are conditional on matched sets.
     """
 
     feature: str
@@ -55,6 +57,7 @@ class AdjustedEffect:
     curve: pd.DataFrame
     contrasts: pd.DataFrame
     turn: float | None = None
+    matched: bool = False
 
     @property
     def title(self) -> str:
@@ -66,6 +69,7 @@ class AdjustedEffect:
         """The clearest contrast, in words."""
         first = self.contrasts.iloc[0]
         what = f"the difference in “{self.outcome}”" if self.label is None else f"the odds ratio for “{self.label}”"
+        what += " within matched sets" if self.matched else ""
         size = f"is {figure(first.estimate)} (95% interval {figure(first.low)} to {figure(first.high)})"
         if np.isnan(first.estimate):
             size = "cannot be estimated from these rows"
@@ -82,9 +86,10 @@ class AdjustedEffect:
     @property
     def caption(self) -> str:
         others = " while the rest stays as it is" if self.beyond else ""
+        level = " The matching sets the level of these risks, so read only their shape." if self.matched else ""
         return (
-            f"The chart gives all {counted(self.rows, 'row')} each value in turn{others}. Its 95% intervals ignore "
-            "costs, and do not allow for the number of columns tried."
+            f"The chart gives all {counted(self.rows, 'row')} each value in turn{others}.{level} Its 95% intervals "
+            "ignore costs, and do not allow for the number of columns tried."
         )
 
 
@@ -189,6 +194,7 @@ class _Adjuster:
             curve=points,
             contrasts=pd.DataFrame({"feature": feature, "compared": order}).join(contrasts),
             turn=None if feature in dataset.levels else _turn(fit, values, points.estimate, column[rows]),
+            matched=dataset.matched_sets is not None,
         )
 
 

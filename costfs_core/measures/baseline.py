@@ -1,10 +1,12 @@
 """From shuffled scores to R_max and p-values, adjusted for the number of columns by taking maxima."""
 
 from dataclasses import dataclass
+from statistics import NormalDist
 
 import numpy as np
 
 ALPHA = 0.05
+Z_95 = NormalDist().inv_cdf(1 - ALPHA / 2)  # standard errors, for a 95% interval
 ROUNDING = 1e-9  # of a measure's scale; closer values are equal
 
 

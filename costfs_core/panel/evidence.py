@@ -7,6 +7,7 @@ import numpy as np
 import pandas as pd
 
 from costfs_core.costs.presets import miss_ratio
+from costfs_core.measures.baseline import Z_95
 from costfs_core.panel.rule import Predictions
 from costfs_core.validation.curves import calibration_curve, decision_curve, roc_curve
 from costfs_core.validation.figures import Scorer, wilson_interval
@@ -14,7 +15,7 @@ from costfs_core.validation.result import Verdict
 from costfs_core.validation.verdict import SHARED_TRAINING
 
 PANEL = "panel"  # its way in a decision curve
-_TWO_SIDED, _ONE_SIDED = 1.96, 1.645  # standard errors, at 5%
+_ONE_SIDED = 1.645  # standard errors, at 5%
 
 
 @dataclass(frozen=True)
@@ -106,14 +107,14 @@ def beyond_known(scorer: Scorer, found: Predictions, known: Predictions) -> Savi
     """What the other columns save, beside the decisions that the known ones would give alone."""
     saved, error = _saved(scorer, found, known.decided)
     beyond = scorer.beyond_guessing(found.decided, found.blanks, known.decided) if found.blanks.any() else np.inf
-    return _saving(saved, error, clear=beyond > _TWO_SIDED, possible=saved > error and beyond > _ONE_SIDED)
+    return _saving(saved, error, clear=beyond > Z_95, possible=saved > error and beyond > _ONE_SIDED)
 
 
 def against_blanket(scorer: Scorer, found: Predictions, *, cross_validated: bool) -> Saving:
     """A saving counts only if the decisions also beat themselves permuted, which luck among a few cases does not."""
     saved, error = _saved(scorer, found, scorer.blanket)
     beyond = scorer.beyond_guessing(found.decided, found.blanks) / (SHARED_TRAINING if cross_validated else 1)
-    return _saving(saved, error, clear=beyond > _TWO_SIDED, possible=saved > error / 2 and beyond > _ONE_SIDED)
+    return _saving(saved, error, clear=beyond > Z_95, possible=saved > error / 2 and beyond > _ONE_SIDED)
 
 
 def _saved(scorer: Scorer, found: Predictions, against: np.ndarray) -> tuple[float, float]:
@@ -123,7 +124,7 @@ def _saved(scorer: Scorer, found: Predictions, against: np.ndarray) -> tuple[flo
 
 
 def _saving(saved: float, error: float, *, clear: bool, possible: bool) -> Saving:
-    low, high = saved - _TWO_SIDED * error, saved + _TWO_SIDED * error
+    low, high = saved - Z_95 * error, saved + Z_95 * error
     return Saving("helps" if clear and low > 0 else "unclear" if possible else "no help", saved, low, high)
 
 

@@ -57,6 +57,11 @@ def _product(random: np.random.Generator, rows: int) -> Cause:
     return Cause({"a": a, "b": b}, [standard(a * b), 0.4 * a])
 
 
+def _u_by_sex(random: np.random.Generator, rows: int) -> Cause:
+    weight, sex = random.normal(75, 12, rows), random.random(rows) < 0.5
+    return Cause({"weight": weight, "sex": sex}, [standard(standard((weight - 75) ** 2) * sex), 0.3 * standard(sex)])
+
+
 def _sites(random: np.random.Generator, rows: int) -> Cause:
     site, age = random.integers(8, size=rows), random.normal(60, 12, rows)
     known = {"site": np.array(list("ABCDEFGH"))[site], "age": age}
@@ -83,6 +88,16 @@ KINDS = {
     "About fifteen cases": Kind(_line, 250, -3.2),
     "100 rows × 300 columns": Kind(_line, 100, -0.6, 300),
     "4,000 rows": Kind(_formula, 4_000),
+    "A U-shape in one sex": Kind(_u_by_sex, 700),
+}
+
+
+# What a numeric outcome has beside its risk, whose standard deviation is about 1.
+ERRORS: dict[str, Callable[[np.random.Generator, np.ndarray], np.ndarray]] = {
+    "numeric": lambda random, risk: random.logistic(size=len(risk)),
+    "tight": lambda random, risk: random.normal(0, 0.2, len(risk)),
+    "very tight": lambda random, risk: random.normal(0, 0.02, len(risk)),
+    "skewed, uneven": lambda random, risk: (random.exponential(size=len(risk)) - 1) * np.exp(np.tanh(risk)) / 2,
 }
 
 
@@ -91,8 +106,8 @@ class Drawn(NamedTuple):
     cause: Cause
 
 
-def confounded_table(kind: Kind, random: np.random.Generator, classes: int | None = 2, effect: float = 0) -> Drawn:
-    """No `classes` gives a numeric outcome. With an `effect`, "marker" has such log odds for each sd of its own."""
+def confounded_table(kind: Kind, random: np.random.Generator, classes: int | str = 2, effect: float = 0) -> Drawn:
+    """`classes` may name numeric `ERRORS`. With an `effect`, "marker" has such log odds for each sd of its own."""
     rows = kind.rows
     cause = kind.cause(random, rows)
     risk = np.sum(cause.terms, axis=0)
@@ -107,8 +122,8 @@ def confounded_table(kind: Kind, random: np.random.Generator, classes: int | Non
     if effect:
         columns["marker"] = own + standard(risk)
     log_odds = kind.intercept + risk + effect * own
-    if classes is None:
-        outcome = np.exp((log_odds + random.logistic(size=rows)) / 3)
+    if isinstance(classes, str):
+        outcome = np.exp((log_odds + ERRORS[classes](random, risk)) / 3)
     else:
         risks = softmax(np.linspace(0, 1, classes)[:, None] * log_odds, axis=0)
         outcome = (random.random(rows) > risks.cumsum(axis=0)).sum(axis=0)
@@ -146,3 +161,13 @@ def site_table(random: np.random.Generator, by_date: bool, rows: int = 600) -> p
     noise = {f"noise {number}": random.normal(size=rows) for number in range(NOISE_COLUMNS)}
     outcome = -1.2 + 0.7 * shift + 0.6 * own + random.logistic(size=rows) > 0
     return pd.DataFrame(place | labs | noise | {"marker": own + 0.5 * shift, "outcome": outcome})
+
+
+def matched_table(random: np.random.Generator, size: int, cases: int = 1) -> pd.DataFrame:
+    """Each set shares much of every lab. "proxy" only repeats "risk", and has blanks."""
+    sets = np.arange(150).repeat(size)
+    own = pd.DataFrame(random.normal(size=(len(sets), 4)), columns=["risk", "marker", "noise", "other"])
+    score = own.risk + own.marker + random.gumbel(size=len(sets))
+    table = own + 3 * random.normal(size=(150, 4))[sets]
+    proxy = (table.risk + random.normal(0, 0.5, len(sets))).mask(random.random(len(sets)) < 0.2)
+    return table.assign(proxy=proxy, pair_id=sets, outcome=score.groupby(sets).rank() > size - cases)

@@ -10,14 +10,14 @@ import pandas as pd
 SETTLE = 0.03  # seconds; OpenMP's threads spin on after a job, and would take a core from the next
 
 
-def medians(*jobs: Callable[[], object], seconds: float = 2.0) -> list[float]:
+def medians(*jobs: Callable[[], object], seconds: float = 2.0, settle: float = SETTLE) -> list[float]:
     """Each job's median time, warm. They take turns, so that all meet the same machine, at least three times."""
     for job in jobs:
         job()
     times: list[list[float]] = [[] for _ in jobs]
     while len(times[0]) < 3 or (sum(map(sum, times)) < seconds and len(times[0]) < 25):
         for job, own in zip(jobs, times, strict=True):
-            sleep(SETTLE)
+            sleep(settle)
             start = perf_counter()
             job()
             own.append(perf_counter() - start)

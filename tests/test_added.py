@@ -1,5 +1,7 @@
 """What a column adds to those that are known: its score, its verdict, and its adjusted effect."""
 
+from itertools import combinations
+
 import numpy as np
 import pandas as pd
 import pytest
@@ -8,7 +10,8 @@ from scipy.special import log_softmax
 from scipy.stats import binom, norm, rankdata
 
 import costfs_core as cf
-from benchmarks.confounded import KINDS, confounded_table, site_table, with_blanks, with_visits
+from benchmarks.confounded import KINDS, confounded_table, matched_table, site_table, with_blanks, with_visits
+from costfs_core._base.curves import normal_scores
 from costfs_core.findings import finding, measure_notes
 
 COSTS = pd.DataFrame([[0, 1], [20, 0]])
@@ -62,14 +65,30 @@ def test_a_score_is_the_gain_in_weighted_log_likelihood(costs):
 def test_proxies_are_marked_no_more_than_noise(kind):
     false_marks = []
     for seed in range(50):
-        each = drawn(kind, seed, classes=[2, 2, 2, 3, None][seed % 5])
+        each = drawn(kind, seed, classes=[2, 2, 2, 3, "numeric"][seed % 5])
         table = with_blanks(each, np.random.default_rng(seed)) if seed % 5 == 1 else each.table
         study = study_of(table, list(each.cause.known), seed=seed)
         false_marks.append(bool(marked(study, COSTS if seed % 5 == 2 else None)))
     assert is_calibrated(false_marks)
 
 
-@pytest.mark.parametrize("classes", [2, 3, 20, None])
+@pytest.mark.parametrize(
+    ("kind", "classes"),
+    [("A formula, five known", "very tight"), ("A product of two labs", "very tight"), ("A U-shape in one sex", 2)],
+)
+def test_a_proxy_is_not_marked_for_what_plain_splines_miss(kind, classes):
+    tables = [drawn(kind, seed, classes, rows=700) for seed in range(12)]
+    assert is_calibrated([bool(marked(study_of(each.table, list(each.cause.known)))) for each in tables])
+
+
+def test_values_that_differ_only_in_their_last_bits_keep_their_order():
+    values = np.random.default_rng(0).permuted(np.tile([-1.0, 0, 1e15], (2, 40)) + np.arange(120) // 6, axis=1)
+    values[1, :9] = np.nan
+    ranks = rankdata(values, axis=1, nan_policy="omit")
+    np.testing.assert_allclose(normal_scores(values), norm.ppf((ranks - 0.5) / [[120], [111]]))
+
+
+@pytest.mark.parametrize("classes", [2, 3, 20, "numeric"])
 def test_a_new_marker_is_found_where_proxies_only_stand_out_alone(classes):
     study = study_of(drawn(classes=classes, effect=1.2, rows=1500).table)
     ranking = study.rank().set_index("feature")
@@ -97,13 +116,13 @@ def test_visits_do_not_count_as_patients():
     assert is_calibrated([bool(marked(study_of(table, patient="patient_id"))) for table in tables])
 
 
-@pytest.mark.parametrize("classes", [3, None])
+@pytest.mark.parametrize("classes", [3, "numeric", "very tight"])
 def test_order_units_and_names_change_nothing(classes):
     each = drawn("Eight sites", classes=classes, effect=0.5, rows=600)
     table, known = with_blanks(each, np.random.default_rng(0)), ["site", "age"]
     other = table.sample(frac=1, random_state=0).iloc[:, ::-1].replace({"A": "Z", "a": "z"})
     other = other.assign(age=other.age * 12, marker=other.marker / 88.4 + 3)
-    other["outcome"] = other.outcome.map({0: "z", 1: "a", 2: "m"}) if classes else np.log(other.outcome)
+    other["outcome"] = other.outcome.map({0: "z", 1: "a", 2: "m"}) if classes == 3 else np.log(other.outcome)
     pd.testing.assert_frame_equal(study_of(other, known[::-1]).rank(), study_of(table, known).rank(), atol=1e-7)
 
 
@@ -260,21 +279,39 @@ def test_of_several_dates_the_earliest_is_taken_and_never_that_of_birth():
     assert "lab 2" not in marked(study_of(by_month, []))
 
 
-def matched_table(seed, size):
-    """Each set shares much of every lab. "proxy" only repeats "risk", and has blanks."""
-    random, sets = np.random.default_rng(seed), np.arange(150).repeat(size)
-    own = pd.DataFrame(random.normal(size=(len(sets), 4)), columns=["risk", "marker", "noise", "other"])
-    score = own.risk + own.marker + random.gumbel(size=len(sets))
-    table = own + 3 * random.normal(size=(150, 4))[sets]
-    proxy = (table.risk + random.normal(0, 0.5, len(sets))).mask(random.random(len(sets)) < 0.2)
-    return table.assign(proxy=proxy, pair_id=sets, outcome=score == score.groupby(sets).transform("max"))
-
-
 @pytest.mark.parametrize("size", [2, 4])
 def test_matched_sets_are_compared_within_themselves(size):
-    found = [marked(cf.Study(matched_table(seed, size), "outcome", known=["risk"])) for seed in range(20)]
+    found = [
+        marked(cf.Study(matched_table(np.random.default_rng(seed), size), "outcome", known=["risk"]))
+        for seed in range(20)
+    ]
     assert sum("marker" in each for each in found) >= 18
     assert is_calibrated([bool(each - {"marker"}) for each in found])
+
+
+def test_the_odds_ratio_of_matched_pairs_is_that_of_the_discordant_ones():
+    table = matched_table(np.random.default_rng(0), 2)
+    table["flag"] = table.marker > 0
+    exposed = table.pivot(index="pair_id", columns="outcome", values="flag")
+    ahead, behind = (exposed[True] > exposed[False]).sum(), (exposed[True] < exposed[False]).sum()
+    study = cf.Study(table.assign(town=table.pair_id % 2 > 0), "outcome", case=True)
+    effect = cf.adjusted_effect(study, "flag")
+    limits = np.exp(np.array([0, -1.96, 1.96]) * np.sqrt(1 / ahead + 1 / behind))
+    assert effect.contrasts.iloc[0, 2:].tolist() == pytest.approx(ahead / behind * limits, 1e-3)
+    assert "within matched sets" in effect.sentence and effect.curve.estimate[0] < 0.5 < effect.curve.estimate[1]
+    assert "cannot be estimated" in cf.adjusted_effect(study, "town").sentence
+
+
+def test_sets_with_several_cases_take_the_exact_conditional_likelihood():
+    table = matched_table(np.random.default_rng(0), 5, 2).head(200)
+    table = table.assign(flag=(table.marker > 0).mask(table.index % 7 == 0).astype(float))
+    sets = [rows for _, rows in table.dropna(subset="flag").groupby("pair_id")]
+    seen = sum(rows.flag[rows.outcome].sum() for rows in sets)
+    totals = [np.array([sum(way) for way in combinations(rows.flag, rows.outcome.sum())]) for rows in sets]
+    fit = minimize(lambda slope: sum(np.log(np.exp(slope * each).sum()) for each in totals) - slope[0] * seen, [0.0])
+    error = sum(np.cov(each, aweights=np.exp(fit.x * each), ddof=0) for each in totals) ** -0.5
+    found = cf.adjusted_effect(cf.Study(table, "outcome"), "flag").contrasts.iloc[0, 2:].tolist()
+    assert found == pytest.approx(np.exp(fit.x + np.array([0, -1.96, 1.96]) * error), 1e-3)
 
 
 def test_a_marker_of_grade_is_not_reported_as_nothing_when_the_case_is_the_middle_grade():

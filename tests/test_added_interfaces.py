@@ -58,7 +58,7 @@ def test_a_measurement_is_a_number_and_grades_are_classes(values, options, is_nu
 )
 def test_whatever_needs_classes_names_the_split(ask):
     with pytest.raises(cf.InputError, match=r"“outcome” is a number.*Split at"):
-        ask(cf.Study(cohort(None), "outcome"))
+        ask(cf.Study(cohort("numeric"), "outcome"))
 
 
 def test_mothers_height_is_found_for_birth_weight(shared_data):
@@ -66,7 +66,7 @@ def test_mothers_height_is_found_for_birth_weight(shared_data):
     assert ranking.feature[ranking.above_noise].tolist() == ["gestation", "smoke", "height", "weight"]
 
 
-@pytest.mark.parametrize(("classes", "known"), [(2, KNOWN), (None, KNOWN), (None, ())])
+@pytest.mark.parametrize(("classes", "known"), [(2, KNOWN), ("numeric", KNOWN), ("numeric", ())])
 def test_every_interface_gives_the_same_ranking(classes, known, tmp_path, capsys):
     table, file, saved = cohort(classes), tmp_path / "cohort.csv", tmp_path / "settings.json"
     table.to_csv(file, index=False)
@@ -89,7 +89,7 @@ def test_every_interface_gives_the_same_ranking(classes, known, tmp_path, capsys
     assert set(results.stability.features) == set(expected.feature)
     assert set(results.tables()["effects"].feature) == set(expected.feature[expected.above_noise])
     report = cf.report_html(results)
-    assert ("Odds ratio" in report, "misclassification" in report) == (bool(classes),) * 2
+    assert ("Odds ratio" in report, "misclassification" in report) == (classes == 2,) * 2
     assert ("“marker” adds to “age” and “sex”" in report) == bool(known)
     assert "at most" not in report.split("Reading decisions")[0]  # the halves that the column check uses
 
@@ -104,7 +104,7 @@ def test_what_if_follows_the_known_columns():
 
 
 def test_the_page_changes_its_question_with_what_is_known_and_with_the_outcome(open_app):
-    table = cohort(2).assign(level=cohort(None).outcome)
+    table = cohort(2).assign(level=cohort("numeric").outcome)
     app = open_app("ranking", table, Settings(outcome=Outcome(column="outcome"), columns=Columns(exclude=("level",))))
     app.multiselect(key=app.key("known")).set_value(list(KNOWN)).run()
     assert "“marker” adds to “age” and “sex”" in said(app.markdown)

@@ -62,7 +62,8 @@ class Added(Family):
             "Added value was each column's score statistic, as a normal score with or without a 3-knot spline or as "
             "indicators, in a regression on the known columns: logistic for classes, and linear on the normal scores "
             "of a numeric outcome. Known columns entered as restricted cubic splines of normal scores or as "
-            "indicators, with those pairwise products that had p < 0.05; rows with a blank in them were left out. "
+            "indicators, with the products and finer terms that score tests called for; rows with a blank in them "
+            "were left out. "
             "In place of permutations, outcomes were redrawn from the fitted model, or residuals given random signs. "
             "In matched sets, every term was centred and residuals were permuted within each set."
         )

@@ -18,7 +18,7 @@ from costfs_core.measures.added.score_test import Projected, Residuals, ScoreTes
 from costfs_core.measures.added.terms import Candidates, of_column, of_numbers
 from costfs_core.measures.baseline import ALPHA
 
-BLOCK_CELLS = 100_000  # in one piece of work
+BLOCK_CELLS = 200_000  # in one piece of work
 DRAWN_CELLS = 28_000_000  # rows × draws × classes that are held at once
 KEPT_CELLS = 4_000_000  # a larger table's terms are worked out again for each cost matrix
 MARGIN = 1.05  # the draws come from a model, which is only nearly right

@@ -1,7 +1,7 @@
 """The regression on the known columns: flexible enough that any smooth proxy of them has nothing left to add."""
 
 from collections.abc import Sequence
-from itertools import combinations
+from itertools import combinations, permutations
 
 import numpy as np
 
@@ -10,13 +10,18 @@ from costfs_core.data.dataset import Dataset
 from costfs_core.data.sites import Covariate
 from costfs_core.measures.added.regressions import Regression, cases_in, regression
 from costfs_core.measures.added.score_test import ScoreTest
-from costfs_core.measures.added.terms import MOST_CATEGORIES, Candidates, curve, indicators
+from costfs_core.measures.added.terms import MOST_CATEGORIES, Candidates, cosines, curve, indicators
 from costfs_core.measures.baseline import ALPHA
 
 KNOTS_FROM_CASES = {5: 100, 4: 30, 3: 0}
 CASES_FOR_A_PARAMETER = 2
 MOST_PARAMETERS = 200
+AMPLE_CASES = 10  # for a parameter
+NUMERIC_LEVEL, CLASS_LEVEL = 0.05, 0.01  # the p-values at which finer terms join
+MOST_ROUNDS, MOST_AT_ONCE = 6, 3
 FITTING = "Fitting the known columns"
+
+Factors = tuple[np.ndarray, np.ndarray]  # two sets of terms, which stand for all their products
 
 
 def covariate(dataset: Dataset, feature: int) -> Covariate:
@@ -45,7 +50,7 @@ def parameters_of(covariate: Covariate, rows: np.ndarray, knots: int = min(KNOTS
 def known_model(
     dataset: Dataset, covariates: Sequence[Covariate], least_room: int = 0, progress: Progress | None = None
 ) -> Regression:
-    """Splines and indicators, and those products of two columns that their own score tests call for."""
+    """Splines and indicators, and those products and finer terms that their own score tests call for."""
     rows = complete_rows(dataset, covariates)
     cases, room = cases_in(dataset, rows), max(room_for(dataset, rows), least_room)
     sizes = {knots: sum(parameters_of(each, rows, knots) for each in covariates) for knots in KNOTS_FROM_CASES}
@@ -55,39 +60,65 @@ def known_model(
     knots = next((n for n, least in KNOTS_FROM_CASES.items() if cases >= least and sizes[n] <= room / 2), min(sizes))
     curves = [indicators(each.values[rows]) if each.nominal else curve(each.values[rows], knots) for each in covariates]
     lines = [terms if each.nominal else terms[:1] for each, terms in zip(covariates, curves, strict=True)]
+    growing, pairs = _Growing(dataset, rows, curves, progress), list(combinations(range(len(covariates)), 2))
 
-    def fitted(parts: list[np.ndarray], near: Regression | None = None) -> Regression:
-        standing_at(progress, 0, FITTING)
-        terms = np.zeros((sum(map(len, parts)), len(dataset.y)))
-        terms[:, rows] = np.vstack([np.empty((0, len(rows))), *parts])
-        return regression(dataset, terms, rows, near)
+    taken = growing.admit([(lines[one], lines[other]) for one, other in pairs], ALPHA, room)
+    bent = [(curves[a], lines[b]) for at in taken for a, b in permutations(pairs[at]) if len(curves[a]) > len(lines[a])]
+    # A bend that is too slight to be significant can still mark a close proxy, so where cases abound all join.
+    ample = growing.model.parameters + sum(len(a) * len(b) for a, b in bent) <= cases / AMPLE_CASES
+    growing.admit(bent, 1 if ample else ALPHA, room)
 
-    parts, model, equal = curves, fitted(curves), np.ones(len(dataset.classes))
-    pairs = list(combinations(range(len(covariates)), 2))
-    # First the products of lines, then of each one's curve with the other's line.
-    for factors in (lines, curves):
-        if not pairs:
+    # The better the known columns tell the outcome, the smaller the misfit that a proxy would be marked for.
+    level, one = NUMERIC_LEVEL if dataset.response.is_numeric else CLASS_LEVEL, np.ones((1, len(rows)))
+    finer = [(curves[a], curves[b]) for a, b in pairs]
+    for each, line in zip(covariates, lines, strict=True):
+        finer += [] if each.nominal else [(terms, one) for terms in cosines(line[0])]
+    for _ in range(MOST_ROUNDS):
+        linked = []
+        # The outcome may follow a sum of several columns, but not along the curve that the regression assumes.
+        if pairs and len(growing.model.predictors) == 1:
+            link = curve(growing.model.predictors[0].round(9), knots)
+            linked = [(terms, one) for terms in (link, *cosines(link[0]))]
+            linked += [(terms, part) for terms in curves for part in (link[:2], link)]
+        if not growing.admit(finer + linked, level, room // 2, MOST_AT_ONCE):
             break
-        test = ScoreTest(model, equal)
-        tried = {}
-        for done, (one, other) in enumerate(pairs):
-            standing_at(progress, done / len(pairs), FITTING)
-            if len(factors[one]) * len(lines[other]) <= 2 * MOST_CATEGORIES:
-                product = (factors[one][:, None] * lines[other]).reshape(1, -1, len(rows))
-                if (p_value := test.p_values(Candidates.of(product))[0]) < ALPHA:
-                    tried[one, other] = p_value, product[0]
-        pairs, used = [], model.parameters
-        for pair, (_, product) in sorted(tried.items(), key=lambda item: item[1][0]):
-            if used + len(product) <= room:
-                parts, used = [*parts, product], used + len(product)
-                pairs += [pair, pair[::-1]]
-        model = fitted(parts, model) if pairs else model
-    # The outcome may follow a sum of several columns, but not along the curve that the regression assumes.
-    if len(covariates) > 1 and len(model.predictors) == 1 and model.parameters + knots <= room:
-        link = curve(model.predictors[0].round(9), knots)
-        if ScoreTest(model, equal).p_values(Candidates.of(link[None].copy()))[0] < ALPHA:
-            return fitted([*parts, link], model)
-    return model
+    return growing.model
+
+
+class _Growing:
+    """A regression that takes in further terms."""
+
+    def __init__(self, dataset: Dataset, rows: np.ndarray, parts: list[np.ndarray], progress: Progress | None) -> None:
+        self._dataset, self._rows, self._progress = dataset, rows, progress
+        self.model = regression(dataset, self._over_all_rows(parts), rows)
+
+    def admit(self, factors: list[Factors], level: float, room: int, most: int | None = None) -> list[int]:
+        """Refit with the clearest products whose score tests pass `level`, and give their positions."""
+        used, sizes = self.model.parameters, [len(one) * len(other) for one, other in factors]
+        tried = [at for at, size in enumerate(sizes) if 0 < size <= min(room - used, 2 * MOST_CATEGORIES)]
+        if not tried:
+            return []
+        test, p_values = ScoreTest(self.model, np.ones(len(self._dataset.classes))), {}
+        for at in tried:
+            standing_at(self._progress, at / len(factors), FITTING)
+            p_values[at] = test.p_values(Candidates.of(_product(*factors[at])[None]))[0]
+        taken: list[int] = []
+        for at in sorted(tried, key=p_values.__getitem__)[:most]:
+            if p_values[at] < level and used + sizes[at] <= room:
+                taken, used = [*taken, at], used + sizes[at]
+        if taken:
+            terms = np.vstack([self.model.terms, self._over_all_rows([_product(*factors[at]) for at in taken])])
+            self.model = regression(self._dataset, terms, self._rows, self.model)
+        return taken
+
+    def _over_all_rows(self, parts: list[np.ndarray]) -> np.ndarray:
+        terms = np.zeros((sum(map(len, parts)), len(self._dataset.y)))
+        terms[:, self._rows] = np.vstack([np.empty((0, len(self._rows))), *parts])
+        return terms
+
+
+def _product(one: np.ndarray, other: np.ndarray) -> np.ndarray:
+    return (one[:, None] * other).reshape(-1, one.shape[1])
 
 
 def _too_many(dataset: Dataset, covariates: Sequence[Covariate], rows: np.ndarray) -> str:

@@ -1,5 +1,6 @@
 """Rao's score test of many columns against one regression, with no fit for any of them."""
 
+from itertools import combinations_with_replacement
 from typing import NamedTuple
 
 import numpy as np
@@ -35,7 +36,7 @@ class ScoreTest:
         self._basis, self._information = model.basis, model.information(weights)
         self._d = len(self._information)
         self._total = self._information.sum(axis=2) + 1e-9 * np.eye(self._d)
-        own = self._products(self._basis[None], self._basis)[0]
+        [own], _ = self._products(self._basis[None])
         self._whitening = np.linalg.inv(np.linalg.cholesky(own + 1e-9 * len(model.rows) * np.eye(len(own))))
         # Under unequal weights a statistic is about `_scale` times a χ² with `_degrees` for each term (Satterthwaite).
         ratio = np.linalg.solve(self._total, model.variance(weights) + 1e-9 * np.eye(self._d))
@@ -52,13 +53,14 @@ class ScoreTest:
     def project(self, candidates: Candidates) -> Projected:
         terms, d = self._without_blanks(candidates), self._d
         columns, t = terms.shape[:2]
-        overlap = self._products(terms, self._basis) @ self._whitening.T
+        own, shared = self._products(terms)
+        overlap = shared @ self._whitening.T
         # A flag on a handful of rows is far from χ². A ridge brings it near its likelihood ratio.
         contrast = self._scale * (np.eye(d) * (d + 1) - 1) / d
         blocks = candidates.sparseness[..., None, None] * contrast + 1e-9 * np.eye(d)
         blocks += LEAST_NEW * candidates.variance[..., None, None] * self._total
         ridge = np.einsum("btjl,ts->btjsl", blocks, np.eye(t)).reshape(columns, t * d, t * d)
-        whitening = np.linalg.inv(np.linalg.cholesky(self._products(terms, terms) - overlap @ overlap.mT + ridge))
+        whitening = np.linalg.inv(np.linalg.cholesky(own - overlap @ overlap.mT + ridge))
         degrees = t - (whitening @ ridge * whitening).sum(axis=(1, 2)) / d
         return Projected(terms, overlap, whitening, degrees, candidates.starts_with_line)
 
@@ -88,19 +90,18 @@ class ScoreTest:
     def _with_refit(self, values: np.ndarray) -> Residuals:
         return Residuals(values, self._whitening @ _sums(self._basis[None], values)[0])
 
-    def _products(self, left: np.ndarray, right: np.ndarray) -> np.ndarray:
-        """The information between the terms of each column of `left`, and its own or shared ones on the `right`."""
-        columns, t, rows = left.shape
-        found = np.empty((columns, t, self._d, right.shape[-2], self._d))
-        for one, other in zip(*np.triu_indices(self._d), strict=True):
-            if right.ndim == 2:
-                product = (left.reshape(-1, rows) @ (right * self._information[one, other]).T).reshape(columns, t, -1)
-            else:
-                weighted = left * self._information[one, other]
-                # BLAS is slow on many tiny matrices.
-                product = np.vecdot(weighted[:, :, None], right[:, None]) if t <= 2 else weighted @ right.mT
-            found[:, :, one, :, other] = found[:, :, other, :, one] = product
-        return found.reshape(columns, t * self._d, -1)
+    def _products(self, terms: np.ndarray) -> list[np.ndarray]:
+        """The information among each column's terms, and between them and the regression's own."""
+        (columns, t, rows), d = terms.shape, self._d
+        own, shared = (np.empty((columns, t, d, size, d)) for size in (t, len(self._basis)))
+        for one, other in combinations_with_replacement(range(d), 2):
+            weighted = terms * self._information[one, other]
+            # BLAS is slow on many tiny matrices.
+            among = np.vecdot(weighted[:, :, None], terms[:, None]) if t <= 2 else weighted @ terms.mT
+            between = (weighted.reshape(-1, rows) @ self._basis.T).reshape(columns, t, -1)
+            for found, product in ((own, among), (shared, between)):
+                found[:, :, one, :, other] = found[:, :, other, :, one] = product
+        return [found.reshape(columns, t * d, -1) for found in (own, shared)]
 
     def _without_blanks(self, candidates: Candidates) -> np.ndarray:
         """A column with blanks becomes what the regression's terms leave of it, on the rows where it is seen."""

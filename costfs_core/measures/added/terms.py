@@ -30,7 +30,7 @@ class Candidates(NamedTuple):
         terms -= (terms @ np.ones(terms.shape[2]) / seen)[..., None]
         if has_blanks:
             np.copyto(terms, 0, where=blank[:, None])
-        squares = terms * terms
+        squares = np.square(terms)
         variance = np.vecdot(terms, terms) / seen
         sparseness = np.vecdot(squares, squares) / seen / np.maximum(variance, 1e-12) - 3 * variance
         return Candidates(terms, blank, variance * seen / terms.shape[2], np.maximum(sparseness, 0), starts_with_line)
@@ -42,10 +42,11 @@ def of_numbers(values: np.ndarray) -> Candidates:
     line, bend = terms[:, 0], terms[:, 1]
     line[:] = normal_scores(values)
     # The spline's symmetric form, so that reversing a scale changes nothing.
-    within = np.maximum(_KNOT - np.abs(line, out=bend), 0)
+    within = np.subtract(_KNOT, np.abs(line, out=bend))
+    within.clip(0, _KNOT, out=within)
     bend += within * within * within * (1 / (3 * _KNOT**2))
     found = Candidates.of(terms, np.isnan(values), starts_with_line=True)
-    two_values = np.vecdot(line, bend) ** 2 > (1 - 1e-9) * np.vecdot(line, line) * np.vecdot(bend, bend)
+    two_values = (np.vecdot(line, bend) / values.shape[1]) ** 2 > (1 - 1e-9) * found.variance.prod(axis=1)
     bend[two_values] = 0
     return found
 
@@ -74,6 +75,14 @@ def curve(values: np.ndarray, knots: int) -> np.ndarray:
         spread = np.quantile(line, KNOT_QUANTILES[knots])
         places = spread if np.diff(spread).min() > 1e-6 else np.quantile(places, np.linspace(0, 0.95, knots))
     return np.array([line, *(spline_bends(line, places) if len(places) > 2 else ())])
+
+
+def cosines(line: np.ndarray) -> list[np.ndarray]:
+    """The first 8 and the first 16 terms of a cosine series over the line's range, for bends that a spline misses."""
+    if len(np.unique(line)) <= max(KNOT_QUANTILES):
+        return []
+    series = np.polynomial.chebyshev.chebvander(np.cos(np.pi * (line - line.min()) / np.ptp(line)), 16).T[1:]
+    return [series[:8], series]
 
 
 def orthonormal(terms: np.ndarray) -> np.ndarray:

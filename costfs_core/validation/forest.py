@@ -7,9 +7,10 @@ from math import ceil
 import numpy as np
 
 from costfs_core._base.kernel import read_only
+from costfs_core._base.lanes import tiled
 from costfs_core._base.seeding import stream
 from costfs_core.validation.encoding import Lookup, with_categories
-from costfs_core.validation.forest_kernels import EDGES, ROW_LANES, add_votes, binned, grow
+from costfs_core.validation.forest_kernels import CUT_LANES, EDGES, ROW_LANES, add_votes, binned, grow
 from costfs_core.validation.training import Columns, Training
 
 TREES = 50
@@ -45,7 +46,8 @@ class Grower:
         self.categories, inputs = training.with_categories(columns)
         self._shares, self._inputs = training.shares, read_only(inputs)
         y, random = training.y, stream(training.seed, "forest")
-        self._bins = binned(self._inputs, _edges(inputs, y))
+        bins, widths = binned(self._inputs, _edges(inputs, y))
+        self._bins = bins, widths, *_flags(bins, widths)
         self._classes = np.argsort(y, kind="stable"), np.bincount(y, minlength=len(self._shares)).cumsum()
         drawn = random.integers(len(y), size=(TREES, min(len(y), _ROWS_PER_TREE)), dtype=np.uint32)
         self._samples = np.array([np.bincount(each, minlength=len(y)) for each in drawn], np.uint16)
@@ -53,11 +55,11 @@ class Grower:
         self._least = max(1, round(drawn.shape[1] ** 0.5 / 2))
         named = list(zip(columns, self.categories, strict=True))
         numbers = [column for column, lookup in named if not lookup]
-        self._sources = [*numbers, *(column for column, lookup in named if lookup for _ in lookup.table)]
+        self._sources = np.array([*numbers, *(column for column, lookup in named if lookup for _ in lookup.table)])
 
     def forest(self, columns: Columns) -> Forest:
         """It splits on these columns only, but is to be given all of the grower's."""
-        inputs = np.flatnonzero(list(map(set(columns).__contains__, self._sources)))
+        inputs = np.flatnonzero(np.isin(self._sources, columns))
         draws = self._samples, self._lots, self._least, ceil(len(inputs) ** 0.5)
         nodes = grow(self._inputs, *self._bins, inputs, *self._classes, *draws)
         return Forest(self.categories, TREES, *nodes, self._shares)
@@ -79,6 +81,15 @@ def _in_lanes(values: np.ndarray, categories: tuple[Lookup | None, ...]) -> np.n
     padded = np.zeros((len(inputs), ceil(inputs.shape[1] / ROW_LANES) * ROW_LANES))
     padded[:, : inputs.shape[1]] = inputs
     return padded
+
+
+def _flags(bins: np.ndarray, widths: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """As `grow` takes them."""
+    chosen = np.flatnonzero((widths == 2) & (bins.max(axis=1) == 1))[:CUT_LANES]
+    flags, lanes = tiled(CUT_LANES, bins.shape[1], np.uint16)[0], np.full(len(bins), -1)
+    flags[:] = 0
+    flags[:, : len(chosen)], lanes[chosen] = bins[chosen].T == 0, range(len(chosen))
+    return flags, lanes
 
 
 def _edges(inputs: np.ndarray, y: np.ndarray) -> np.ndarray:

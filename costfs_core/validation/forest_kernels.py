@@ -4,6 +4,8 @@ scikit-learn's.
 A row that a bootstrap sample repeats stands once, with a weight. All of an input's cuts are tried at once, in lanes.
 """
 
+from typing import Any
+
 import numpy as np
 
 from costfs_core._base.kernel import kernel, step
@@ -13,7 +15,8 @@ EDGES = 63
 BLANK = 2 * EDGES + 1  # the bin after the last. A value that is itself an edge, as a common one will be, has its own
 CUTS = np.arange(BLANK + 1, dtype=np.uint16)  # each sends the bins up to its own to the left
 BLOCK = 256  # rows that vote together
-_CUT_LANES, ROW_LANES = LANE_BYTES // 2, LANE_BYTES // 8
+CUT_LANES, ROW_LANES = LANE_BYTES // 2, LANE_BYTES // 8
+_ROUNDING = 1e-6  # of a gain, for each row
 _BETWEEN = 0.5003  # of the gap at a cut. Exactly half could be a value, and rounding would then decide its side
 
 
@@ -43,48 +46,67 @@ def binned(values: np.ndarray, edges: np.ndarray) -> tuple[np.ndarray, np.ndarra
 
 
 @step
+def _gains(left: np.ndarray, first: int, last: int, least: int) -> tuple[Any, Any]:
+    """In lanes from cut `first` on: the gain in Gini purity, and whether the cut parts the rows at all.
+
+    `left` (classes, cuts) weighs the rows on the left, and at `last` all that are known. A cut that leaves fewer than
+    `least` on a side gains 0.
+    """
+    known, squares, on_left = 0, 0, zeros(left)
+    left_squares = right_squares = nothing = cast(on_left, np.float32)
+    for label in range(len(left)):
+        of_class, size = load(left, (label, first)), np.intp(left[label, last])
+        below = cast(of_class, np.float32)
+        above = below - size
+        left_squares, right_squares = left_squares + below * below, right_squares + above * above
+        known, squares, on_left = known + size, squares + size * size, on_left + of_class
+    on_right = zeros(left) + known - on_left
+    smaller = where(load(CUTS, (first,)) > last, 0, min(on_left, on_right))
+    gain = (left_squares * on_right + right_squares * on_left) / (cast(on_left, np.float32) * on_right) - squares / known
+    return where((smaller > least - 1) & (gain > known * _ROUNDING), gain, nothing), smaller > 0
+
+
+@step
 def _best_cut(
     bins: np.ndarray, width: int, rows: np.ndarray, weights: np.ndarray, spans: np.ndarray, least: int, left: np.ndarray
 ) -> tuple[float, int]:
-    """The most gain in Gini purity among the rows that are not blank, and the last bin on the left.
+    """The most gain among the rows that are not blank, and the last bin on the left; −1 if all share one.
 
-    The gain is 0 where no cut leaves `least` rows on each side, and the bin −1 if all share one. Each class has a
-    span of `rows`, and a row of `left` to work in.
+    Each class has a span of `rows`, and a row of `left` to work in.
     """
-    known = squares = 0
     for label in range(len(spans)):
         low = high = zeros(left)
-        if width > _CUT_LANES:
+        if width > CUT_LANES:
             for at in range(spans[label, 0], spans[label, 1]):
                 own, weight = bins[rows[at]], weights[rows[at]]
                 low = where(load(CUTS, (0,)) + 1 > own, low + weight, low)
-                high = where(load(CUTS, (_CUT_LANES,)) + 1 > own, high + weight, high)
+                high = where(load(CUTS, (CUT_LANES,)) + 1 > own, high + weight, high)
         else:
             for at in range(spans[label, 0], spans[label, 1]):
                 low = where(load(CUTS, (0,)) + 1 > bins[rows[at]], low + weights[rows[at]], low)
         store(left, (label, 0), low)
-        store(left, (label, _CUT_LANES), high)
-        known, squares = known + left[label, width - 1], squares + np.intp(left[label, width - 1]) ** 2
+        store(left, (label, CUT_LANES), high)
     best, cut, varies = np.float32(0), 0, False
-    for first in range(0, width - 1, _CUT_LANES):
-        on_left = zeros(left)
-        left_squares = right_squares = nothing = cast(on_left, np.float32)
-        for label in range(len(spans)):
-            of_class = load(left, (label, first))
-            below = cast(of_class, np.float32)
-            above = below - left[label, width - 1]
-            on_left, left_squares, right_squares = (
-                on_left + of_class,
-                left_squares + below * below,
-                right_squares + above * above,
-            )
-        on_right = zeros(left) + known - on_left
-        smaller = where(load(CUTS, (first,)) > width - 1, 0, min(on_left, on_right))
-        varies |= any_of(smaller > 0)
-        purity = (left_squares * on_right + right_squares * on_left) / (cast(on_left, np.float32) * on_right)
-        most, lane = greatest(where(smaller > least - 1, purity, nothing))
-        best, cut = max(best, most), first + lane if most > best else cut
-    return best - squares / known if best else 0.0, cut if varies else -1
+    for first in range(0, width - 1, CUT_LANES):
+        gains, parts = _gains(left, first, width - 1, least)
+        most, lane = greatest(gains)
+        best, cut, varies = max(best, most), first + lane if most > best else cut, varies | any_of(parts)
+    return best, cut if varies else -1
+
+
+@step
+def _try_flags(
+    flags: np.ndarray, rows: np.ndarray, weights: np.ndarray, spans: np.ndarray, least: int, left: np.ndarray, gains: np.ndarray
+) -> None:
+    """The `gains` of all the `flags` (rows, lanes) at once; −1 for one that does not vary."""
+    for label in range(len(spans)):
+        on_left, size = zeros(left), 0
+        for at in range(spans[label, 0], spans[label, 1]):
+            on_left, size = on_left + load(flags, (rows[at], 0)) * weights[rows[at]], size + np.intp(weights[rows[at]])
+        store(left, (label, 0), on_left)
+        left[label, CUT_LANES] = size
+    found, parts = _gains(left, 0, CUT_LANES, least)
+    store(gains, (0,), where(parts, found, cast(zeros(left), np.float32) - 1))
 
 
 @step
@@ -127,6 +149,8 @@ def grow(
     values: np.ndarray,
     bins: np.ndarray,
     widths: np.ndarray,
+    flags: np.ndarray,
+    flag_lanes: np.ndarray,
     inputs: np.ndarray,
     by_class: np.ndarray,
     class_ends: np.ndarray,
@@ -137,6 +161,8 @@ def grow(
 ) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
     """A tree for each of `samples`, which weigh the rows. A split is the best by the Gini index among `tried` of the
     `inputs` that vary. `lots` are uniform draws, to be used round and round; their number is a power of 2.
+
+    An input with two bins and no blanks may have a lane in `flags`, which is 1 for the rows in its first bin.
     """
     classes, used, drawn = len(class_ends), len(samples), 0
     leaves = int(samples[0].sum()) // least + 1
@@ -144,7 +170,7 @@ def grow(
     links, cuts, counts = np.empty((most, 2), np.int32), np.empty((most, 2)), np.empty((most, classes), np.int32)
     rows, left = np.empty(len(by_class) + 1, np.uint32), np.empty((classes, BLANK + 1), np.uint16)
     nodes, spans = np.empty(leaves, np.int32), np.empty((leaves, classes, 2), np.uint64)
-    sides = np.empty((classes, 4), np.uint64)
+    sides, flag_gains = np.empty((classes, 4), np.uint64), np.empty(CUT_LANES, np.float32)
     for root in range(len(samples)):
         weights, end = samples[root], 0
         for label in range(classes):
@@ -157,14 +183,21 @@ def grow(
             node, size, largest = nodes[top], 0, 0
             for label in range(classes):
                 size, largest = size + counts[node, label], max(largest, counts[node, label])
-            best, chosen, cut, to_try = size * 1e-6, -1, 0, tried  # a smaller gain may be rounding
+            best, chosen, cut, to_try = np.float32(0), -1, 0, tried
+            flags_tried = False
             for at in range(len(inputs) if size >= 2 * least and largest < size else 0):
                 other = at + int(lots[drawn & (len(lots) - 1)] * (len(inputs) - at))
                 each, drawn = inputs[other], drawn + 1
                 inputs[other], inputs[at] = inputs[at], each
                 if widths[each] < 2:
                     continue
-                gain, own_cut = _best_cut(bins[each], np.intp(widths[each]), rows, weights, spans[top], least, left)
+                if flag_lanes[each] < 0:
+                    gain, own_cut = _best_cut(bins[each], np.intp(widths[each]), rows, weights, spans[top], least, left)
+                else:
+                    if not flags_tried:
+                        _try_flags(flags, rows, weights, spans[top], least, left, flag_gains)
+                    flags_tried, gain = True, flag_gains[flag_lanes[each]]
+                    own_cut = -1 if gain < 0 else 0
                 best, chosen, cut = max(best, gain), where(gain > best, each, chosen), where(gain > best, own_cut, cut)
                 to_try -= own_cut >= 0
                 if not to_try:

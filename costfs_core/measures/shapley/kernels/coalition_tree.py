@@ -23,20 +23,24 @@ def build_tree(cells: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
     """
     width, _, rows = cells.shape
     points = np.where(np.isnan(cells[:, 0]), BLANK, cells[:, 0])
-    order = np.arange(rows)
+    order = np.arange(rows).astype(np.uint32)  # an unsigned index is quicker
     nodes = np.zeros((2 * rows, 6), dtype=np.int32)
     boxes = np.empty((2 * rows, width, 3))
     nodes[0, STOP] = rows
     node, count = 0, 1
     while node < count:
-        start, stop = nodes[node, START], nodes[node, STOP]
-        axis, widest = -1, NO_WIDTH
+        start, stop, parent = nodes[node, START], nodes[node, STOP], nodes[node, PARENT]
+        own, axis, widest = order[start:stop], -1, NO_WIDTH
         for column in range(width):
-            low, high, least = np.inf, -np.inf, np.inf
-            for place in range(start, stop):
-                row = order[place]
-                low, high = min(low, points[column, row]), max(high, points[column, row])
-                least = min(least, cells[column, 1, row])
+            low, high, least = boxes[parent, column, LOW], boxes[parent, column, HIGH], boxes[parent, column, TO_BLANK]
+            if not node or low < high:
+                low, high, least = np.inf, -np.inf, 0.0
+                for row in own:
+                    low, high = min(low, points[column, row]), max(high, points[column, row])
+                if (boxes[0, column, LOW] if node else low) < 0:
+                    least = np.inf
+                    for row in own:
+                        least = min(least, cells[column, 1, row])
             boxes[node, column, LOW], boxes[node, column, HIGH], boxes[node, column, TO_BLANK] = low, high, least
             # Few categories before many, so that all the rare ones end in one box.
             extent = 2.0 if low < 0 <= high else min(high - low, 1.0) - (high - low) * 1e-9
@@ -45,11 +49,12 @@ def build_tree(cells: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
         if axis >= 0:
             low, high = boxes[node, axis, LOW], boxes[node, axis, HIGH]
             middle = BLANK if low < 0 else (low + high) / 2
-            cut = start
-            for place in range(start, stop):
-                row = order[place]
-                order[place], order[cut] = order[cut], row
-                cut += points[axis, row] <= middle
+            front, along = np.uint64(0), points[axis]
+            for place in range(len(own)):
+                row = own[place]
+                own[place], own[front] = own[front], row
+                front += np.uint64(along[row] <= middle)
+            cut = start + np.intp(front)
             nodes[node, CHILD], nodes[node, AXIS] = count, axis
             nodes[count, START], nodes[count, STOP], nodes[count, PARENT] = start, cut, node
             nodes[count + 1, START], nodes[count + 1, STOP], nodes[count + 1, PARENT] = cut, stop, node

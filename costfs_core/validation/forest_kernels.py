@@ -62,7 +62,9 @@ def _gains(left: np.ndarray, first: int, last: int, least: int) -> tuple[Any, An
         known, squares, on_left = known + size, squares + size * size, on_left + of_class
     on_right = zeros(left) + known - on_left
     smaller = where(load(CUTS, (first,)) > last, 0, min(on_left, on_right))
-    gain = (left_squares * on_right + right_squares * on_left) / (cast(on_left, np.float32) * on_right) - squares / known
+    gain = (left_squares * on_right + right_squares * on_left) / (
+        cast(on_left, np.float32) * on_right
+    ) - squares / known
     return where((smaller > least - 1) & (gain > known * _ROUNDING), gain, nothing), smaller > 0
 
 
@@ -96,7 +98,13 @@ def _best_cut(
 
 @step
 def _try_flags(
-    flags: np.ndarray, rows: np.ndarray, weights: np.ndarray, spans: np.ndarray, least: int, left: np.ndarray, gains: np.ndarray
+    flags: np.ndarray,
+    rows: np.ndarray,
+    weights: np.ndarray,
+    spans: np.ndarray,
+    least: int,
+    left: np.ndarray,
+    gains: np.ndarray,
 ) -> None:
     """The `gains` of all the `flags` (rows, lanes) at once; −1 for one that does not vary."""
     for label in range(len(spans)):

@@ -45,7 +45,7 @@ class Samples:
         for feature in np.flatnonzero(blanks):
             diffs = diffs_to_blank(columns[feature], dataset.nominal[feature], self.members.T)
             self.to_blank[self.blank_starts[feature] :][: len(dataset.y)] = diffs.T
-            self.cells[feature, 1] = diffs[self.stretches[feature] > 0].min(axis=0, initial=1)
+            self.cells[feature, 1] = diffs[self.members.any(axis=0)].min(axis=0, initial=1)
 
     def marginals(self, plans: Sequence[Plan], progress: Progress | None) -> Iterator[np.ndarray]:
         """(features, coalitions joined) for each sample, under its own plan. Right only where it is `exact`."""

@@ -7,7 +7,7 @@ range, so the rows that it lacks change nothing but how soon the walk ends.
 import numpy as np
 
 from costfs_core._base.kernel import kernel, step
-from costfs_core._base.lanes import LANE_BYTES, any_of, cast, load, load_as_many, store, where, zeros
+from costfs_core._base.lanes import LANE_BYTES, any_of, cast, greatest, load, load_as_many, store, where, zeros
 from costfs_core.measures.distance_kernels import SAME_DISTANCE
 from costfs_core.measures.shapley.kernels.coalition_tree import (
     CHILD,
@@ -53,10 +53,15 @@ def sample_worths(
             continue
         nothing = cast(zeros(counts), np.float64)
         radius = where(own > 0, FAR, nothing - 1)
-        waiting, kept = stack_outwards(stack, nodes, leaf), 0
+        waiting, kept, widest = stack_outwards(stack, nodes, leaf), 0, FAR
         while waiting:
             waiting -= 1
             node = stack[waiting]
+            unstretched = 0.0
+            for place in range(len(columns)):
+                unstretched += gap(boxes, leaf, node, place)[0]
+            if unstretched > widest:
+                continue
             distance, level = nothing, True
             for place, column in enumerate(columns):
                 least, even = gap(boxes, leaf, node, place)
@@ -71,6 +76,7 @@ def sample_worths(
                 continue
             if level:
                 radius = where(near, min(radius, distance + SAME_DISTANCE), radius)
+                widest = greatest(cast(radius, np.float32))[0] * 1.001
                 store(distances, (kept, 0), distance)
                 found[kept], kept = node, kept + 1
             else:

@@ -280,7 +280,7 @@ class Study:
         order = self.ranked.in_table_order
         chosen = self._measures(measures)
         scores = np.array([self._scores(each, model, progress).values[order] for each in chosen], dtype=float)
-        features = pd.Index(texts(self.ranked.names.take(order)), name="feature", copy=False)
+        features = pd.Index(texts(self.ranked.table_names), name="feature", copy=False)
         names = pd.Index(texts(pa.array([each.name for each in chosen], pa.large_string())), copy=False)
         return pd.DataFrame(scores.T, index=features, columns=names, copy=False)
 

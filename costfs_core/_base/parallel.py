@@ -36,16 +36,13 @@ def in_parallel(
 
     A caller queues only a few items at a time, so a small job never waits for the whole of a large one.
     """
+    if 0 < len(items) <= THREADS and not progress:  # waking a thread is slow, so the caller does what it can
+        others = [meanwhile(work, item) for item in items[1:]]
+        yield from [work(items[0]), *(result() for result in others)]
+        return
     pool = _pool(getpid())
     queued: deque[Future[Result]] = deque()
     try:
-        if 0 < len(items) <= THREADS and not progress:  # waking a thread is slow, so the caller does what it can
-            queued.extend(pool.submit(work, item) for item in items[1:])
-            results = [work(items[0])]
-            for item, job in zip(items[1:], queued, strict=True):
-                results.append(work(item) if job.cancel() else job.result())
-            yield from results
-            return
         for done in range(len(items)):
             queued.extend(pool.submit(work, item) for item in items[done + len(queued) : done + THREADS + 1])
             if progress:
@@ -56,6 +53,12 @@ def in_parallel(
     finally:
         for future in queued:
             future.cancel()
+
+
+def meanwhile(work: Callable[[Item], Result], item: Item) -> Callable[[], Result]:
+    """Start `work(item)`, and give the call that fetches its result. If no thread has begun it, that call does it."""
+    job = _pool(getpid()).submit(work, item)
+    return lambda: work(item) if job.cancel() else job.result()
 
 
 def spans(count: int, size: int) -> list[tuple[int, int]]:

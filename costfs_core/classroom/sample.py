@@ -48,7 +48,7 @@ def study_of(table: pd.DataFrame, parameters: Parameters) -> Study:
     y, classes = pd.factorize(table[OUTCOME], sort=True)
     dataset = Dataset(
         values=attributes.to_numpy(dtype=float).T,
-        names=name_array(attributes),
+        table_names=name_array(attributes),
         in_table_order=np.arange(attributes.shape[1]),
         response=Response(column=OUTCOME, y=y.astype(np.int64), classes=tuple(classes), case=len(classes) - 1),
         rows=np.arange(len(table)),

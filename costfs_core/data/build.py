@@ -18,6 +18,7 @@ from costfs_core.data.leaks import Leak, find_leaks, leak_notices
 from costfs_core.data.names import name_array, place_of, require_columns, require_one_role, with_split_columns
 from costfs_core.data.outcome import build_response
 from costfs_core.data.roles import FOLLOW_UP, Roles, decide_roles
+from costfs_core.data.sieves import sieving
 from costfs_core.data.sites import sites_of
 from costfs_core.data.together import numbered, with_rows_settled
 from costfs_core.reading.source import as_read
@@ -31,6 +32,7 @@ def build_dataset(table: pd.DataFrame, outcome: Outcome, columns: Columns) -> Da
     """The rows of `table` that have an outcome, with the columns worth ranking. The table is not changed."""
     table, from_reading = as_read(table, outcome.column)
     names = name_array(table)
+    sieved = sieving(names)
     columns = with_split_columns(columns, names)
     response = build_response(table, outcome, columns, names)
     if columns.patient == response.column:
@@ -39,7 +41,8 @@ def build_dataset(table: pd.DataFrame, outcome: Outcome, columns: Columns) -> Da
     encoded = without_plain_codes(encoded, columns.keep_codes)
     require_columns([*columns.exclude, *columns.include, *columns.was_measured, *columns.keep_codes], names)
     time = named_time(outcome, columns, encoded, response)
-    roles = decide_roles(encoded, replace(columns, exclude=(*columns.exclude, time)) if time else columns)
+    telling = sieved().without(response.column)
+    roles = decide_roles(encoded, replace(columns, exclude=(*columns.exclude, time)) if time else columns, telling)
     require_columns(columns.known, names)
     taken = {"the outcome": (response.column,), "the patient column": (roles.patient,), "left out": columns.exclude}
     require_one_role(columns.known, "known", taken, "Choose other known columns.")
@@ -50,12 +53,12 @@ def build_dataset(table: pd.DataFrame, outcome: Outcome, columns: Columns) -> Da
     _require_usable(values, roles.notices, bool(roles.left_out))
     dataset = Dataset(
         values=values,
-        names=features.name_array,
+        table_names=features.name_array,
         in_table_order=np.arange(len(values)),
         levels=features.levels,
         known=tuple(sorted(set(columns.known))),
         roles=roles,
-        sites=tuple(site.take(rows) for site in sites_of(encoded, roles, columns)),
+        sites=tuple(site.take(rows) for site in sites_of(encoded, roles, columns, telling)),
         response=response.take(rows),
         rows=rows,
         made_with=(outcome, replace(columns, blank_codes=(*columns.blank_codes, *encoded.plain_codes))),
@@ -65,7 +68,7 @@ def build_dataset(table: pd.DataFrame, outcome: Outcome, columns: Columns) -> Da
     dataset = with_rows_settled(dataset, encoded, columns)
     _require_usable(dataset.values, dataset.decisions, True)
     chosen = {*columns.include, *columns.known, *map(twin_name, columns.was_measured)}
-    leaks = find_leaks(dataset.independent_rows(0, "leaks"), encoded.telling_names, chosen)
+    leaks = find_leaks(dataset.independent_rows(0, "leaks"), telling, chosen)
     if outcome.time is True:
         time = plain_time(dataset, encoded, outcome, [leak.name for leak in leaks if leak.reason == FOLLOW_UP])
     dataset = at_horizon(_without_leaks(dataset, leaks, time), encoded, time, outcome)

@@ -1,6 +1,6 @@
 """An order of columns and rows that rests on the values alone, and not on the file's order, on units or on names."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from itertools import pairwise
 
 import numpy as np
@@ -8,19 +8,20 @@ import pyarrow as pa
 import pyarrow.compute as pc
 from pandas.util import hash_array
 
+from costfs_core.data.kernels import Summary
+
 _STEPS = 1023.37  # on each side of a column's middle; no usual share of the range falls on a step
 _WEIGHTS = 2**16  # small enough for sums of steps times weights to be exact, in any order
+_FEW_CELLS = 4_000  # as quick to sort as to find out which of them need sorting
 _SETTLING = 8  # columns that mostly tell all rows apart
 
 
 class CanonicalOrder:
-    """`summary` is the `summary_of` the `values`."""
-
     def __init__(
-        self, values: np.ndarray, names: pa.Array, nominal: np.ndarray, summary: np.ndarray, y: np.ndarray
+        self, values: np.ndarray, names: Callable[[], pa.Array], nominal: np.ndarray, summary: Summary, y: np.ndarray
     ) -> None:
         self.values, self.y = values, y
-        self.low, self.high, self.blanks, lean = summary.T
+        self.low, self.high, self.blanks, lean, _ = summary
         self.unordered = nominal & (self.high > self.low + 1)
         self.signs = np.where(self.unordered, 1, np.sign(lean))  # so that swapping 0 and 1 changes nothing
         self.keys = np.abs(lean)
@@ -32,7 +33,7 @@ class CanonicalOrder:
         self.keys[self.unordered] += 2.0**51
         self.columns = self._columns(names)
 
-    def _columns(self, names: pa.Array) -> np.ndarray:
+    def _columns(self, names: Callable[[], pa.Array]) -> np.ndarray:
         """By how their values are spread, and then by which rows hold them, which also gives a sign where none is yet.
 
         Names only part columns that are alike in both.
@@ -48,7 +49,7 @@ class CanonicalOrder:
         of_rows = (_weights(self.keys[columns]) * self.signs[columns]) @ steps + np.bincount(self.y)[self.y]
         by_rows = steps[: len(tied)] @ _weights(of_rows)
         self.signs[tied] = np.where(self.signs[tied], self.signs[tied], np.sign(by_rows))
-        order[is_tied] = tied[np.lexsort((pc.rank(names.take(tied)).to_numpy(), np.abs(by_rows), self.keys[tied]))]
+        order[is_tied] = tied[np.lexsort((pc.rank(names().take(tied)).to_numpy(), np.abs(by_rows), self.keys[tied]))]
         return order
 
     def rows(self, first: np.ndarray | None, last: Sequence[np.ndarray]) -> np.ndarray:
@@ -56,7 +57,7 @@ class CanonicalOrder:
         order = self._sorted(self.y if first is None else first, last)
         if first is not None:
             return order
-        classes = np.split(order, np.bincount(self.y).cumsum()[:-1])
+        classes = [order[start:stop] for start, stop in pairwise([0, *np.bincount(self.y).cumsum().tolist()])]
 
         def size_and_values(rows: np.ndarray) -> tuple[int, list[float]]:
             some = self._sort_keys(self.columns[: 4 * _SETTLING], rows[:: len(rows) // 200 + 1])
@@ -68,19 +69,19 @@ class CanonicalOrder:
     def _sorted(self, group: np.ndarray, last: Sequence[np.ndarray]) -> np.ndarray:
         """Only rows that are still tied look further."""
         columns, order, tied = self.columns, np.arange(len(group)), np.arange(len(group))
-        ends = [end for end in (1, 3, 7, 15, *range(31, len(columns), 256)) if end < len(columns)]
-        for start, stop in pairwise([0, *ends, len(columns)]):
-            rows = order[tied]
+        stop = 0
+        while True:
+            start, rows = stop, order[tied]
+            stop = min(len(columns), start + min(256, max(start + 1, _FEW_CELLS // len(rows) if start else 0)))
             further = [each[rows] for each in last] if stop == len(columns) else []
             keys = np.vstack([group, self._sort_keys(columns[start:stop], rows), *further])
             within = np.lexsort(keys[::-1])
             order[tied], keys = rows[within], keys[:, within]
             alike = ((keys[:, 1:] == keys[:, :-1]) | np.isnan(keys[:, :-1])).all(axis=0)  # blanks sort last
-            if not alike.any():
-                break
+            if stop == len(columns) or not alike.any():
+                return order
             like_last, like_next = np.append(False, alike), np.append(alike, False)
             tied, group = tied[like_last | like_next], (~like_last).cumsum()[like_last | like_next]
-        return order
 
     def _sort_keys(self, columns: np.ndarray, rows: np.ndarray) -> np.ndarray:
         """Categories go by how common they are, and only then by their labels."""

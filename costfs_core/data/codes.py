@@ -56,7 +56,7 @@ def likely_blank_codes(encoded: Encoded) -> dict[float, dict[str, int]]:
 
 
 def _codes(encoded: Encoded, zeros: bool) -> Iterator[_Code]:
-    low, high = encoded.summary.T[:2]
+    low, high = encoded.summary[:2]
     numeric = _numeric(encoded)
     wide = numeric.sum() > _WIDE
     ends_low = _is_among(low, _LOW)
@@ -115,7 +115,7 @@ def likely_category_codes(encoded: Encoded) -> list[str]:
 
 def likely_day_numbers(encoded: Encoded) -> list[str]:
     """Columns of ten or more whole numbers that all could be recent days."""
-    low, high = encoded.summary.T[:2]
+    low, high = encoded.summary[:2]
     recent = _numeric(encoded) & (_RECENT_DAYS[0] < low) & (low < high) & (high < _RECENT_DAYS[1])
     known = {encoded.names[index]: encoded.known(encoded.names[index]) for index in np.flatnonzero(recent)}
     return [name for name, days in known.items() if len(days) >= 10 and (days % 1 == 0).all()]

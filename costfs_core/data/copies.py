@@ -10,7 +10,7 @@ from costfs_core._base.parallel import spans
 from costfs_core.data.dataset import Dataset
 
 _MOST_COLUMNS, _MOST_LEFT_OUT = 64, 8
-_CODED_AT_ONCE = 50_000  # cells
+_FEW_CELLS, _CODED_AT_ONCE = 2_000, 50_000
 _RARITIES = (0.3, 0.03, 1e-3, 1e-6)  # how many twins chance would give a row
 _MOST_BY_CHANCE = 0.2  # of the twins that are taken for copies
 _LUCK = 1e-3  # cubed for a twin or two, where the estimates of dependence have nothing to go by
@@ -44,12 +44,13 @@ def _beside_the_class(dataset: Dataset) -> list[np.ndarray]:
 
 def _like_the_last(dataset: Dataset) -> np.ndarray:
     """The rows that equal the one before. Canonical order puts twins side by side."""
-    rows = np.arange(1, len(dataset.y))
-    for columns in (dataset.values, [dataset.y], _beside_the_class(dataset)):
-        for column in columns:
-            this, last = column[rows], column[rows - 1]
-            if not len(rows := rows[(this == last) | (np.isnan(this) & np.isnan(last))]):
-                return rows
+    y = dataset.y
+    rows = 1 + np.flatnonzero(y[1:] == y[:-1])
+    for values in (dataset.values, *(each[None] for each in _beside_the_class(dataset))):
+        while len(values) and len(rows):
+            some, values = np.split(values, [1 + _FEW_CELLS // len(rows)])
+            this, last = some.take(rows, axis=1), some.take(rows - 1, axis=1)
+            rows = rows[((this == last) | (np.isnan(this) & np.isnan(last))).all(axis=0)]
     return rows
 
 
@@ -82,8 +83,7 @@ class _Cells:
         strata = np.array([by_chance < rarity for rarity in _RARITIES])
         twins, expected = strata @ (times > 1).astype(float), strata @ by_chance
         if any(map(_beyond_chance, twins, expected)):
-            for estimate in self._allowing_for_dependence(own, shares):
-                expected = np.maximum(expected, strata @ estimate)
+            expected = np.maximum(expected, (strata @ self._allowing_for_dependence(own, shares).T).max(axis=1))
         plain = list(map(_beyond_chance, twins, expected))
         if not any(plain):
             return times
@@ -94,21 +94,18 @@ class _Cells:
         inflation = times[rare].mean()
         return np.where(rare | (by_chance / inflation < copied), 1, np.maximum(1, np.rint(times / inflation)))
 
-    def _allowing_for_dependence(self, own: np.ndarray, shares: np.ndarray) -> list[np.ndarray]:
+    def _allowing_for_dependence(self, own: np.ndarray, shares: np.ndarray) -> np.ndarray:
         """Related columns give more twins. But they also give rows that differ in just one column, or in class."""
-        others = len(self.hashes) - len(own)
-        estimates = [_others_alike(self.hashes)[own] * len(own) / max(1, others)]
-        for place in np.argsort(shares.mean(axis=1), kind="stable")[:_MOST_LEFT_OUT].tolist():
-            share = shares[place]
-            near = _others_alike(self.hashes[own] - self.cells[place, own])
-            estimates.append(near * np.divide(share, 1 - share, out=np.zeros(len(own)), where=share < 0.75))
-        return estimates
+        in_class = _others_alike(self.hashes)[own] * len(own) / max(1, len(self.hashes) - len(own))
+        places = np.argsort(shares.mean(axis=1), kind="stable")[:_MOST_LEFT_OUT]
+        shares, near = shares[places], _others_alike(self.hashes[own] - self.cells[places].take(own, axis=1))
+        return np.vstack([in_class, near * shares * (shares < 0.75) / np.maximum(1 - shares, 0.25)])
 
 
 def _others_alike(keys: np.ndarray) -> np.ndarray:
     """How many others share each key."""
-    codes = pd.factorize(keys)[0]
-    return np.bincount(codes)[codes] - 1
+    codes = pd.factorize(keys.ravel())[0]
+    return np.bincount(codes)[codes].reshape(keys.shape) - 1
 
 
 def _beyond_chance(twins: float, expected: float) -> bool:

@@ -14,7 +14,7 @@ from costfs_core._base.parallel import even_spans, in_parallel
 from costfs_core._base.seeding import stream
 from costfs_core.data.canonical import CanonicalOrder
 from costfs_core.data.design import Design, drawn_visits
-from costfs_core.data.kernels import gather, summary_of
+from costfs_core.data.kernels import Summary, gather, summary_of
 from costfs_core.data.response import Response
 from costfs_core.data.roles import Roles
 from costfs_core.data.sites import Covariate
@@ -26,8 +26,8 @@ class Dataset:
     """n rows with a known outcome, and a features. `canonical` sorts both, and groups the rows by class."""
 
     values: np.ndarray  # (a, n) float64; NaN is blank, and a category is its position in `levels`
-    names: pa.Array  # of the features; on a wide table, making Python's strings of them takes longer than sorting them
-    in_table_order: np.ndarray  # (a,) the features' positions, as the table has them
+    table_names: pa.Array  # the features', as the table has them; of a wide one, Python's strings are slow to make
+    in_table_order: np.ndarray  # (a,) their positions here
     levels: Mapping[str, tuple[str, ...]] = field(default_factory=dict)  # of the nominal features, sorted
     known: tuple[str, ...] = ()  # the features that the user knows already, sorted
     roles: Roles = field(default_factory=Roles)  # of the table's other columns
@@ -38,7 +38,7 @@ class Dataset:
     design: Design = field(default_factory=Design)
     decisions: tuple[Notice, ...] = ()  # what was done to the table
     made_with: tuple[Outcome, Columns] = (Outcome(), Columns())  # so that another table can be read alike
-    summarised: tuple[np.ndarray, np.ndarray] | None = field(default=None, repr=False)  # values and their `summary_of`
+    summarised: tuple[np.ndarray, Summary] | None = field(default=None, repr=False)  # values and their `summary_of`
 
     @property
     def y(self) -> np.ndarray:
@@ -67,6 +67,11 @@ class Dataset:
     def unused(self) -> tuple[str, ...]:
         """The table's columns that are no features, which a price list may still name."""
         return (*self.roles.left_out, *filter(None, [self.roles.patient]))
+
+    @cached_property
+    def names(self) -> pa.Array:
+        """Of the features."""
+        return self.table_names.take(_inverse(self.in_table_order))
 
     @cached_property
     def features(self) -> tuple[str, ...]:
@@ -125,13 +130,13 @@ class Dataset:
         return sizes / sizes.sum()
 
     @cached_property
-    def _summary(self) -> np.ndarray:
+    def _summary(self) -> Summary:
         return self.summarised[1] if self.summarised and self.summarised[0] is self.values else summary_of(self.values)
 
     @property
     def extremes(self) -> tuple[np.ndarray, np.ndarray]:
         """Each feature's lowest and highest known value; NaN where it has none."""
-        return self._summary[:, 0], self._summary[:, 1]
+        return self._summary.low, self._summary.high
 
     @cached_property
     def varies(self) -> np.ndarray:
@@ -141,35 +146,28 @@ class Dataset:
 
     @cached_property
     def has_blanks(self) -> np.ndarray:
-        return self._summary[:, 2] > 0
+        return self._summary.blanks > 0
 
     @cached_property
     def whole_numbered(self) -> np.ndarray:
-        """The positions of the features that look like codes or counts, by their extremes and first rows."""
-        whole = np.arange(len(self.values))
-        for cells in (*self.extremes, *self.values[:, :2].T):
-            whole = whole[~((some := cells[whole]) > np.floor(some))]
-        return whole
+        """The positions of the features that may be codes or counts."""
+        return np.flatnonzero(self._summary.integers >= 0)
 
     def few_valued(self, limit: int) -> np.ndarray:
         """Those of `whole_numbered` that repeat, and take fewer values than `limit`, on some rows from all along."""
-        ordered = self._whole_numbers_at_a_glance
-        rises = np.count_nonzero(ordered[:, 1:] > ordered[:, :-1], axis=1)
-        return self.whole_numbered[rises < min(limit, ordered.shape[1] / 2)]
-
-    @cached_property
-    def _whole_numbers_at_a_glance(self) -> np.ndarray:
-        return np.sort(self.values[:, :: len(self.y) // 64 + 1][self.whole_numbered])
+        columns = self.whole_numbered[self._summary.integers[self.whole_numbered] <= limit]
+        ordered = np.sort(self.values[columns, :: len(self.y) // 64 + 1])
+        return columns[(ordered[:, 1:] > ordered[:, :-1]).sum(axis=1) < min(limit, ordered.shape[1] / 2)]
 
     def canonical(self) -> "Dataset":
         """In an order that rests on the values alone. Seeded draws start from it."""
-        order = CanonicalOrder(self.values, self.names, self.nominal, self._summary, self.y)
+        order = CanonicalOrder(self.values, lambda: self.names, self.nominal, self._summary, self.y)
         follow_up = self.response.follow_up
         last = [] if follow_up is None else [follow_up.time, follow_up.event]
         last += [np.nan_to_num(site.values) for site in self.sites if not site.nominal]
         last += [] if self.patients is None else [self.patients]
         result = self._gathered(order.columns, order.rows(self.response.values, last))
-        return replace(result, summarised=(result.values, self._summary.take(order.columns, axis=0)))
+        return replace(result, summarised=(result.values, self._summary.take(order.columns)))
 
     def take(self, rows: np.ndarray) -> "Dataset":
         """The rows at these positions, still in canonical order."""
@@ -181,7 +179,7 @@ class Dataset:
         levels = {name: labels for name, labels in self.levels.items() if name not in names}
         values, order = self.values[kept], np.arange(len(kept))
         names = self.names.take(kept)
-        return replace(self, values=values, summarised=None, names=names, in_table_order=order, levels=levels)
+        return replace(self, values=values, summarised=None, table_names=names, in_table_order=order, levels=levels)
 
     def independent_rows(self, seed: int, purpose: str) -> "Dataset":
         """Rows that a test may take as independent. Every patient who was ever a case keeps such a row."""
@@ -196,16 +194,19 @@ class Dataset:
         values = np.empty((len(features), len(rows)))
         parts = [slice(*span) for span in even_spans(len(features), values.size)]
         list(in_parallel(lambda part: gather(source, features[part], positions, values[part]), parts))
-        moved = np.empty_like(features)
-        moved[features] = np.arange(len(features))
         return replace(
             self,
             values=values,
             summarised=None,
-            names=self.names.take(features),
-            in_table_order=moved[self.in_table_order],
+            in_table_order=_inverse(features)[self.in_table_order],
             sites=tuple(site.take(rows) for site in self.sites),
             response=self.response.take(rows),
             rows=self.rows[rows],
             patients=None if self.patients is None else self.patients[rows],
         )
+
+
+def _inverse(order: np.ndarray) -> np.ndarray:
+    places = np.empty_like(order)
+    places[order] = np.arange(len(order))
+    return places

@@ -13,9 +13,8 @@ from costfs_core._base.kernel import read_only
 from costfs_core._base.labels import label_text
 from costfs_core._base.messages import InputError, Notice, counted, listed
 from costfs_core.data.categories import categories
-from costfs_core.data.kernels import summary_of
+from costfs_core.data.kernels import Summary, summary_of
 from costfs_core.data.names import require_columns
-from costfs_core.data.sieves import TellingNames, telling_names
 from costfs_core.data.texts import as_in_a_file, needs_reading
 from costfs_core.reading import parse_numbers
 from costfs_core.reading.blocks import as_floats, dtype_kinds
@@ -47,11 +46,7 @@ class Encoded:
         return dict(zip(self.names, range(len(self.names)), strict=True))
 
     @cached_property
-    def telling_names(self) -> TellingNames:
-        return telling_names(self.name_array)
-
-    @cached_property
-    def summary(self) -> np.ndarray:
+    def summary(self) -> Summary:
         return summary_of(self.values)
 
     def __getitem__(self, name: str) -> np.ndarray:
@@ -81,7 +76,7 @@ def encode(table: pd.DataFrame, names: pa.Array, columns: Columns, *, without: i
     plain = (kinds == "f") | (kinds == "i") | (kinds == "u") | (kinds == "b")
     flags: dict[str, tuple[str, ...]] = {names[at].as_py(): _FLAGS for at in np.flatnonzero(kinds == "b").tolist()}
     numbers = Encoded(names, read_only(as_floats(table, places[plain])), flags)
-    huge = (numbers.summary[:, 0] < -_LARGEST_EXACT) | (numbers.summary[:, 1] > _LARGEST_EXACT)
+    huge = (numbers.summary.low < -_LARGEST_EXACT) | (numbers.summary.high > _LARGEST_EXACT)
     if plain.all() and not (huge.any() or columns.nominal or columns.numeric or columns.blank_codes):
         return numbers
 

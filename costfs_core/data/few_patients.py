@@ -25,7 +25,9 @@ def few_patients(dataset: Dataset, ranked_by_choice: Collection[str]) -> Groupin
     if dataset.response.is_numeric or len(dataset.y) < _FEWEST * _LEAST_VISITS:
         return None
     sizes, whole = dataset.class_counts[dataset.class_order], dataset.few_valued(_MOST)
-    whole, spread = whole[dataset.extremes[0][whole] >= 0], np.arange(_GLANCE)
+    if not len(whole := whole[dataset.extremes[0][whole] >= 0]):
+        return None
+    spread = np.arange(_GLANCE)
     first = dataset.values[whole[:, None], spread * sizes[0] // _GLANCE]
     last = dataset.values[whole[:, None], -1 - spread * sizes[-1] // _GLANCE]
     apart = ~(first[:, :, None] == last[:, None]).any(axis=(1, 2))

@@ -1,5 +1,7 @@
 """Compiled passes over all of a table's cells."""
 
+from typing import NamedTuple
+
 import numpy as np
 
 from costfs_core._base.kernel import lean_kernel, read_only, step
@@ -8,6 +10,7 @@ from costfs_core._base.parallel import even_spans, in_parallel
 
 _STEPS = 2**28 + 0.37  # no usual share of the range falls on a step
 _MAGNITUDE, _INFINITY = 2**63 - 1, 0x7FF << 52  # as the bits of a float
+_FRACTIONS = 1 << 62  # in place of a set of remainders by 32
 _FETCHED_ROWS = 512
 
 
@@ -22,16 +25,25 @@ def gather(values: np.ndarray, features: np.ndarray, rows: np.ndarray, result: n
             cells[row] = source[rows[row]]
 
 
-def summary_of(values: np.ndarray) -> np.ndarray:
-    """(columns, 4): each column's lowest and highest known value, its number of blanks, and its lean.
+class Summary(NamedTuple):
+    """A number for each column."""
 
-    The lean adds up each value's distance from the middle of the range in whole steps, so it is exact in any order.
-    """
-    cells, result = read_only(values), np.empty((len(values), 4))
+    low: np.ndarray  # its lowest known value, or NaN
+    high: np.ndarray
+    blanks: np.ndarray
+    lean: np.ndarray  # its values' distances from the middle of the range, added in whole steps: exact in any order
+    integers: np.ndarray  # it holds at least so many different ones; −1 if it holds a fraction
+
+    def take(self, columns: np.ndarray) -> "Summary":
+        return Summary(*(each[columns] for each in self))
+
+
+def summary_of(values: np.ndarray) -> Summary:
+    cells, result = read_only(values), np.empty((len(Summary._fields), len(values)))
     arrays = cells, cells.view(np.int64), result, result.view(np.int64)
-    parts = [slice(*span) for span in even_spans(len(values), values.size)]
-    list(in_parallel(lambda part: _summarise(*(each[part] for each in arrays)), parts))
-    return result
+    list(in_parallel(lambda span: _summarise(*arrays, *span), even_spans(len(values), values.size)))
+    result[-1] = np.where(result[-1].view(np.int64) == _FRACTIONS, -1.0, np.bitwise_count(result[-1].view(np.uint64)))
+    return Summary(*result)
 
 
 @step
@@ -41,19 +53,27 @@ def _in_order(bits: int) -> int:
 
 
 @lean_kernel
-def _summarise(values: np.ndarray, bits: np.ndarray, result: np.ndarray, result_bits: np.ndarray) -> None:
+def _summarise(
+    values: np.ndarray, bits: np.ndarray, result: np.ndarray, result_bits: np.ndarray, first: int, last: int
+) -> None:
     """The extremes are sought among integers, with blanks masked, since neither floats nor branches vectorise."""
-    for column in range(len(values)):
+    for column in range(first, last):
         cells, least, most, blanks = values[column], _MAGNITUDE, ~_MAGNITUDE, np.int64(0)  # both stand for NaN
         for row in range(len(cells)):
             key, blank = _in_order(bits[column, row]), -np.int64((bits[column, row] & _MAGNITUDE) > _INFINITY)
             up, down = (key | blank) ^ (blank << 63), (key & ~blank) | (blank << 63)  # a blank is the furthest
             least, most, blanks = min(least, up), max(most, down), blanks - blank
-        result_bits[column, 0], result_bits[column, 1] = _in_order(least), _in_order(most)
-        low, high = result[column, 0], result[column, 1]
+        result_bits[0, column], result_bits[1, column] = _in_order(least), _in_order(most)
+        low, high = result[0, column], result[1, column]
         middle, lean = low / 2 + high / 2, np.int64(0)
         scale = _STEPS / (high - middle)
         for row in range(len(cells)):
             steps = (cells[row] - middle) * scale
             lean += np.int32(steps if abs(steps) < 1.5 * _STEPS else 0.0)
-        result[column, 2], result[column, 3] = blanks, lean
+        fraction, remainders = low > np.floor(low), np.int64(0)
+        for row in range(0 if fraction else len(cells)):
+            fraction |= cells[row] > np.floor(cells[row])
+            above = cells[row] - low
+            remainders |= 1 << (np.int32(above if above < _STEPS else 0.0) & 31)
+        result[2, column], result[3, column] = blanks, lean
+        result_bits[4, column] = _FRACTIONS if fraction else remainders

@@ -13,6 +13,7 @@ from costfs_core.data import hints
 from costfs_core.data.encoding import Encoded
 from costfs_core.data.names import require_columns
 from costfs_core.data.patients import holds_patients, patient_candidates
+from costfs_core.data.sieves import TellingNames
 from costfs_core.reading.dates import LIKE_A_DATE
 from costfs_core.reading.names import UNNAMED
 from costfs_core.settings import Columns
@@ -44,9 +45,11 @@ class Roles:
         return [Notice(f"Left out as {reason}: {listed(by_reason[reason])}.") for reason in reasons]
 
 
-def decide_roles(encoded: Encoded, columns: Columns) -> Roles:
+def decide_roles(encoded: Encoded, columns: Columns, telling: TellingNames) -> Roles:
     """What to leave out and who the patients are. The user's word is final."""
-    suspects = {*_number_suspects(encoded), *encoded.levels, *encoded.dates}.difference(columns.include, columns.known)
+    suspects = {*_number_suspects(encoded, telling), *encoded.levels, *encoded.dates}.difference(
+        columns.include, columns.known
+    )
     nominal = set(columns.nominal)
     reasons = {name: reason for name in suspects if (reason := _reason_to_leave_out(encoded, name, name in nominal))}
     reasons |= dict.fromkeys(_row_names(encoded).difference(columns.include, columns.known), RECORD_NUMBER)
@@ -63,21 +66,15 @@ def decide_roles(encoded: Encoded, columns: Columns) -> Roles:
     return Roles({name: reason for name, reason in reasons.items() if name != patient}, patient, maybe)
 
 
-def _number_suspects(encoded: Encoded) -> list[str]:
-    """A quick sieve for wide tables: what fails on the first rows would also fail on all of them."""
-    head = encoded.values[:, :8]
-    whole = np.flatnonzero(~(head[:, 0] > np.floor(head[:, 0])))
-    whole = whole[~(head[whole] > np.floor(head[whole])).any(axis=1)]
-    head = np.sort(head[whole], axis=1)
-    runs = ~(head[:, 1:] == head[:, :-1]).any(axis=1)
-    runs &= ~(head[:, -1:] > head[:, :1] + _LOOSEST_RUN * encoded.values.shape[1]).any(axis=1)
-    ordered = np.sort(encoded.values[whole[runs]], axis=1)
-    packed = np.fmax.reduce(ordered, axis=1) < ordered[:, 0] + _LOOSEST_RUN * ordered.shape[1]
-    runs[runs] = packed & ~(ordered[:, 1:] == ordered[:, :-1]).any(axis=1)
-    in_runs = [encoded.names[index] for index in whole[runs]] if runs.sum() <= _MOST_NUMBERINGS else []
-    may_label = ~(encoded.values[:, 0] <= _FIRST_DAY)  # dates are late, and IDs are whole
-    may_label[whole] = True
-    return [*in_runs, *(name for name in encoded.telling_names.of_rows if may_label[encoded.position[name]])]
+def _number_suspects(encoded: Encoded, telling: TellingNames) -> list[str]:
+    """Those that fill a run of whole numbers, or are named like an ID or a date."""
+    (low, high, blanks, _, integers), rows = encoded.summary, encoded.values.shape[1]
+    runs = np.flatnonzero((integers >= 0) & (high >= low + (rows - blanks - 1)) & (high < low + _LOOSEST_RUN * rows))
+    ordered = np.sort(encoded.values[runs])
+    runs = runs[~(ordered[:, 1:] == ordered[:, :-1]).any(axis=1)]
+    in_runs = [encoded.names[index] for index in runs] if len(runs) <= _MOST_NUMBERINGS else []
+    may_label = (integers >= 0) | (low > _FIRST_DAY)  # IDs are whole, and dates are late
+    return [*in_runs, *(name for name in telling.of_rows if may_label[encoded.position[name]])]
 
 
 def _row_names(encoded: Encoded) -> set[str]:

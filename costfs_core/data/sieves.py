@@ -1,12 +1,14 @@
 """Quick searches that spare most names the tests in `hints`. Each drops only names that no such test would take."""
 
 import re
-from collections.abc import Collection
+from collections.abc import Callable, Collection
+from functools import partial
 from typing import NamedTuple
 
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from costfs_core._base.parallel import meanwhile
 from costfs_core.data import hints
 
 _FEW_NAMES = 100
@@ -29,8 +31,16 @@ class TellingNames(NamedTuple):
     of_sites: list[str]
     of_times: list[str]
 
+    def without(self, name: str | None) -> "TellingNames":
+        return TellingNames(*([each for each in names if each != name] for names in self))
 
-def telling_names(names: pa.Array) -> TellingNames:
+
+def sieving(names: pa.Array) -> Callable[[], TellingNames]:
+    """Many names are searched while the caller goes on."""
+    return meanwhile(_telling, names) if len(names) > _FEW_NAMES else partial(_telling, names)
+
+
+def _telling(names: pa.Array) -> TellingNames:
     if len(names) > _FEW_NAMES:
         names = _holding("|".join(_PATTERNS), names)
     if len(names) > _FEW_NAMES:

@@ -9,6 +9,7 @@ from costfs_core.data import hints
 from costfs_core.data.encoding import Encoded
 from costfs_core.data.hints import word_set
 from costfs_core.data.roles import DATES, Roles
+from costfs_core.data.sieves import TellingNames
 from costfs_core.settings import Columns
 
 _OF_THE_STUDY = word_set(
@@ -35,7 +36,7 @@ class Covariate(NamedTuple):
         return self._replace(values=self.values[rows])
 
 
-def sites_of(encoded: Encoded, roles: Roles, columns: Columns) -> list[Covariate]:
+def sites_of(encoded: Encoded, roles: Roles, columns: Columns, telling: TellingNames) -> list[Covariate]:
     """Columns named as a study's sites or batches, and the earliest of the dates or else a month or a year.
 
     “Tumour site” is no such name. Later dates are passed over, since they may follow from the outcome.
@@ -43,7 +44,7 @@ def sites_of(encoded: Encoded, roles: Roles, columns: Columns) -> list[Covariate
     dates = encoded.dates.union(name for name, reason in roles.left_out.items() if reason == DATES)
     months = {name for name, labels in encoded.levels.items() if all(map(_MONTH.fullmatch, labels))}
     places, times = [], []
-    for name in sorted({*encoded.telling_names.of_sites, *dates, *months}.difference(columns.exclude, [roles.patient])):
+    for name in sorted({*telling.of_sites, *dates, *months}.difference(columns.exclude, [roles.patient])):
         values, words = encoded.known(name), set(hints.words(name))
         distinct = np.unique(values)
         if len(values) < _LEAST_FILLED * len(encoded[name]) or len(distinct) < 2:

@@ -12,6 +12,7 @@ from costfs_core.data.dataset import Dataset
 from costfs_core.data.encoding import Encoded, encode
 from costfs_core.data.names import as_in_table, name_array, with_split_columns
 from costfs_core.data.roles import CHOSEN, Roles, decide_roles
+from costfs_core.data.sieves import sieving
 from costfs_core.settings import Columns
 
 NUMBERS, CATEGORIES, DATES = "Numbers", "Categories", "Dates"
@@ -35,14 +36,18 @@ class Survey:
         encoded = without_plain_codes(encode(table, names, columns), columns.keep_codes)
         outcome = outcome and as_in_table(outcome, encoded.names)
         others = replace(columns, patient=False) if columns.patient == outcome else columns
-        roles = dataset.roles if dataset else decide_roles(encoded.without({outcome}), others)
+        roles = (
+            dataset.roles
+            if dataset
+            else decide_roles(encoded.without({outcome}), others, sieving(names)().without(outcome))
+        )
         return Survey(encoded, roles, columns, outcome)
 
     @staticmethod
     def of_dataset(dataset: Dataset) -> "Survey":
         """Only the rows and columns that are studied, in the table's order."""
         response, order, rows = dataset.response, dataset.in_table_order, np.argsort(dataset.rows)
-        names, values = dataset.names.take(order), dataset.values[np.ix_(order, rows)]
+        names, values = dataset.table_names, dataset.values[np.ix_(order, rows)]
         if response.numbers is not None:
             names = pa.concat_arrays([names, pa.array([response.column], names.type)])
             values = np.vstack([values, response.numbers[rows]])

@@ -24,7 +24,7 @@ def with_random_attributes(dataset: Dataset, seed: int) -> tuple[Dataset, np.nda
         dataset = replace(
             dataset,
             values=np.vstack([dataset.values, random]),
-            names=pa.array([*dataset.features, *names]),
+            table_names=pa.array([*dataset.table_names.to_pylist(), *names]),
             in_table_order=np.append(dataset.in_table_order, len(dataset.values) + np.arange(len(names))),
         ).canonical()
     return dataset, np.array([dataset.position[name] for name in names])

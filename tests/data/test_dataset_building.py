@@ -263,7 +263,7 @@ def test_extremes_and_blanks_are_numpys_at_any_sign_and_size():
     values[random.random(values.shape) < 0.1] = np.nan
     values[0], values[1], values[2, 3], values[3, 4], values[4] = np.nan, -np.nan, np.inf, -np.inf, -abs(values[4])
     expected = np.fmin.reduce(values, axis=1), np.fmax.reduce(values, axis=1), np.isnan(values).sum(axis=1)
-    np.testing.assert_array_equal(summary_of(values).T[:3], expected)
+    np.testing.assert_array_equal(summary_of(values)[:3], expected)
 
 
 @pytest.mark.parametrize("dtype", ["str", "string", object])

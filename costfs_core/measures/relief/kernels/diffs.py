@@ -49,8 +49,9 @@ def exact_distances(exact: Exact, first: int, last: int, pairs: Neighbours) -> n
     for tile in range(first, last):
         for each in range(len(queries)):
             query = queries[each]
-            prefetch(exact.cells, (min(tile + 1, last - 1), query, 0))
+            prefetch(exact.cells, (min(tile + 2, last - 1), query, 0))
             for at in range(starts[each], starts[each] + sizes[each]):
+                prefetch(exact.cells, (min(tile + 2, last - 1), rows[at], 0))
                 distances[at] += total(tile_diffs(exact, tile, query, rows[at]))
     return distances
 

@@ -1,5 +1,6 @@
 """The panels tried on one split: columns chosen and models fitted on its training rows, scored on its test rows."""
 
+from bisect import bisect
 from collections.abc import Sequence
 from dataclasses import dataclass
 from enum import Enum
@@ -55,10 +56,20 @@ class Candidate(NamedTuple):
 Scored = list[tuple[Candidate, np.ndarray]]  # with its evidence, (classes, test rows)
 
 
-def within(candidates: Sequence[Candidate], family: str, spend: Spend) -> int:
-    """The place of a family's dearest candidate within a budget; or else of the first, the known columns alone."""
-    places = (place for place, each in enumerate(candidates) if each.family == family and each.spend <= spend)
-    return max(places, default=0)
+class Budgets:
+    """What each family of candidates, in order of their spend, offers for a budget."""
+
+    def __init__(self, candidates: Sequence[Candidate]) -> None:
+        self._spends = [each.spend for each in candidates]
+        self.families: dict[str, list[int]] = {}
+        for place, each in enumerate(candidates):
+            self.families.setdefault(each.family, []).append(place)
+
+    def within(self, family: str, spend: Spend) -> int:
+        """The place of a family's dearest candidate within a budget; or else of the first, the known columns alone."""
+        places = self.families.get(family, [])
+        count = bisect(places, spend, key=self._spends.__getitem__)
+        return places[count - 1] if count else 0
 
 
 class Trial:

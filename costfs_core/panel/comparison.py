@@ -7,7 +7,7 @@ import numpy as np
 from costfs_core._base.logistic import log_softmax
 from costfs_core.costs.model import CostModel
 from costfs_core.costs.prices import PriceList
-from costfs_core.panel.candidates import Candidate, Spend, within
+from costfs_core.panel.candidates import Budgets, Candidate, Spend
 from costfs_core.panel.rule import Band
 from costfs_core.validation.calibration import Calibration, calibrate
 
@@ -64,7 +64,7 @@ class Comparison:
         banded: tuple[int, ...],
     ) -> None:
         self.candidates, self.inner, self.costs, self.prices = candidates, inner, costs, prices
-        self._banded = banded
+        self._banded, self._budgets = banded, Budgets(candidates)
         self._losses, self._models = inner.log_losses(costs.expected_shares), list(range(len(candidates)))
         ties = 1 + 1e-6 * np.arange(len(candidates))  # of equals the first is best, whatever the rounding
         if prices:
@@ -89,8 +89,7 @@ class Comparison:
         return min((self._models[place] for place in places), key=self._totals.__getitem__)
 
     def best_within(self, spend: Spend) -> int:
-        families = dict.fromkeys(each.family for each in self.candidates)
-        places = [within(self.candidates, family, spend) for family in families]
+        places = [self._budgets.within(family, spend) for family in self._budgets.families]
         # Only a budget that buys nothing leaves a family, and so the choice, at the empty panel.
         return self.best([place for place in places if self.candidates[place].columns] or [0])
 

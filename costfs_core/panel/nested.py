@@ -9,7 +9,7 @@ import numpy as np
 
 from costfs_core._base.messages import Progress
 from costfs_core.costs.model import CostsLike, cost_model
-from costfs_core.panel.candidates import Forests, Request, Scored, Trial, within
+from costfs_core.panel.candidates import Budgets, Forests, Request, Scored, Trial
 from costfs_core.panel.comparison import Comparison, InnerResults, Plan
 from costfs_core.panel.rule import Predictions, staged
 from costfs_core.validation.folds import Split
@@ -118,7 +118,8 @@ class Nested:
 
         def alike(split: Split) -> list[np.ndarray]:
             candidates, evidence = zip(*self._scored[split, self._forests[index]], strict=True)
-            return [evidence[0], *(evidence[within(candidates, each.family, each.spend)] for each in own[1:])]
+            within = Budgets(candidates).within
+            return [evidence[0], *(evidence[within(each.family, each.spend)] for each in own[1:])]
 
         key = "inner", len(self.runner.folds.splits), index, self.request
         return self.runner.cache(key, lambda: self._pooled(self._levels[index], alike, len(own)))

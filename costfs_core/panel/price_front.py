@@ -18,6 +18,7 @@ _RATES = 12
 _MOST_SHARED = 4  # charges for several columns that some searches take as paid, since no one column may be worth them
 _BROAD_STEPS = 3  # at which every possible move is a proposal, and not only the one taken
 _MOST_PROPOSED = 12
+_LEAST_GAIN = 1.0  # in log-likelihood
 _LEAST_STEP = 0.015  # between neighbours, as a share of the log-likelihood that is gained in all, or that is left
 
 Found = tuple[float, int, float, Columns]  # the price, the number of columns, the value and the columns
@@ -43,11 +44,11 @@ def price_front(search: Search, prices: PriceList, seeds: list[Columns], most: i
 def _front(found: Iterable[Found], gained: float, base: float) -> list[Columns]:
     ordered, share = sorted(found, key=lambda each: (each[0], each[1], -each[2], each[3])), _LEAST_STEP
     while True:
-        kept, needed = [], base + max(1.0, share * min(gained, -base))
+        kept, needed = [], base + max(_LEAST_GAIN, share * min(gained, -base))
         for _, _, value, columns in ordered:
             if value >= needed:
                 kept.append(columns)
-                needed = value + max(1.0, share * min(gained, -value))
+                needed = value + max(_LEAST_GAIN, share * min(gained, -value))
         if len(kept) <= _MOST_PROPOSED or share > 1:
             return kept
         share *= 1.5
@@ -87,7 +88,7 @@ def _greedy(
         if step < _BROAD_STEPS:
             yield (inside[:, None] | linear.moves)[open_], (gained + gains)[open_]
         worth = np.where(open_, (gains - rates * (unpaid @ incurs)) / np.maximum(added, 1), -np.inf)
-        if worth.max() <= (-np.inf if to_the_end else 0):
+        if worth.max() <= (-np.inf if to_the_end else _LEAST_GAIN):
             return
         move = worth.argmax(axis=1)
         weights = scores[each, statistics[each, :, move].argmax(axis=1)] / variances[:, 0] * linear.inputs[move]

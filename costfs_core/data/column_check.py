@@ -200,7 +200,8 @@ def _telling_blanks(dataset: Dataset, survey: Survey, still_open: Sieve) -> Iter
 
 
 def _small_codes(ranked: Encoded, survey: Survey, still_open: Sieve) -> Iterator[Question]:
-    names = still_open("codes", likely_category_codes(ranked.without({*survey.columns.numeric})))
+    likely = likely_category_codes(ranked.without({*survey.columns.numeric}))
+    names = still_open("codes", [name for name in likely if not hints.names_a_count_or_grade(name)])
     yield Question(
         kind="codes",
         text=f"Only a few whole numbers occur in {listed(names, 3)}. Are they codes for categories, such as 1 for "

@@ -34,6 +34,7 @@ _MEASUREMENT = word_set(
     "glucose cholesterol concentration value thrombocytes wbc rbc rank percentile cost costs total income bmi"
 )
 _SCALE = word_set("score scale index percent pct points gcs barthel karnofsky mmse moca egfr gfr spo2 saturation")
+_COUNT_OR_GRADE = word_set("n num number count times days years visits parity grade stage severity")
 _CODING = word_set(
     "id code type category cat group race ethnicity status kind method region site ward marital occupation"
 )
@@ -143,6 +144,10 @@ def names_a_scale(name: str) -> bool:
 
 def names_a_coding(name: str) -> bool:
     return bool(_CODING.intersection(words(name)))
+
+
+def names_a_count_or_grade(name: str) -> bool:
+    return bool((_COUNT_OR_GRADE | _SCALE).intersection(words(name))) and not names_a_coding(name)
 
 
 def names_a_file(name: str) -> bool:

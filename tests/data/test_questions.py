@@ -155,3 +155,8 @@ def test_every_interface_asks_the_urgent_questions_once(values, y, tmp_path, cap
 
 def test_a_known_column_was_known_in_time():
     assert not cf.Study(with_column(Y + NOISE / 8), "y", known=["x"]).notices
+
+
+@pytest.mark.parametrize(("name", "kinds"), [("Num of births", []), ("Stage", []), ("Stage type", ["codes"])])
+def test_counts_and_grades_are_not_taken_for_codes(name, kinds):
+    assert [question.kind for question in asked(with_column(AGE % 4, name))] == kinds

@@ -102,7 +102,7 @@ def _rank(given: Namespace) -> None:
 
     source, settings, study = open_study(given)
     ranking = study.rank(settings.measures, settings.costs, settings.baseline)
-    tell_about(source, settings, study)
+    tell_about(source, study)
     classes, measures = len(study.dataset.classes), measures_named(ranking.measure.unique())
     if study.dataset.known and (plain := [each.name for each in measures if not each.family.adjusts]):
         tell([Notice(f"Not adjusted for the known columns: {', '.join(plain)}.", caution=True)])

@@ -42,7 +42,7 @@ def read_given(file: str, reading: Reading) -> Source:
     return source
 
 
-def tell_about(source: Source, settings: Settings, study: Study) -> None:
+def tell_about(source: Source, study: Study) -> None:
     tell(notice for notice in study.notices if notice not in source.notices)
 
 

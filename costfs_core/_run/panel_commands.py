@@ -62,7 +62,7 @@ def run_panel(given: Namespace) -> None:
     cohort = read_given(given.second_cohort, Reading()) if "second_cohort" in given else None
     rule = {name: getattr(given, name) for name in ("model", "stages") if name in given}
     panel = saved = build_panel(study, **ANALYSES["panel"].arguments(study, settings), **rule)
-    tell_about(source, settings, study)
+    tell_about(source, study)
     tell(notice for notice in panel.notices if notice not in study.unanswered)
     parts = _described(panel) + (_judged(panel, cohort) if cohort else [])
     if "card" in given:

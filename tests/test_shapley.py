@@ -305,3 +305,9 @@ def test_ranking_the_samples_shows_progress_and_can_be_cancelled(analysis, eithe
 
     assert shares[: np.argmax(shares)] == sorted(shares[: np.argmax(shares)])
     assert max(shares) < 1
+
+
+def test_long_samples_draw_their_own_rows(either_shortcut, monkeypatch):
+    monkeypatch.setattr(coalition_game, "MOST_ROWS", 400)
+
+    assert_each_sample_scores_as_its_own_table(*labs(0, 900, 3), 2, 0.9)

@@ -10,7 +10,7 @@ from costfs_core._base.kernel import read_only
 from costfs_core._base.lanes import tiled
 from costfs_core._base.seeding import stream
 from costfs_core.validation.encoding import Lookup, with_categories
-from costfs_core.validation.forest_kernels import CUT_LANES, EDGES, ROW_LANES, add_votes, binned, grow
+from costfs_core.validation.forest_kernels import BLOCK, CUT_LANES, EDGES, ROW_LANES, add_votes, binned, grow
 from costfs_core.validation.training import Columns, Training
 
 TREES = 50
@@ -33,9 +33,11 @@ class Forest:
 
     def from_inputs(self, inputs: np.ndarray) -> np.ndarray:
         shares = self.shares[:, None]
-        votes = shares.repeat(inputs.shape[1], axis=1)  # one vote for the shares keeps every logarithm finite
+        votes = _aligned(len(shares), inputs.shape[1])
+        parts = _aligned((len(self.links) - self.trees) // 2 + 1, BLOCK)
+        votes[:] = shares  # one vote for the shares keeps every logarithm finite
         links, counts = (np.require(each, np.int32, "CW") for each in (self.links, self.counts))
-        add_votes(links, np.require(self.cuts, float, "CW"), counts, self.trees, inputs, votes)
+        add_votes(links, np.require(self.cuts, float, "CW"), counts, self.trees, inputs, parts, votes)
         return np.log(votes / (shares * (self.trees + 1))).T
 
 
@@ -78,9 +80,15 @@ def forest_trials(training: Training, columns: Columns, values: np.ndarray) -> C
 
 def _in_lanes(values: np.ndarray, categories: tuple[Lookup | None, ...]) -> np.ndarray:
     inputs = with_categories(values, categories)
-    padded = np.zeros((len(inputs), ceil(inputs.shape[1] / ROW_LANES) * ROW_LANES))
-    padded[:, : inputs.shape[1]] = inputs
+    padded = _aligned(*inputs.shape)
+    padded[:, : inputs.shape[1]], padded[:, inputs.shape[1] :] = inputs, 0
     return padded
+
+
+def _aligned(count: int, rows: int) -> np.ndarray:
+    """An empty array (count, rows filled up to whole lanes) that starts on a cache line."""
+    tiles = tiled(rows, count, np.float64)
+    return tiles.reshape(count, len(tiles) * ROW_LANES)
 
 
 def _flags(bins: np.ndarray, widths: np.ndarray) -> tuple[np.ndarray, np.ndarray]:

@@ -232,14 +232,20 @@ def grow(
 
 @kernel
 def add_votes(
-    links: np.ndarray, cuts: np.ndarray, counts: np.ndarray, trees: int, inputs: np.ndarray, votes: np.ndarray
+    links: np.ndarray,
+    cuts: np.ndarray,
+    counts: np.ndarray,
+    trees: int,
+    inputs: np.ndarray,
+    parts: np.ndarray,
+    votes: np.ndarray,
 ) -> None:
     """Add to `votes` (classes, rows) the class shares of the leaves that each row of `inputs` (inputs, rows) reaches.
 
     Rows fill whole lanes. A blank goes both ways, in the parts that the known values did, and so gets what they get on
-    average.
+    average. `parts` (leaves, `BLOCK`) is room for those of each node that waits.
     """
-    nodes, parts = np.empty(len(cuts), np.int32), np.empty((len(cuts) // 2 + 1, BLOCK))
+    nodes = np.empty(len(parts), np.int32)
     for first in range(0, inputs.shape[1], BLOCK):
         size = min(BLOCK, inputs.shape[1] - first)
         for root in range(trees):

@@ -1,8 +1,8 @@
 """Paper 2's FSSH: each column's Shapley value in a game of nearest neighbours."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from functools import cached_property, partial
-from itertools import product
+from itertools import chain, product
 from typing import NamedTuple
 
 import numpy as np
@@ -52,9 +52,8 @@ class Shapley(Family):
             game = self.game
             draws = self._draws(Searches(game), np.flatnonzero(game.dataset.varies), 0, progress)
             unseen = 1 - len(game.dataset.y) / len(self.dataset.y)
-            return _scores(
-                game.plan, draws.marginals, game.dataset.varies, unseen * draws.row_errors**2 if unseen else None
-            )
+            row_variance = unseen * draws.row_errors**2 if unseen else None
+            return _scores(game.plan, draws.marginals, game.dataset.varies, row_variance)
 
         return self.keep("scores", compute)
 
@@ -84,50 +83,49 @@ class Shapley(Family):
                 sample.follow(self, None)
             return sample
 
+        def report(count: int) -> Progress | None:
+            done, step = len(scores), f"Ranking {counted(len(samples), 'sample')} of the rows"
+            return progress and (lambda share, _: progress((done + share * count) / len(samples), step))
+
         scores: dict[int, Scores] = {}
         for start, stop in spans(len(samples), LANES - 1):
-            if not self._worth_sharing(batch := samples[start:stop]):
-                continue
-            plans = [self.game.plan if follow else alone(rows).game.plan for rows in batch]
-            if with_whole := not follow and self.game.dataset is self.dataset and "scores" not in self._kept:
-                batch, plans = (
-                    [*batch, np.arange(len(self.dataset.y))],
-                    [*plans, self.game.plan],
-                )  # a check needs it next
-            shared = Samples(self.dataset, batch)
-            exact = np.flatnonzero(shared.exact[: stop - start]).tolist()
-            found = list(
-                map(
-                    _scores,
-                    plans,
-                    shared.marginals(plans, _share(progress, len(scores), len(exact), len(samples))),
-                    shared.varies.T,
-                )
-            )
-            scores |= {start + lane: found[lane] for lane in exact}
-            if with_whole:
-                self._kept["scores"] = found[-1]
+            if self._worth_sharing([min(len(rows), MOST_ROWS) for rows in samples[start:stop]]):
+                games = (alone(rows).game for rows in samples[start:stop])
+                shared = self._shared_scores(games, not follow, report(stop - start))
+                scores |= {place: each for place, each in enumerate(shared, start) if each}
         for place, rows in enumerate(samples):
             if place not in scores:
-                scores[place] = alone(rows)._quick_scores(_share(progress, len(scores), 1, len(samples)))
+                scores[place] = alone(rows)._quick_scores(report(1))
         return [scores[place] for place in range(len(samples))]
 
+    def _worth_sharing(self, sizes: list[int]) -> bool:
+        rows = len(self.dataset.y)
+        return (
+            self.game.neighbors == 1
+            and sum(sizes) * LEAF_NANOSECONDS >= rows * SHARED_LEAF_NANOSECONDS
+            and self.dataset.has_blanks.sum() * rows * LANES <= MOST_BLANK_CELLS
+            and not _lanes_beat_trees(self.game, sizes, rows, SHARED_LEAF_NANOSECONDS)
+        )
+
+    def _shared_scores(self, games: Iterable[Game], with_own: bool, progress: Progress | None) -> list[Scores | None]:
+        """None for a sample that must be scored alone. A spare lane can keep the table's own, which a check needs."""
+        with_own &= self.game.dataset is self.dataset and "scores" not in self._kept
+        members, plans = [], []
+        for game in chain(games, [self.game] * with_own):
+            members.append(np.flatnonzero(np.isin(self.dataset.rows, game.dataset.rows)))
+            plans.append(game.plan)
+        shared = Samples(self.dataset, members)
+        scores = list(map(_scores, plans, shared.marginals(plans, progress), shared.varies.T))
+        if with_own:
+            self._kept["scores"] = scores.pop()
+        return [each if exact else None for each, exact in zip(scores, shared.exact, strict=False)]
+
     def _quick_scores(self, progress: Progress | None) -> Scores:
-        game = self.game
-        if not _lanes_beat_trees(game, [len(game.dataset.y)], LEAF_NANOSECONDS):
+        game, rows = self.game, len(self.game.dataset.y)
+        if not _lanes_beat_trees(game, [rows], rows, LEAF_NANOSECONDS):
             return self.scores(None, None, progress)
         gains = guest_gains(game.cells, game.plan, game.dataset.y, game.row_weights, progress)
         return Scores(np.einsum("ij,j", game.plan.marginals(gains), game.plan.weights), game.dataset.varies)
-
-    def _worth_sharing(self, samples: Sequence[np.ndarray]) -> bool:
-        sizes, dataset = list(map(len, samples)), self.dataset
-        return (
-            self.game.neighbors == 1
-            and max(sizes) <= MOST_ROWS
-            and sum(sizes) >= SHARED_LEAF_NANOSECONDS / LEAF_NANOSECONDS * len(dataset.y)
-            and dataset.has_blanks.sum() * len(dataset.y) * LANES <= MOST_BLANK_CELLS
-            and not _lanes_beat_trees(self.game, sizes, SHARED_LEAF_NANOSECONDS)
-        )
 
     @property
     def notices(self) -> tuple[Notice, ...]:
@@ -202,21 +200,14 @@ def _scores(plan: Plan, marginals: np.ndarray, varies: np.ndarray, row_variance:
     return Scores(np.einsum("ij,j", marginals, plan.weights), varies, standard_errors=errors)
 
 
-def _lanes_beat_trees(game: Game, sizes: list[int], leaf_nanoseconds: float) -> bool:
-    """Whether comparing every two rows in samples of these sizes is quicker than one search of the game's trees."""
-    plan, (features, rows) = game.plan, game.dataset.values.shape
+def _lanes_beat_trees(game: Game, sizes: list[int], rows: int, leaf_nanoseconds: float) -> bool:
+    """Whether comparing every two rows in samples of these sizes beats one search of trees with so many `rows`."""
+    plan, features = game.plan, len(game.dataset.values)
     if game.neighbors > 1 or len(plan.taken) not in GUEST_SIZES:
         return False
     coalitions = features * len(plan.weights) / (1 if plan.sampled else len(plan.taken))
     each_row = sum(guest_nanoseconds(features, len(plan.pool), size) for size in sizes) / (coalitions * rows)
     return each_row < ROW_NANOSECONDS or each_row < ROW_NANOSECONDS + leaf_nanoseconds * game.distinct_share
-
-
-def _share(progress: Progress | None, done: int, count: int, total: int) -> Progress | None:
-    """The callback for `count` more samples."""
-    return progress and (
-        lambda share, _: progress((done + share * count) / total, f"Ranking {counted(total, 'sample')} of the rows")
-    )
 
 
 def _block_size(game: Game) -> int:

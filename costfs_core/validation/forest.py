@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from math import ceil
 
 import numpy as np
+import pandas as pd
 
 from costfs_core._base.kernel import read_only
 from costfs_core._base.lanes import tiled
@@ -50,7 +51,10 @@ class Grower:
         y, random = training.y, stream(training.seed, "forest")
         bins, widths = binned(self._inputs, _edges(inputs, y))
         self._bins = bins, widths, *_flags(bins, widths)
-        self._classes = np.argsort(y, kind="stable"), np.bincount(y, minlength=len(self._shares)).cumsum()
+        # Classes take turns in the order of their rows, so that their names do not change the draws.
+        self._turns = np.argsort(pd.unique(np.append(y, range(len(self._shares)))))
+        turns = self._turns[y]
+        self._classes = np.argsort(turns, kind="stable"), np.bincount(turns, minlength=len(self._shares)).cumsum()
         drawn = random.integers(len(y), size=(TREES, min(len(y), _ROWS_PER_TREE)), dtype=np.uint32)
         self._samples = np.array([np.bincount(each, minlength=len(y)) for each in drawn], np.uint16)
         self._lots = random.random(1 << drawn.size.bit_length() - 1)
@@ -63,8 +67,8 @@ class Grower:
         """It splits on these columns only, but is to be given all of the grower's."""
         inputs = np.flatnonzero(np.isin(self._sources, columns))
         draws = self._samples, self._lots, self._least, ceil(len(inputs) ** 0.5)
-        nodes = grow(self._inputs, *self._bins, inputs, *self._classes, *draws)
-        return Forest(self.categories, TREES, *nodes, self._shares)
+        links, cuts, counts = grow(self._inputs, *self._bins, inputs, *self._classes, *draws)
+        return Forest(self.categories, TREES, links, cuts, counts.take(self._turns, axis=1), self._shares)
 
 
 def fit_forest(training: Training, columns: Columns) -> Forest:

@@ -124,8 +124,9 @@ class FeatureSelector(SelectorMixin, BaseEstimator):
         measure = self.measure or study.default_measures[0]
         scores = study.scores([measure], self.costs)[measure]
         # Of the two columns that 120/80 becomes, the better stands for it.
-        halves = [as_split(name, study.dataset.position) for name in names]
-        best = [each[0] if len(each) == 1 else scores[each].idxmax() for each in halves]
+        halves = {name: as_split(name, scores.index) for name in names[scores.index.get_indexer(names) < 0]}
+        halves = {name: each for name, each in halves.items() if len(each) > 1}
+        best = names.map(lambda name: scores[halves[name]].idxmax() if name in halves else name) if halves else names
         self.scores_ = scores.reindex(best).to_numpy()
         self.r_max_ = self.p_values_ = None
         if self.n_features == "above_noise":
@@ -137,7 +138,7 @@ class FeatureSelector(SelectorMixin, BaseEstimator):
             kept = study.best_first(measure, self.costs, count=self._count())
             kept = self._before_explained(study, measure, kept) if study.ranked.sites else kept
         wanted = {*kept, *study.dataset.known}
-        self.support_ = np.array([not wanted.isdisjoint(each) for each in halves])
+        self.support_ = names.isin([*wanted, *(name for name in halves if wanted.intersection(halves[name]))])
         self.notices_ = [notice.text for notice in (*study.notices, *site_cautions(study, kept, measure, self.costs))]
         if recoded:
             self.notices_.append(f"The classes came numbered from 0, and are taken to be {listed(recoded, 20)}.")

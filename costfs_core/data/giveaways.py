@@ -1,9 +1,10 @@
 """Find what gives the outcome away: a column that nearly decides it, or the blanks in a column."""
 
-from math import lgamma, log
+from math import ceil, lgamma, log
 from typing import NamedTuple
 
 import numpy as np
+import pyarrow.compute as pc
 
 from costfs_core._base.counting import crosstab
 from costfs_core.data import outcome_hints
@@ -35,8 +36,10 @@ def leaks(dataset: Dataset) -> list[Leak]:
     table, dataset = dataset, _thinned(dataset)
     sizes, classes, columns = dataset.class_counts, len(dataset.classes), len(dataset.features)
     step = max(1, _CELLS_AT_ONCE // len(dataset.y))
-    parts = [_accuracies(dataset, slice(start, start + step)) for start in range(0, columns, step)]
-    whole, *by_class = np.hstack(parts)
+    tried, accuracies = _worth_sorting(dataset), np.full((1 + classes * (classes > 2), columns), 1 / classes)
+    for start in range(0, len(tried), step):
+        accuracies[:, tried[start : start + step]] = _accuracies(dataset, tried[start : start + step])
+    whole, *by_class = accuracies
 
     edge = (whole * classes - 1) / (classes - 1)
     decides = (whole >= NEARLY) & _beyond_luck(edge, sizes.min(), sizes.sum(), columns)
@@ -111,7 +114,22 @@ def _thinned(dataset: Dataset) -> Dataset:
     return dataset.take(np.concatenate([start + np.arange(kept) * size // kept for start, size, kept in spans]))
 
 
-def _accuracies(dataset: Dataset, part: slice) -> np.ndarray:
+def _worth_sorting(dataset: Dataset) -> np.ndarray:
+    """Spare the measurements that no cut can make a leak, which is nearly all of a table of genes.
+
+    Rows of the two largest classes are paired. A pair in the wrong order holds a mistake of any cut.
+    """
+    values, (first, second) = dataset.values, dataset.class_counts[dataset.class_order[:2]]
+    own, others = values[:, :first], values[:, first + np.arange(first) % second]
+    wrong = np.minimum((own > others).sum(axis=1), (own < others).sum(axis=1))
+    most_wrong = (1 - NEARLY) * len(dataset.classes) * second * ceil(first / second)
+    some = np.sort(values[:, : 2 * _FEW_VALUES])
+    may_be_few = (some[:, 1:] > some[:, :-1]).sum(axis=1) < _FEW_VALUES
+    named = pc.match_substring_regex(dataset.names, outcome_hints.PART_OF_LATER, ignore_case=True)
+    return np.flatnonzero((wrong <= most_wrong + 1) | may_be_few | dataset.nominal | np.array(named))
+
+
+def _accuracies(dataset: Dataset, part: np.ndarray) -> np.ndarray:
     """How well each of these features gives the outcome; then, beyond two classes, each class against the rest."""
     sizes, classes = dataset.class_counts, len(dataset.classes)
     order = np.argsort(dataset.values[part], axis=1)

@@ -37,6 +37,7 @@ _EVENT = re.compile(
 )
 _ANY_OUTCOME = word_set("y target label class")
 _FLAGS = (("0", "1"), ("1", "2"), ("no", "yes"), ("false", "true"))
+PART_OF_LATER = r"follow|time|surv|days|months|stay|los|discharge|death|[^\x00-\x7f]"  # every such name has one
 _LATER = re.compile(
     r"\b(follow ?up|fu ?time|survival|surv|time to|days to|length of stay|los|discharge|cause of death|(os|pfs|dfs) "
     r"(time|days|months))\b|^time$"

@@ -5,6 +5,7 @@ import pandas as pd
 import pytest
 
 import costfs_core as cf
+from costfs_core.data import giveaways
 from costfs_core.data.roles import AFTERWARDS, FOLLOW_UP, RECODING
 
 ROWS = 400
@@ -157,3 +158,16 @@ def test_a_new_patients_risk_does_not_depend_on_the_few_beside_them():
 def test_the_healthy_class_is_not_the_case(column, rarer, commoner, case):
     dataset = cf.Study(pd.DataFrame({"x": NOISE[:102], column: [rarer] * 50 + [commoner] * 52}), column).dataset
     assert dataset.classes[dataset.case] == case
+
+
+@pytest.mark.parametrize("sizes", [(60, 60), (61, 60), (150, 31), (50, 50, 30)])
+def test_sparing_columns_their_sorting_loses_no_leak(sizes, monkeypatch):
+    random, y = np.random.default_rng(0), np.repeat(range(len(sizes)), sizes)
+    values = random.normal(y[:, None] * np.linspace(-7, 7, 200))
+    values[random.random(values.shape) < random.choice([0, 0.05], 200)] = np.nan
+    table = pd.DataFrame(values).add_prefix("g").assign(LengthOfStay=random.normal(1.5 * y), y=y)
+    dataset = cf.Study(table, "y", include=list(table)[:-1]).dataset
+    found, tried = giveaways.leaks(dataset), giveaways._worth_sorting(dataset)
+    monkeypatch.setattr(giveaways, "_worth_sorting", lambda dataset: np.arange(201))
+    assert len(found) > 20 and len(tried) < 201
+    assert found == giveaways.leaks(dataset)

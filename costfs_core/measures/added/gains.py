@@ -15,10 +15,9 @@ from costfs_core.measures.added.known_model import known_model
 from costfs_core.measures.added.matched import MatchedTest, within_sets
 from costfs_core.measures.added.regressions import Regression, cases_in, regression
 from costfs_core.measures.added.score_test import Projected, Residuals, ScoreTest
-from costfs_core.measures.added.terms import Candidates, of_column, of_numbers
+from costfs_core.measures.added.terms import BLOCK_CELLS, Candidates, of_column, of_numbers
 from costfs_core.measures.baseline import ALPHA
 
-BLOCK_CELLS = 200_000  # in one piece of work
 DRAWN_CELLS = 28_000_000  # rows × draws × classes that are held at once
 KEPT_CELLS = 4_000_000  # a larger table's terms are worked out again for each cost matrix
 MARGIN = 1.05  # the draws come from a model, which is only nearly right

@@ -6,11 +6,12 @@ from itertools import combinations, permutations
 import numpy as np
 
 from costfs_core._base.messages import InputError, Progress, counted, listed, standing_at
+from costfs_core._base.parallel import spans
 from costfs_core.data.dataset import Dataset
 from costfs_core.data.sites import Covariate
 from costfs_core.measures.added.regressions import Regression, cases_in, regression
 from costfs_core.measures.added.score_test import ScoreTest
-from costfs_core.measures.added.terms import MOST_CATEGORIES, Candidates, cosines, curve, indicators
+from costfs_core.measures.added.terms import BLOCK_CELLS, MOST_CATEGORIES, Candidates, cosines, curve, indicators
 from costfs_core.measures.baseline import ALPHA
 
 KNOTS_FROM_CASES = {5: 100, 4: 30, 3: 0}
@@ -98,10 +99,13 @@ class _Growing:
         tried = [at for at, size in enumerate(sizes) if 0 < size <= min(room - used, 2 * MOST_CATEGORIES)]
         if not tried:
             return []
-        test, p_values = ScoreTest(self.model, np.ones(len(self._dataset.classes))), {}
-        for at in tried:
-            standing_at(self._progress, at / len(factors), FITTING)
-            p_values[at] = test.p_values(Candidates.of(_product(*factors[at])[None]))[0]
+        test, p_values = ScoreTest(self.model, np.ones(len(self._dataset.classes))), dict[int, float]()
+        for size in {sizes[at] for at in tried}:
+            alike = [at for at in tried if sizes[at] == size]
+            for start, stop in spans(len(alike), BLOCK_CELLS // (size * len(self._rows))):
+                standing_at(self._progress, len(p_values) / len(tried), FITTING)
+                products = np.array([_product(*factors[at]) for at in alike[start:stop]])
+                p_values.update(zip(alike[start:stop], test.p_values(Candidates.of(products)), strict=True))
         taken: list[int] = []
         for at in sorted(tried, key=p_values.__getitem__)[:most]:
             if p_values[at] < level and used + sizes[at] <= room:

@@ -6,6 +6,7 @@ import numpy as np
 
 from costfs_core._base.curves import KNOT_QUANTILES, normal_scores, spline_bends
 
+BLOCK_CELLS = 200_000  # in one piece of work
 MOST_CATEGORIES = 30  # of a candidate; the rarer ones count as one
 _KNOT = 1.2816  # with 0 and its negative: a normal score's 10th, 50th and 90th percentiles
 

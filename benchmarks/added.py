@@ -87,6 +87,16 @@ def finds_marker(kind: Kind, seed: int) -> tuple[bool, bool]:
         return False, theirs
 
 
+def finds_marker_of_a_number(errors: str, seed: int) -> tuple[bool, bool]:
+    """By `added`, and by a t test in the true linear model. The kinds take turns."""
+    kind = KINDS[("Straight lines", "Age × sex", "A formula, five known")[seed % 3]]
+    effect = 3.5 * ERRORS[errors](stream(0, errors), np.zeros(10_000)).std() / np.sqrt(kind.rows)
+    table, cause = confounded_table(kind, stream(seed, "power"), errors, effect)
+    fit = sm.OLS(np.log(table.outcome), sm.add_constant(np.column_stack([*cause.terms, table.marker]))).fit()
+    ours = marked(cf.Study(table, "outcome", known=list(cause.known), patient=False, seed=seed))["marker"]
+    return ours, fit.pvalues.iloc[-1] <= ALPHA / (table.shape[1] - 1 - len(cause.known))
+
+
 def finds_numeric_link(link: str, seed: int) -> tuple[float, float]:
     random = stream(seed, link)
     table = pd.DataFrame(random.normal(size=(300, 30))).add_prefix("x")
@@ -106,6 +116,8 @@ def power(seeds: range) -> Iterator[str]:
     yield compared({name: each_seed(seeds, finds_marker, kind) for name, kind in KINDS.items()}, "statsmodels")
     yield "Weak signals for a numeric outcome are found, in 300 rows × 30 columns:"
     yield compared({link: each_seed(seeds, finds_numeric_link, link) for link in WEAK_LINKS}, "Spearman")
+    yield "A new marker of a numeric outcome is found beyond known columns. The peer knows the true model and scale:"
+    yield compared({errors: each_seed(seeds, finds_marker_of_a_number, errors) for errors in ERRORS}, "statsmodels")
 
 
 def site_marks(by_date: bool, seed: int) -> list[bool]:

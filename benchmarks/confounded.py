@@ -7,7 +7,6 @@ import numpy as np
 import pandas as pd
 from scipy.special import softmax
 
-CORRELATIONS = (0.7, 0.9, 0.98)
 NOISE_COLUMNS = 10
 
 
@@ -21,6 +20,7 @@ class Kind(NamedTuple):
     rows: int = 400
     intercept: float = -1.4
     noise_columns: int = NOISE_COLUMNS
+    correlations: tuple[float, ...] = (0.7, 0.9, 0.98)  # of the proxies
 
 
 def standard(values: np.ndarray) -> np.ndarray:
@@ -68,6 +68,11 @@ def _sites(random: np.random.Generator, rows: int) -> Cause:
     return Cause(known, [0.8 * standard(random.normal(size=8)[site]), 0.5 * standard(age)])
 
 
+def _body_mass(random: np.random.Generator, rows: int) -> Cause:
+    height, weight = random.normal(170, 9, rows).round(), random.lognormal(4.3, 0.2, rows).round(1)
+    return Cause({"height": height, "weight": weight}, [standard(weight / height**2), 0.2 * standard(height)])
+
+
 def _formula(random: np.random.Generator, rows: int) -> Cause:
     age, sex, creatinine = random.uniform(30, 90, rows), random.random(rows) < 0.5, random.lognormal(0, 0.3, rows)
     pressure, smoker = random.normal(130, 15, rows) + 0.4 * age, random.random(rows) < 0.25
@@ -89,6 +94,7 @@ KINDS = {
     "100 rows × 300 columns": Kind(_line, 100, -0.6, 300),
     "4,000 rows": Kind(_formula, 4_000),
     "A U-shape in one sex": Kind(_u_by_sex, 700),
+    "Exact formulas as proxies": Kind(_body_mass, correlations=(0.9, 0.999, 1)),
 }
 
 
@@ -113,7 +119,7 @@ def confounded_table(kind: Kind, random: np.random.Generator, classes: int | str
     risk = np.sum(cause.terms, axis=0)
     columns: dict[str, np.ndarray] = {}
     for source, values in {"first term": cause.terms[0], "risk": risk}.items():
-        for r in CORRELATIONS:
+        for r in kind.correlations:
             columns[f"{source}, r = {r}"] = r * standard(values) + np.sqrt(1 - r**2) * random.normal(size=rows)
     columns["flag"] = standard(risk) + random.normal(size=rows) > 2
     columns["grade"] = np.array(list("abcd"))[np.digitize(standard(risk) + random.normal(size=rows), [-1, 0, 1])]

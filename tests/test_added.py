@@ -74,7 +74,12 @@ def test_proxies_are_marked_no_more_than_noise(kind):
 
 @pytest.mark.parametrize(
     ("kind", "classes"),
-    [("A formula, five known", "very tight"), ("A product of two labs", "very tight"), ("A U-shape in one sex", 2)],
+    [
+        ("A formula, five known", "very tight"),
+        ("A product of two labs", "very tight"),
+        ("Exact formulas as proxies", "very tight"),
+        ("A U-shape in one sex", 2),
+    ],
 )
 def test_a_proxy_is_not_marked_for_what_plain_splines_miss(kind, classes):
     tables = [drawn(kind, seed, classes, rows=700) for seed in range(12)]

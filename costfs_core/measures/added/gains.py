@@ -14,13 +14,14 @@ from costfs_core.data.sites import Covariate
 from costfs_core.measures.added.known_model import known_model
 from costfs_core.measures.added.matched import MatchedTest, within_sets
 from costfs_core.measures.added.regressions import Regression, cases_in, regression
-from costfs_core.measures.added.score_test import Projected, Residuals, ScoreTest
+from costfs_core.measures.added.score_test import LEAST_NEW, Projected, Residuals, ScoreTest
 from costfs_core.measures.added.terms import BLOCK_CELLS, Candidates, of_column, of_numbers
 from costfs_core.measures.baseline import ALPHA
 
 DRAWN_CELLS = 28_000_000  # rows × draws × classes that are held at once
 KEPT_CELLS = 4_000_000  # a larger table's terms are worked out again for each cost matrix
 MARGIN = 1.05  # the draws come from a model, which is only nearly right
+MOST_FROM_MISFIT = 3  # the χ² to which a ridge on a column's new variance holds what it can owe to misfit
 ADJUSTING, REDRAWING = "Asking what each column adds", "Redrawing the outcome"
 
 
@@ -111,8 +112,9 @@ class Gains:
         return MARGIN * self._bits * best
 
     def _test(self, model: Regression, weights: np.ndarray) -> ScoreTest:
-        sets = self.dataset.matched_sets
-        return ScoreTest(model, weights) if sets is None else MatchedTest(model, weights, sets)
+        if (sets := self.dataset.matched_sets) is not None:
+            return MatchedTest(model, weights, sets)
+        return ScoreTest(model, weights, max(LEAST_NEW, min(model.misfit / MOST_FROM_MISFIT, 1)))
 
     def _add_group(self, model: Regression, blocks: list[tuple[int, ...]]) -> None:
         if (sets := self.dataset.matched_sets) is not None:

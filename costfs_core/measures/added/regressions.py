@@ -14,6 +14,7 @@ from costfs_core.data.follow_up import FollowUp, KaplanMeier
 from costfs_core.measures.added.terms import orthonormal
 
 RIDGE = 0.1  # on terms of variance 1: enough to keep a fit finite when they separate the classes
+LEAST_ERROR = 1e-4  # the share of a smooth function's variance that the terms miss, however many the rows
 ROWS_FOR_A_CASE = 2  # a numeric outcome carries as many parameters as if half its rows were cases
 
 
@@ -21,6 +22,7 @@ class Regression(ABC):
     """Fitted to the dataset's `rows`. `terms` covers all the dataset's rows, so that fits to parts can share it."""
 
     predictors: np.ndarray  # (d, rows): the linear ones
+    misfit = 0.0  # the χ² that a column may owe to the terms' own error, times the share of its variance that is new
 
     def __init__(self, dataset: Dataset, terms: np.ndarray, rows: np.ndarray, near: "Regression | None") -> None:
         self.terms, self.rows = terms, rows
@@ -66,6 +68,9 @@ class Linear(Regression):
             return left / np.sqrt(max(left @ left / max(len(rows) - len(basis), 1), 1e-6))
 
         self.predictors = (basis @ scores / len(rows))[None] @ basis
+        # Splines of ranks follow an exact formula only so far, and its proxies share that error.
+        error = (1 / len(rows) + LEAST_ERROR) * bool(self.parameters)
+        self.misfit = len(rows) * error * min(error / max(np.var(scores - self.predictors), 1e-12), 1)
         # Bounded like ranks, so that an outcome with heavy tails loses no power.
         self._residuals = standardised_residuals(np.tanh(0.8 * standardised_residuals(scores)))
         leverage = (basis * basis).sum(axis=0) / len(rows)

@@ -31,8 +31,8 @@ class Residuals(NamedTuple):
 class ScoreTest:
     """Its statistics are twice the gain in weighted log-likelihood, to second order."""
 
-    def __init__(self, model: Regression, weights: np.ndarray) -> None:
-        self.model, self.weights = model, weights
+    def __init__(self, model: Regression, weights: np.ndarray, least_new: float = LEAST_NEW) -> None:
+        self.model, self.weights, self._least_new = model, weights, least_new
         self._basis, self._information = model.basis, model.information(weights)
         self._d = len(self._information)
         self._total = self._information.sum(axis=2) + 1e-9 * np.eye(self._d)
@@ -58,7 +58,7 @@ class ScoreTest:
         # A flag on a handful of rows is far from χ². A ridge brings it near its likelihood ratio.
         contrast = self._scale * (np.eye(d) * (d + 1) - 1) / d
         blocks = candidates.sparseness[..., None, None] * contrast + 1e-9 * np.eye(d)
-        blocks += LEAST_NEW * candidates.variance[..., None, None] * self._total
+        blocks += self._least_new * candidates.variance[..., None, None] * self._total
         ridge = np.einsum("btjl,ts->btjsl", blocks, np.eye(t)).reshape(columns, t * d, t * d)
         whitening = np.linalg.inv(np.linalg.cholesky(own - overlap @ overlap.mT + ridge))
         degrees = t - (whitening @ ridge * whitening).sum(axis=(1, 2)) / d

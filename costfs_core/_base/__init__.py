@@ -4,16 +4,3 @@ from costfs_core._base.digits import figure
 from costfs_core._base.kept import Kept
 from costfs_core._base.labels import label_text, position_of
 from costfs_core._base.messages import InputError, Notice, Progress, counted, listed, without_options
-
-__all__ = [
-    "InputError",
-    "Kept",
-    "Notice",
-    "Progress",
-    "counted",
-    "figure",
-    "label_text",
-    "listed",
-    "position_of",
-    "without_options",
-]

@@ -8,7 +8,7 @@ from functools import cache
 from math import ceil
 from os import getpid
 from threading import Lock
-from typing import ClassVar, TypeVar
+from typing import TypeVar
 
 from numba import config
 from threadpoolctl import LibController, ThreadpoolController
@@ -21,6 +21,9 @@ Result = TypeVar("Result")
 # The usable cores, unless that environment variable is set.
 THREADS: int = config.NUMBA_NUM_THREADS  # type: ignore[attr-defined]
 SHORTEST_SHARED, LONGEST_PIECE = 400_000, 4_000_000  # nanoseconds
+
+_blas_lock = Lock()
+_blas_holders: list[list[int]] = []  # each holds the libraries' own numbers of threads
 
 
 @cache
@@ -73,35 +76,22 @@ def even_spans(count: int, nanoseconds: float) -> list[tuple[int, int]]:
     return spans(count, ceil(count / pieces))
 
 
-class _OneBlasThread:
+@contextmanager
+def one_blas_thread() -> Iterator[None]:
     """The pool already fills the cores. The limit holds for the whole process, so the last to leave lifts it."""
-
-    _lock: ClassVar = Lock()
-    _holders: ClassVar[int] = 0
-    _threads: ClassVar[dict[LibController, int]] = {}
-
-    @classmethod
-    @contextmanager
-    def held(cls) -> Iterator[None]:
-        with cls._lock:
-            if not cls._holders:
-                cls._threads = {library: library.num_threads for library in _blas_libraries()}
-                for library in cls._threads:
-                    library.set_num_threads(1)
-            cls._holders += 1
-        try:
-            yield
-        finally:
-            with cls._lock:
-                cls._holders -= 1
-                if not cls._holders:
-                    for library, threads in cls._threads.items():
-                        library.set_num_threads(threads)
+    with _blas_lock:
+        _blas_holders.append(_blas_holders[0] if _blas_holders else [each.num_threads for each in _blas_libraries()])
+        for library in _blas_libraries() if len(_blas_holders) == 1 else ():
+            library.set_num_threads(1)
+    try:
+        yield
+    finally:
+        with _blas_lock:
+            threads = _blas_holders.pop()
+            for library, own in () if _blas_holders else zip(_blas_libraries(), threads, strict=True):
+                library.set_num_threads(own)
 
 
 @cache
 def _blas_libraries() -> list[LibController]:
     return ThreadpoolController().select(user_api="blas").lib_controllers
-
-
-one_blas_thread = _OneBlasThread.held

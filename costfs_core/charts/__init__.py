@@ -8,25 +8,3 @@ from costfs_core.charts.panel import PICKED_PANEL, evidence_charts, frontier_cha
 from costfs_core.charts.ranking import PICKED, TOP, bar_spec, bar_table, ranking_chart
 from costfs_core.charts.validation import measures_chart
 from costfs_core.charts.whatif import present_mark, scenario_chart, sweep_chart
-
-__all__ = [
-    "PICKED",
-    "PICKED_PANEL",
-    "TOP",
-    "adjusted_chart",
-    "agreement_chart",
-    "bar_spec",
-    "bar_table",
-    "distribution_chart",
-    "evidence_charts",
-    "follow_up_chart",
-    "frontier_chart",
-    "measures_chart",
-    "partner_chart",
-    "present_mark",
-    "ranking_chart",
-    "scenario_chart",
-    "shuffles_chart",
-    "stability_chart",
-    "sweep_chart",
-]

@@ -7,18 +7,3 @@ from costfs_core.classroom.panels import colour_key
 from costfs_core.classroom.paper_runs import SEEDS
 from costfs_core.classroom.paper_sections import SECTIONS, SOURCE
 from costfs_core.classroom.sample import study_of
-
-__all__ = [
-    "LARGEST_SEED",
-    "LESSONS",
-    "SECTIONS",
-    "SEEDS",
-    "SOURCE",
-    "Answer",
-    "Choice",
-    "Control",
-    "colour_key",
-    "describe",
-    "explore",
-    "study_of",
-]

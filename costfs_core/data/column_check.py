@@ -13,7 +13,7 @@ from costfs_core.data.codes import likely_blank_codes, likely_category_codes, li
 from costfs_core.data.dataset import Dataset
 from costfs_core.data.encoding import Encoded
 from costfs_core.data.giveaways import NEARLY, leaks, telling_blanks
-from costfs_core.data.survey import CATEGORIES, LEFT_OUT, PATIENT, Survey, with_role, with_type
+from costfs_core.data.survey import ColumnType, Role, Survey, with_role, with_type
 from costfs_core.settings import Columns, Settings
 
 
@@ -71,7 +71,7 @@ Sieve = Callable[[str, Sequence[str]], tuple[str, ...]]
 
 
 def _leave_out(columns: Columns, names: list[str]) -> Columns:
-    return with_role(columns, names, LEFT_OUT, None)
+    return with_role(columns, names, Role.LEFT_OUT, None)
 
 
 def _leaks(dataset: Dataset, still_open: Sieve) -> Iterator[Question]:
@@ -118,7 +118,7 @@ def _patient(survey: Survey, still_open: Sieve) -> Iterator[Question]:
             columns=still_open("patient", [name]),
             accept="Yes, it is the patient ID",
             decline="No",
-            change=lambda columns, names: with_role(columns, names, PATIENT, None),
+            change=lambda columns, names: with_role(columns, names, Role.PATIENT, None),
             urgent=True,
         )
 
@@ -210,5 +210,5 @@ def _small_codes(ranked: Encoded, survey: Survey, still_open: Sieve) -> Iterator
         doubtful=frozenset(name for name in names if len(names) > 1 and not hints.names_a_coding(name)),
         accept="Treat as categories",
         decline="Keep as numbers",
-        change=lambda columns, names: with_type(columns, names, CATEGORIES),
+        change=lambda columns, names: with_type(columns, names, ColumnType.CATEGORIES),
     )

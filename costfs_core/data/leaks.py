@@ -69,7 +69,7 @@ def _mostly(holds: np.ndarray) -> np.ndarray:
 def _recodings(dataset: Dataset, glance: np.ndarray) -> Iterator[Leak]:
     """A few codes that give the class, such as a stage; or that the class gives, such as “died” beside causes."""
     blank, (low, high) = np.isnan(glance), dataset.extremes
-    even = _mostly((glance[:, 1:] == glance[:, :-1]) | blank[:, 1:] | blank[:, :-1]).any(axis=0)
+    even = _mostly((glance[:, 1:] == glance[:, :-1]) | blank[:, 1:] | blank[:, :-1]).sum(axis=0, dtype=bool)
     is_suspect = even.copy()
     is_suspect[dataset.few_valued(_MOST_CODES)] = True
     if not len(suspects := np.flatnonzero(is_suspect)):

@@ -1,6 +1,7 @@
 """Each column's type and role as the user sees them, and the changes to the settings that their edits mean."""
 
 from dataclasses import dataclass, replace
+from enum import StrEnum
 
 import numpy as np
 import pandas as pd
@@ -15,9 +16,15 @@ from costfs_core.data.roles import CHOSEN, Roles, decide_roles
 from costfs_core.data.sieves import sieving
 from costfs_core.settings import Columns
 
-NUMBERS, CATEGORIES, DATES = "Numbers", "Categories", "Dates"
-RANKED, LEFT_OUT, PATIENT, OUTCOME, TIME = "Ranked", "Left out", "Patient ID", "Outcome", "Follow-up time"
 _BARS = 12
+
+
+class ColumnType(StrEnum):
+    NUMBERS, CATEGORIES, DATES = "Numbers", "Categories", "Dates"
+
+
+class Role(StrEnum):
+    RANKED, LEFT_OUT, PATIENT, TIME, OUTCOME = "Ranked", "Left out", "Patient ID", "Follow-up time", "Outcome"
 
 
 @dataclass(frozen=True, eq=False)
@@ -54,15 +61,17 @@ class Survey:
         encoded = Encoded(names, values, dict(dataset.levels))
         return Survey(encoded, dataset.roles, dataset.made_with[1], response.column)
 
-    def type_of(self, name: str) -> str:
-        return CATEGORIES if name in self.encoded.levels else DATES if name in self.encoded.dates else NUMBERS
+    def type_of(self, name: str) -> ColumnType:
+        if name in self.encoded.levels:
+            return ColumnType.CATEGORIES
+        return ColumnType.DATES if name in self.encoded.dates else ColumnType.NUMBERS
 
-    def role_of(self, name: str) -> str:
+    def role_of(self, name: str) -> Role:
         if name in (self.outcome, self.roles.patient):
-            return OUTCOME if name == self.outcome else PATIENT
+            return Role.OUTCOME if name == self.outcome else Role.PATIENT
         if name == self.roles.time:
-            return TIME
-        return LEFT_OUT if name in self.roles.left_out else RANKED
+            return Role.TIME
+        return Role.LEFT_OUT if name in self.roles.left_out else Role.RANKED
 
     def matching(self, text: str = "", role: str | None = None) -> list[str]:
         """The columns whose name holds `text` and that have this role, in the table's order."""
@@ -112,8 +121,8 @@ class Survey:
 def with_type(columns: Columns, names: list[str], kind: str) -> Columns:
     return replace(
         columns,
-        nominal=_toggled(columns.nominal, names, kind == CATEGORIES),
-        numeric=_toggled(columns.numeric, names, kind == NUMBERS),
+        nominal=_toggled(columns.nominal, names, kind == ColumnType.CATEGORIES),
+        numeric=_toggled(columns.numeric, names, kind == ColumnType.NUMBERS),
     )
 
 
@@ -121,10 +130,10 @@ def with_role(columns: Columns, names: list[str], role: str, patient: str | None
     """`patient` is the present patient column, which stops being one if it is given another role."""
     return replace(
         columns,
-        include=_toggled(columns.include, names, role == RANKED),
-        exclude=_toggled(columns.exclude, names, role == LEFT_OUT),
-        known=columns.known if role == RANKED else _toggled(columns.known, names, False),
-        patient=names[0] if role == PATIENT else False if patient in names else columns.patient,
+        include=_toggled(columns.include, names, role == Role.RANKED),
+        exclude=_toggled(columns.exclude, names, role == Role.LEFT_OUT),
+        known=columns.known if role == Role.RANKED else _toggled(columns.known, names, False),
+        patient=names[0] if role == Role.PATIENT else False if patient in names else columns.patient,
     )
 
 

@@ -4,5 +4,3 @@ from costfs_core.diagnostics.adjusted import adjusted_effect, effect_cells
 from costfs_core.diagnostics.concordance import agreement, agreement_sentence
 from costfs_core.diagnostics.explanation import explain
 from costfs_core.diagnostics.redundancy import ALIKE, near_duplicates
-
-__all__ = ["ALIKE", "adjusted_effect", "agreement", "agreement_sentence", "effect_cells", "explain", "near_duplicates"]

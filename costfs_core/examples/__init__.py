@@ -2,5 +2,3 @@
 
 from costfs_core.examples.problems import OUTCOME, PAPER_ROWS, PROBLEMS, Problem, make_problem
 from costfs_core.examples.tables import COST_NOTE, EXAMPLES, Example
-
-__all__ = ["COST_NOTE", "EXAMPLES", "OUTCOME", "PAPER_ROWS", "PROBLEMS", "Example", "Problem", "make_problem"]

@@ -1,9 +1,5 @@
-from . import card_wording as card_wording
-from . import table_wording as table_wording
-from . import wording as wording
 from .build import build_panel as build_panel
 from .evidence import Evidence as Evidence
 from .fitted import Evaluation as Evaluation
 from .fitted import FittedPanel as FittedPanel
 from .result import Panel as Panel
-from .rule import Rule as Rule

@@ -7,19 +7,3 @@ from costfs_core.reading.limits import Limits
 from costfs_core.reading.price_file import JOINER, price_table, read_prices
 from costfs_core.reading.source import Source, read_source, read_table
 from costfs_core.reading.table import typed_text
-
-__all__ = [
-    "DELIMITERS",
-    "ENCODINGS",
-    "JOINER",
-    "Limits",
-    "Source",
-    "parse_number",
-    "parse_numbers",
-    "price_table",
-    "read_costs",
-    "read_prices",
-    "read_source",
-    "read_table",
-    "typed_text",
-]

@@ -4,5 +4,3 @@ from costfs_core.report.document import report_html
 from costfs_core.report.methods import methods_text
 from costfs_core.report.rule_sheets import card_html, card_sheet, flow_sheet
 from costfs_core.report.sections import figures
-
-__all__ = ["card_html", "card_sheet", "figures", "flow_sheet", "methods_text", "report_html"]

@@ -12,21 +12,3 @@ from costfs_core.saving.export import (
 from costfs_core.saving.panel_file import panel_json, read_panel
 from costfs_core.saving.settings_file import MOST_MEGABYTES, SettingsFile, read_settings, settings_json
 from costfs_core.saving.settings_fit import Fit, fit_settings
-
-__all__ = [
-    "MEDIA_TYPES",
-    "MOST_MEGABYTES",
-    "FigureFormat",
-    "Fit",
-    "SettingsFile",
-    "chart_spec",
-    "csv_bytes",
-    "figure_bytes",
-    "file_name",
-    "fit_settings",
-    "panel_json",
-    "read_panel",
-    "read_settings",
-    "settings_json",
-    "xlsx_bytes",
-]

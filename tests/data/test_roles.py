@@ -4,7 +4,7 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from costfs_core.data.survey import LEFT_OUT, PATIENT, RANKED, Survey, with_role
+from costfs_core.data.survey import Role, Survey, with_role
 from costfs_core.settings import Columns
 
 ROWS = 120
@@ -110,7 +110,7 @@ def test_a_few_pooled_studies_are_asked_about_and_not_taken_for_patients():
     assert (found.patient, found.maybe_patient) == (None, "study_id")
 
 
-@pytest.mark.parametrize("role", [RANKED, LEFT_OUT, PATIENT])
+@pytest.mark.parametrize("role", [Role.RANKED, Role.LEFT_OUT, Role.PATIENT])
 @pytest.mark.parametrize("name", ["patient_id", "row", "lab"])
 def test_any_column_takes_any_role(name, role):
     table = pd.DataFrame({"patient_id": VISITS, "row": COUNT, "lab": COUNT % 30})

@@ -6,7 +6,7 @@ import streamlit as st
 
 from costfs_core._base import InputError, listed
 from costfs_core.data import (
-    NUMBERS,
+    ColumnType,
     Survey,
     classes_of,
     merged,
@@ -51,7 +51,7 @@ def regroup_classes(survey: Survey) -> None:
             **state.bound("order", list(outcome.order), lambda labels: _take(replace(outcome, order=tuple(labels)))),
         )
         column = str(outcome.column)
-        if outcome.split_at is None and len(found) > 2 and survey.type_of(column) == NUMBERS:
+        if outcome.split_at is None and len(found) > 2 and survey.type_of(column) == ColumnType.NUMBERS:
             split = Outcome(column=column, split_at=middle_of(survey.encoded.known(column)))
             st.button("Split it at a value instead", on_click=_take, args=[split])
         show_carried_costs()

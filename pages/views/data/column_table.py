@@ -6,20 +6,7 @@ from math import ceil
 import streamlit as st
 
 from costfs_core._base import InputError, counted, listed
-from costfs_core.data import (
-    CATEGORIES,
-    DATES,
-    LEFT_OUT,
-    NUMBERS,
-    OUTCOME,
-    PATIENT,
-    RANKED,
-    TIME,
-    Survey,
-    with_blank_codes,
-    with_role,
-    with_type,
-)
+from costfs_core.data import ColumnType, Role, Survey, with_blank_codes, with_role, with_type
 from costfs_core.reading import parse_number
 from costfs_core.settings import Columns
 from pages.runtime import state
@@ -33,8 +20,8 @@ PAGE = 25
 PREVIEW_ROWS = 100
 
 _FIELDS = {
-    "type": GridColumn("Type", options=[NUMBERS, CATEGORIES, DATES]),
-    "role": GridColumn("Role", options=[RANKED, LEFT_OUT, PATIENT, TIME, OUTCOME]),
+    "type": GridColumn("Type", options=list(ColumnType)),
+    "role": GridColumn("Role", options=list(Role)),
     "blanks": GridColumn("Blank", editable=False),
     "blank_codes": GridColumn("Codes for blank", help="Numbers that mean “not known”, such as 999; -9"),
     "distribution": GridColumn("Distribution", editable=False),
@@ -62,8 +49,8 @@ def column_table(survey: Survey) -> None:
         only_left_out = bool(survey.roles.left_out) and st.toggle(
             "Only those left out", **state.viewed("left-out", False)
         )
-        matching = survey.matching(text, LEFT_OUT if only_left_out else None)
-        _change_all(survey, [name for name in matching if survey.role_of(name) in (RANKED, LEFT_OUT)])
+        matching = survey.matching(text, Role.LEFT_OUT if only_left_out else None)
+        _change_all(survey, [name for name in matching if survey.role_of(name) in (Role.RANKED, Role.LEFT_OUT)])
     with st.container():
         show_refusal("columns")
         names = _page_of(matching)
@@ -91,10 +78,10 @@ def _change_all(survey: Survey, names: list[str]) -> None:
     if len(names) < 2:
         return
     changes: dict[str, Callable[[Columns], Columns]] = {
-        "Rank them": lambda columns: with_role(columns, names, RANKED, None),
-        "Leave them out": lambda columns: with_role(columns, names, LEFT_OUT, None),
-        "Treat them as categories": lambda columns: with_type(columns, names, CATEGORIES),
-        "Treat them as numbers": lambda columns: with_type(columns, names, NUMBERS),
+        "Rank them": lambda columns: with_role(columns, names, Role.RANKED, None),
+        "Leave them out": lambda columns: with_role(columns, names, Role.LEFT_OUT, None),
+        "Treat them as categories": lambda columns: with_type(columns, names, ColumnType.CATEGORIES),
+        "Treat them as numbers": lambda columns: with_type(columns, names, ColumnType.NUMBERS),
     }
     with st.popover(f"Change all {counted(len(names), 'column')}"):
         for label, change in changes.items():
@@ -137,11 +124,11 @@ def _edit(survey: Survey, name: str, field: str, value: str) -> None:
         _commit(lambda columns: with_blank_codes(columns, name, codes))
     elif value not in _FIELDS[field].options:  # it was pasted
         raise InputError(f"“{value}” is no {field}. Choose among {listed(_FIELDS[field].options)}.")
-    elif value == OUTCOME:
+    elif value == Role.OUTCOME:
         take_column(name)
     elif name == survey.outcome:
         raise InputError(f"“{name}” is the outcome. Choose another outcome first.")
-    elif value == TIME:
+    elif value == Role.TIME:
         take_time(name)
     elif field == "role":
         if name in (survey.roles.time, state.settings().outcome.time):
@@ -149,7 +136,7 @@ def _edit(survey: Survey, name: str, field: str, value: str) -> None:
         _commit(lambda columns: with_role(columns, [name], value, survey.roles.patient))
     else:
         _commit(lambda columns: with_type(columns, [name], value))
-        if value == DATES and name not in survey.encoded.dates:
+        if value == ColumnType.DATES and name not in survey.encoded.dates:
             raise InputError(
                 f"“{name}” has the type that it was read with again. To keep it out of the ranking, change its role."
             )

@@ -1,5 +1,6 @@
 """Find numbers that are no measurements: 999 or −9 for “not known”, 1, 2, 3 for categories, 45322 for a day."""
 
+from collections import Counter
 from collections.abc import Collection, Iterator, Sequence
 from dataclasses import replace
 from typing import NamedTuple
@@ -28,13 +29,14 @@ class _Code(NamedTuple):
 
 def without_plain_codes(encoded: Encoded, real: Collection[str]) -> Encoded:
     """With blanks in place of the codes that are beyond doubt, except in the columns whose numbers are all `real`."""
-    codes = tuple(
-        (each.name, each.code) for each in _codes(encoded, zeros=False) if each.plain and each.name not in real
-    )
+    found = [each for each in _codes(encoded, zeros=False) if each.name not in real]
+    # A negative code that is plain in two columns is the table's way to write a blank.
+    usual = Counter(each.code for each in found if each.plain and each.code < 0)
+    codes = tuple((each.name, each.code) for each in found if each.plain or usual[each.code] > 1)
     if not codes:
         return encoded
     blanked = replace(encoded, values=encoded.values.copy(), plain_codes=codes)
-    why = "It is a usual code for “not known”, and lies far outside the other values."
+    why = "It is a usual code for “not known”, and lies outside the other values."
     notices = (Notice(f"{notice.text} {why}", caution=True) for notice in blank_out(blanked, codes))
     return replace(blanked, notices=(*encoded.notices, *notices))
 

@@ -112,7 +112,7 @@ def test_the_chance_of_blanks_is_fishers(own, total, size, rows):
         ("as_saved/osteoporosis.csv", "CLASIFIC", {"REGISTRO"}, {("leak", "TU"), ("blank 99", "EDAD_MEN")}),
         ("as_saved/CTG.xls", "NSP", {"FileName", "Date", "SegFile"}, {("leak", "CLASS")}),
         ("as_saved/gardasil.sav", "Completed", set(), {("leak", "Shots")}),
-        ("as_saved/breast-feeding-preterm.csv", "bf0", set(), {("blank -1", "smoker"), ("codes", "bf2")}),
+        ("as_saved/breast-feeding-preterm.csv", "bf0", set(), {("codes", "bf2")}),
         ("tables/leukemia_golub.csv.gz", None, set(), set()),
     ],
 )
@@ -160,3 +160,10 @@ def test_a_known_column_was_known_in_time():
 @pytest.mark.parametrize(("name", "kinds"), [("Num of births", []), ("Stage", []), ("Stage type", ["codes"])])
 def test_counts_and_grades_are_not_taken_for_codes(name, kinds):
     assert [question.kind for question in asked(with_column(AGE % 4, name))] == kinds
+
+
+def test_a_negative_code_that_is_plain_in_two_columns_is_blank_wherever_it_stands_apart():
+    table = with_column(with_cells(AGE - 20, -1)).assign(trend=AGE % 3 - 1, sbp=with_cells(130 + 9 * NOISE, -1))
+    assert "blank -1" in [question.kind for question in asked(table)]
+    dataset = build_dataset(table.assign(pulse=with_cells(80 + 9 * NOISE[::-1], -1)), START.outcome, START.columns)
+    assert set(np.take(dataset.features, np.flatnonzero(dataset.has_blanks))) == {"x", "sbp", "pulse"}

@@ -131,7 +131,9 @@ class Comparison:
         least, found = np.inf, None
         for first in places:
             own, price = self.candidates[first].columns, self.candidates[first].spend[0]
-            larger = {place: self.candidates[place].columns for place in places}
+            larger = {
+                place: self.candidates[place].columns for place in places if self.candidates[place].spend[0] > price
+            }
             seconds = [place for place, both in larger.items() if {*own} < {*both} and size in (None, len(both))]
             if not own or not seconds or price >= self._totals.min():
                 continue

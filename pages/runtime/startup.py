@@ -1,5 +1,6 @@
 """As the server starts: open the browser, and get the kernels ready while the page is still loading."""
 
+import gc
 import webbrowser
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
@@ -16,6 +17,7 @@ _warming = Thread(target=lambda: _run.warm_up(), daemon=True)  # the name is loa
 
 @asynccontextmanager
 async def lifespan(app: st.App) -> AsyncIterator[None]:
+    gc.set_threshold(*gc.get_threshold()[:2], 100)  # a full collection takes as long as an edit, so make it rare
     _warming.start()
     address = f"http://{st.get_option('browser.serverAddress')}:{st.get_option('server.port')}"
     print(f"CostFS is at {address}. Ctrl+C stops it.", flush=True)

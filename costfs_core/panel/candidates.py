@@ -12,7 +12,7 @@ from costfs_core.costs.prices import PriceList
 from costfs_core.panel.price_front import price_front
 from costfs_core.panel.search import Search
 from costfs_core.validation.folds import Split
-from costfs_core.validation.models import MODELS, STRAIGHT_LINES, Model
+from costfs_core.validation.models import MODELS, MOST_CURVES, STRAIGHT_LINES, Model
 from costfs_core.validation.runner import Runner
 from costfs_core.validation.training import Columns
 
@@ -95,6 +95,8 @@ class Trial:
         return Candidate((self.request.prices.of(columns), len(columns)), columns, family if columns else CURVES)
 
     def model(self, candidate: Candidate) -> Model:
+        if candidate.family == CURVES and len(candidate.columns) <= MOST_CURVES:
+            return self.search.model(candidate.columns)  # which the search has fitted
         kind = STRAIGHT_LINES if candidate.family == LINES else MODELS[candidate.family]
         return kind.fit(self.search.training, candidate.columns)
 

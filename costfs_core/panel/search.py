@@ -9,7 +9,7 @@ from scipy.linalg.lapack import dtrtri
 from costfs_core._base.logistic import LogisticFit
 from costfs_core._base.parallel import spans
 from costfs_core.study import Study
-from costfs_core.validation.additive import Design, Start, fit_together
+from costfs_core.validation.additive import Curves, Design, Start, fit_together
 from costfs_core.validation.explained import explained_by_sites
 from costfs_core.validation.runner import Runner
 from costfs_core.validation.training import Columns, Pair, Training
@@ -131,6 +131,9 @@ class Search:
 
     def value(self, columns: Columns, parent: Columns | None = None) -> float:
         return self._fit(columns, parent).value
+
+    def model(self, columns: Columns) -> Curves:
+        return Design(self.training, columns).model(self._fit(columns).coefficients)
 
     def fit_all(self, sets: list[Columns]) -> None:
         """Those that are new, as many at a time as stay in the processor's cache."""

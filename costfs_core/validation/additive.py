@@ -68,8 +68,8 @@ class Design:
             parts[term], start = coefficients[:, start : start + len(own)], start + len(own)
         return parts
 
-    def model(self) -> Curves:
-        parts, shares = self.by_term(self.fit().coefficients), self.training.shares
+    def model(self, fitted: Start | None = None) -> Curves:
+        parts, shares = fitted or self.by_term(self.fit().coefficients), self.training.shares
         lookups = [(self.training.coded(column)[0], parts[column,]) for column in self.columns]
         return Curves(
             parts[()][:, 0] - np.log(shares[1:] / shares[0]),

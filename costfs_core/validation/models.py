@@ -12,7 +12,7 @@ from costfs_core.validation.forest import fit_forest, forest_trials
 from costfs_core.validation.linear import fit_svm, fit_wide_logistic
 from costfs_core.validation.training import Columns, Training
 
-_MOST_CURVES = 30  # columns. Beyond, Newton's method is slow, and bends add more noise than they explain
+MOST_CURVES = 30  # columns. Beyond, Newton's method is slow, and bends add more noise than they explain
 
 
 @runtime_checkable
@@ -30,7 +30,7 @@ class ModelKind:
 
 
 def _logistic(training: Training, columns: Columns) -> Model:
-    return Design(training, columns).model() if len(columns) <= _MOST_CURVES else fit_wide_logistic(training, columns)
+    return Design(training, columns).model() if len(columns) <= MOST_CURVES else fit_wide_logistic(training, columns)
 
 
 MODELS = {

@@ -103,7 +103,8 @@ def _ranking_method(results: Results, cite: Cite) -> Iterator[str]:
         yield (
             f"The outcome was the event {follow_up.within}. A patient censored earlier, at time s, counted as a case "
             "with weight 1 − S(horizon) / S(s) by the Kaplan–Meier estimate, or was drawn as one with that probability "
-            "where a measure needs whole classes. "
+            "where a measure needs whole classes. Measures that split a column were permuted between patients of like "
+            "potential follow-up. "
             "Censoring was taken to be independent of the event, and competing events were not modelled."
         )
         if results.panel or results.check or results.validation is not None:

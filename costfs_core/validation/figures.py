@@ -8,11 +8,12 @@ import pandas as pd
 
 from costfs_core.costs.model import CostModel, CostsLike, cost_model
 from costfs_core.data.dataset import Dataset
+from costfs_core.measures.baseline import Z_95
 
 
 def wilson_interval(share: float, count: float) -> tuple[float, float]:
     """The 95% interval of a share that was seen among `count` independent rows."""
-    pull = 1.96**2 / count
+    pull = Z_95**2 / count
     half = np.sqrt(pull * share * (1 - share) + pull**2 / 4)
     return max(0.0, (share + pull / 2 - half) / (1 + pull)), min(1.0, (share + pull / 2 + half) / (1 + pull))
 

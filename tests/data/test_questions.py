@@ -163,7 +163,9 @@ def test_counts_and_grades_are_not_taken_for_codes(name, kinds):
 
 
 def test_a_negative_code_that_is_plain_in_two_columns_is_blank_wherever_it_stands_apart():
-    table = with_column(with_cells(AGE - 20, -1)).assign(trend=AGE % 3 - 1, sbp=with_cells(130 + 9 * NOISE, -1))
+    table = with_column(with_cells(AGE - 20, -1)).assign(
+        trend=np.arange(ROWS) % 3 - 1, sbp=with_cells(130 + 9 * NOISE, -1)
+    )
     assert "blank -1" in [question.kind for question in asked(table)]
     dataset = build_dataset(table.assign(pulse=with_cells(80 + 9 * NOISE[::-1], -1)), START.outcome, START.columns)
     assert set(np.take(dataset.features, np.flatnonzero(dataset.has_blanks))) == {"x", "sbp", "pulse"}

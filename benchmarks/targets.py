@@ -18,8 +18,8 @@ JOBS = {
     "`Study`": "cf.Study(table, table.columns[-1])",
     "`Study` and ReliefF": "cf.Study(table, table.columns[-1], neighbors=10, sigma=None).scores(['relieff'])",
     "`Study` and the default `rank`": "cf.Study(table, table.columns[-1]).rank()",
-    "FSSH's stability, 6 halves": "cf.stability(cf.Study(table, table.columns[-1]), 'fssh', draws=6)",
-    "FSSH's check, 3 folds": "cf.check_panel(cf.Study(table, table.columns[-1]), 'fssh', folds=3)",
+    "FSSH's stability": "cf.stability(cf.Study(table, table.columns[-1]), 'fssh')",
+    "FSSH's check": "cf.check_panel(cf.Study(table, table.columns[-1]), 'fssh')",
 }
 
 

@@ -37,8 +37,8 @@ class Forest:
         votes = _aligned(len(shares), inputs.shape[1])
         parts = _aligned((len(self.links) - self.trees) // 2 + 1, BLOCK)
         votes[:] = shares  # one vote for the shares keeps every logarithm finite
-        links, counts = (np.require(each, np.int32, "CW") for each in (self.links, self.counts))
-        add_votes(links, np.require(self.cuts, float, "CW"), counts, self.trees, inputs, parts, votes)
+        links, counts = (np.require(each, np.int32, ["C", "W"]) for each in (self.links, self.counts))
+        add_votes(links, np.require(self.cuts, float, ["C", "W"]), counts, self.trees, inputs, parts, votes)
         return np.log(votes / (shares * (self.trees + 1))).T
 
 

@@ -52,7 +52,7 @@ def _gains(left: np.ndarray, first: int, last: int, least: int) -> tuple[Any, An
     `left` (classes, cuts) weighs the rows on the left, and at `last` all that are known. A cut that leaves fewer than
     `least` on a side gains 0.
     """
-    known, squares, on_left = 0, 0, zeros(left)
+    known, squares, on_left = np.intp(0), np.intp(0), zeros(left)
     left_squares = right_squares = nothing = cast(on_left, np.float32)
     for label in range(len(left)):
         of_class, size = load(left, (label, first)), np.intp(left[label, last])
@@ -71,7 +71,7 @@ def _gains(left: np.ndarray, first: int, last: int, least: int) -> tuple[Any, An
 @step
 def _best_cut(
     bins: np.ndarray, width: int, rows: np.ndarray, weights: np.ndarray, spans: np.ndarray, least: int, left: np.ndarray
-) -> tuple[float, int]:
+) -> tuple[np.float32, int]:
     """The most gain among the rows that are not blank, and the last bin on the left; −1 if all share one.
 
     Each class has a span of `rows`, and a row of `left` to work in.
@@ -108,7 +108,7 @@ def _try_flags(
 ) -> None:
     """The `gains` of all the `flags` (rows, lanes) at once; −1 for one that does not vary."""
     for label in range(len(spans)):
-        on_left, size = zeros(left), 0
+        on_left, size = zeros(left), np.intp(0)
         for at in range(spans[label, 0], spans[label, 1]):
             on_left, size = on_left + load(flags, (rows[at], 0)) * weights[rows[at]], size + np.intp(weights[rows[at]])
         store(left, (label, 0), on_left)
@@ -126,16 +126,16 @@ def _divide(
     spans: np.ndarray,
     cut: int,
     sides: np.ndarray,
-) -> tuple[float, float]:
+) -> tuple[float, np.float64]:
     """In each class's span, move the rows up to bin `cut` to the front, and blank ones to the back.
 
     Each class gets four `sides`: where those at the front end, where the blank ones start, and the weight at the front
     and of all known. Returns a value at the cut, and the share of known rows at the front.
     """
-    below, above, all_left, all_known = -np.inf, np.inf, 0, 0
+    below, above, all_left, all_known = -np.inf, np.inf, np.intp(0), np.intp(0)
     for label in range(len(spans)):
         front = at = spans[label, 0]
-        back, on_left, known = spans[label, 1], 0, 0
+        back, on_left, known = spans[label, 1], np.intp(0), np.intp(0)
         while at < back:
             row = rows[at]
             if bins[row] == BLANK:
@@ -182,13 +182,13 @@ def grow(
     for root in range(len(samples)):
         weights, end = samples[root], 0
         for label in range(classes):
-            spans[0, label, 0], size = end, 0
+            spans[0, label, 0], size = end, np.intp(0)
             for row in by_class[class_ends[label - 1] if label else 0 : class_ends[label]]:
                 rows[end], end, size = row, end + (weights[row] > 0), size + np.intp(weights[row])
             spans[0, label, 1], counts[root, label] = end, size
         nodes[0], top = root, 0
         while top >= 0:
-            node, size, largest = nodes[top], 0, 0
+            node, size, largest = nodes[top], np.intp(0), 0
             for label in range(classes):
                 size, largest = size + counts[node, label], max(largest, counts[node, label])
             best, chosen, cut, to_try = np.float32(0), -1, 0, tried

@@ -35,7 +35,7 @@ class Samples:
         # The table's tree takes values that are this close as one. A sample without the outlier may tell them apart.
         steps = np.diff(np.sort(columns))
         crowded = ((steps > NO_WIDTH / MOST_STRETCH) & (steps <= 2 * NO_WIDTH)).any(axis=1)
-        self.exact = (self.stretches <= np.where(crowded, 8, MOST_STRETCH)[:, None]).all(axis=0)
+        self.exact = (self.stretches / np.where(crowded, 8, MOST_STRETCH)[:, None]).max(axis=0) <= 1
         self.members[:, ~self.exact] = 0
 
         blanks = dataset.has_blanks & dataset.varies
@@ -55,11 +55,11 @@ class Samples:
         for plan in dict.fromkeys(plans):
             pool = np.array([places.setdefault(each, len(places)) for each in plan.pool])
             joined = [plan.joined_by(feature) for feature in features]
-            after = [
+            grown = [
                 [places.setdefault(tuple(sorted((*plan.pool[each], feature))), len(places)) for each in own]
                 for feature, own in zip(features, joined, strict=True)
             ]
-            steps[plan] = pool[np.array(joined, int)], np.array(after, int)
+            steps[plan] = pool[np.array(joined, int)], np.array(grown, int)
         worths = self._worths(list(places), progress)
         for lane, plan in enumerate(plans):
             before, after = steps[plan]

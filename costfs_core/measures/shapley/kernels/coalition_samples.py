@@ -107,5 +107,5 @@ def _count(counts: np.ndarray, order: np.ndarray, nodes: np.ndarray, members: np
                 store(counts, (node, label, 0), zeros(counts))
         for place in range(nodes[node, START], 0 if child else nodes[node, STOP]):
             row = order[place]
-            for label in (np.intp(y[row]), classes):
-                store(counts, (node, label, 0), load(counts, (node, label, 0)) + load(members, (row, 0)))
+            for total in (np.intp(y[row]), classes):
+                store(counts, (node, total, 0), load(counts, (node, total, 0)) + load(members, (row, 0)))

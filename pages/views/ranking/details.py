@@ -152,6 +152,8 @@ def _table(rankings: Rankings, top: int) -> None:
 
 
 def _choose_measure(rankings: Rankings) -> str:
+    if len(rankings) == 1:
+        return next(iter(rankings))
     return _choose("Measure", "measure", list(rankings), lambda name: MEASURES[name].label)
 
 

@@ -82,9 +82,11 @@ def test_the_file_the_outcome_and_the_roles_change_halfway(new_user, tmp_path):
 
 def test_costs_are_edited_during_a_long_run(user):
     example = EXAMPLES["breast_cancer"]
-    user.open("data").choose("Or open an example", example.title).go("Panel").click("Compare measures")
+    user.open("data").choose("Or open an example", example.title).go("Ranking")
+    user.click("Advanced").fill("FSSH neighbours", 2).page.keyboard.press("Escape")
+    user.go("Panel").click("Compare measures")
     assert not user.page.evaluate(ONLY_PROGRESS_IN_SIGHT)
-    user.choose("Measures to compare", "FSSH", wait=False)  # which takes long
+    user.choose("Measures to compare", "FSSH", wait=False)  # which takes long with two neighbours
     for row, column, cost in ((1, 0, "9"), (0, 1, "3")):
         user.page.wait_for_function(ONLY_PROGRESS_IN_SIGHT)
         user.type_cost(row, column, cost, wait=False)

@@ -135,7 +135,7 @@ def main() -> None:
             rows = rows if choice == "published" else rows[rows["table"] != "Ovarian 2 †"]
             print(f"\n### {figure.upper()} {title}\n\n{markdown(rows)}")
             if choice == "published":
-                print(f"\n{leaders(rows)} Our two default measures keep as many columns as FSSH.")
+                print(f"\n{leaders(rows)} MDLs and balanced ReliefF keep as many columns as FSSH.")
 
 
 if __name__ == "__main__":

@@ -1,5 +1,7 @@
 """Logistic regression given each matched set's number of cases, by the exact conditional likelihood."""
 
+from typing import Any
+
 import numpy as np
 
 from costfs_core._base.parallel import spans
@@ -21,7 +23,7 @@ def conditional_logit(
         pieces = spans(len(rows), BLOCK_CELLS // (size * count * len(inputs))) if count else []
         blocks += [(inputs.T[rows[slice(*span)]], count) for span in pieces]
 
-    def parts(slopes: np.ndarray) -> list[np.ndarray]:
+    def parts(slopes: np.ndarray) -> list[Any]:
         """The negative log-likelihood, its gradient and its curvature."""
         observed = inputs @ is_case
         own = (ridge * slopes / 2 - observed) @ slopes, ridge * slopes - observed, ridge * np.eye(len(inputs))

@@ -83,7 +83,7 @@ def run_panel(given: Namespace) -> None:
 def run_apply(given: Namespace) -> None:
     import pandas as pd
 
-    from costfs_core.data.names import name_array, place_of
+    from costfs_core.data.names import place_of
     from costfs_core.saving import read_panel
     from costfs_core.saving.export import csv_text
 
@@ -92,7 +92,7 @@ def run_apply(given: Namespace) -> None:
     if given.evaluate:
         _write(_judged(panel, source))
         return
-    kept = source.table.iloc[:, [place_of(name, name_array(source.table)) for name in given.keep]]
+    kept = source.table.iloc[:, [place_of(name, source.table) for name in given.keep]]
     decided, notices, units = panel.decide(source.table)
     tell([*units, *notices])
     rows = pd.DataFrame({"row": range(1, len(decided) + 1)}, decided.index)

@@ -37,7 +37,7 @@ def build_dataset(table: pd.DataFrame, outcome: Outcome, columns: Columns) -> Da
     response = build_response(table, outcome, columns, names)
     if columns.patient == response.column:
         raise InputError(f"“{response.column}” cannot be both the outcome and the patient column.")
-    encoded = encode(table, names, columns, without=place_of(response.column, names))
+    encoded = encode(table, names, columns, without=place_of(response.column, table))
     encoded = without_plain_codes(encoded, columns.keep_codes)
     require_columns([*columns.exclude, *columns.include, *columns.was_measured, *columns.keep_codes], names)
     time = named_time(outcome, columns, encoded, response)

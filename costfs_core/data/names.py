@@ -52,14 +52,13 @@ def with_split_columns(columns: Columns, names: pa.Array) -> Columns:
     return replace(columns, blank_codes=codes, **split)
 
 
-def place_of(name: str, names: pa.Array) -> int:
+def place_of(name: str, table: pd.DataFrame) -> int:
     """Where a column stands, or the one column that differs from `name` only in case."""
-    # Arrow refuses the lone surrogates that a shell's undecodable bytes become.
-    if not name.isprintable() or (place := names.index(name).as_py()) < 0:
-        listing = names.to_pylist()
-        require_columns([name := as_in_table(name, listing)], names)
-        return listing.index(name)
-    return place
+    if table.columns.dtype == "str" and table.columns.is_unique and name in table.columns:
+        return table.columns.get_loc(name)
+    listing = (names := name_array(table)).to_pylist()
+    require_columns([name := as_in_table(name, listing)], names)
+    return listing.index(name)
 
 
 def require_columns(wanted: Collection[str], present: pa.Array) -> None:

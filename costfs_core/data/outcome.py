@@ -91,7 +91,7 @@ def outcome_labels(table: pd.DataFrame, outcome: Outcome, columns: Columns, name
     names = name_array(table) if names is None else names
     if outcome.column is None:
         raise InputError("No outcome is chosen. Choose the column that you want to explain.")
-    place = place_of(str(outcome.column), names)
+    place = place_of(str(outcome.column), table)
     if not len(table):
         raise InputError("The table has no rows.")
     column, cells = names[place].as_py(), table.iloc[:, place]

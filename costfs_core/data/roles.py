@@ -52,7 +52,7 @@ def decide_roles(encoded: Encoded, columns: Columns, telling: TellingNames) -> R
     )
     nominal = set(columns.nominal)
     reasons = {name: reason for name in suspects if (reason := _reason_to_leave_out(encoded, name, name in nominal))}
-    reasons |= dict.fromkeys(_row_names(encoded).difference(columns.include, columns.known), RECORD_NUMBER)
+    reasons |= dict.fromkeys(_row_names(encoded, telling).difference(columns.include, columns.known), RECORD_NUMBER)
     patient = maybe = None
     if not isinstance(columns.patient, bool | None):
         patient = str(columns.patient)
@@ -77,10 +77,10 @@ def _number_suspects(encoded: Encoded, telling: TellingNames) -> list[str]:
     return [*in_runs, *(name for name in telling.of_rows if may_label[encoded.position[name]])]
 
 
-def _row_names(encoded: Encoded) -> set[str]:
+def _row_names(encoded: Encoded, telling: TellingNames) -> set[str]:
     """R and pandas save their row names as a first column that alone has no name."""
     first = f"{UNNAMED} 1"
-    if encoded.name_array.index(first).as_py() < 0 or all(name.startswith(UNNAMED) for name in encoded.names):
+    if first not in telling.of_rows or all(name.startswith(UNNAMED) for name in encoded.names):
         return set()
     distinct = np.unique(encoded.known(first))
     return {first} if len(distinct) == len(encoded[first]) and (distinct % 1 == 0).all() else set()

@@ -10,6 +10,7 @@ import pyarrow.compute as pc
 
 from costfs_core._base.parallel import meanwhile
 from costfs_core.data import hints
+from costfs_core.reading.names import UNNAMED
 
 _FEW_NAMES = 100
 
@@ -19,7 +20,7 @@ def _any_of(words: Collection[str]) -> str:
 
 
 _PATTERNS = (
-    _any_of(hints.LABELLING) + r"|[^\x00-\x7f]",
+    _any_of(hints.LABELLING) + rf"|[^\x00-\x7f]|^{UNNAMED.lower()} 1$",
     _any_of(hints.SITES | hints.YEARS),
     "time|day|week|wks|month|year|yr|fol|surv|len|dur|period|^t(2|_?st)"
     "|(^|[^a-z0-9])(t|tte|fup?|os|[pdre]fs|dss|mos?)([^a-z0-9]|$)",

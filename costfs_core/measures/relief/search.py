@@ -76,11 +76,8 @@ class _Search:
         for part in self.by_tiles(exact_distances, pairs):
             lists.weights[:] += part
         fixed = (self.copies, self.classes, self.by_rank, self.nearest_only, totals, lists, doubtful)
-        list(
-            in_parallel(
-                lambda span: weigh(*fixed, *span), even_spans(len(doubtful) // self.classes, 20 * len(lists.rows))
-            )
-        )
+        tasks = even_spans(len(doubtful) // self.classes, 6 * len(lists.rows) + 20 * int(doubtful.sum()))
+        list(in_parallel(lambda span: weigh(*fixed, *span), tasks))
         return lists
 
     def by_tiles(self, kernel: Callable[..., Any], lists: Neighbours, *sums: np.ndarray) -> list[Any]:

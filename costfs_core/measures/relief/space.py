@@ -14,7 +14,7 @@ from costfs_core.measures.relief.kernels.overlaps import overlaps
 
 ROWS_AT_ONCE, CELLS_AT_ONCE = 16, 50_000
 MOST_ROWS_A_COLUMN = 4  # up to here, the overlaps of all rows take no more memory than two copies of the table
-PLAIN, CATEGORICAL, WITH_BLANKS = range(3)
+CATEGORICAL, WITH_BLANKS = 1, 2  # kinds of column; a plain one is 0
 
 
 class Space:

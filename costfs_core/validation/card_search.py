@@ -16,16 +16,16 @@ from costfs_core.validation.training import Columns, Training
 
 USUAL_CUTS = 5
 MOST_POINTS = 5  # for one cut
-_QUANTILES = (np.arange(20) + 0.5) / 20  # of each class's values, so that a rare one is finely cut
+_QUANTILES = np.arange(2, 19) / 20  # of each class's values, so that a rare one is finely cut
 _BETWEEN = 0.5003  # of a gap. Exactly half could be a new value, and rounding would then decide its side
 _COMMONEST = 20  # categories of a column that may earn points
 _REFITTED = 8  # candidates at each step, chosen by their score statistics
 _RIDGE = 1.0
 # In log-likelihood. A further cut in a column must gain more, or two close cuts would fence in a few lucky rows.
-_NEW_COLUMN, _FURTHER_CUT = 1.0, 2.5
+_NEW_COLUMN, _FURTHER_CUT = 1.0, 1.5
 _WORTH_A_LINE = 0.005  # and this share of what the card has gained so far
 _SLIDE = 3.0  # that a cut must gain by leaving the quantiles, as one at a sharp threshold does
-_LARGER_POINTS = 0.3  # so that the simpler of two cards that fit about as well is taken
+_LARGER_POINTS = 0.1  # so that the simpler of two cards that fit about as well is taken
 
 
 class _Conditions(NamedTuple):

@@ -34,6 +34,7 @@ _PASSING = {
     "matched": ("stand above noise", "stands above noise"),
     "paper": ("beat five random columns", "beats five random columns"),
 }
+NO_ROWS = "There are no rows to show. For a measure other than the default, name it when you rank."
 
 
 def outcome_sentence(dataset: Dataset, ranked: Dataset | None = None) -> str:
@@ -107,10 +108,7 @@ def caution_table(texts: Sequence[str]) -> pd.DataFrame:
 
 def only_measure(ranking: pd.DataFrame) -> str:
     if ranking.empty:
-        raise InputError(
-            "There are no rows to show. If you took one measure's rows, name that measure when you rank, as in "
-            'study.rank(["relieff_balanced"]): by default only one is ranked.'
-        )
+        raise InputError(NO_ROWS)
     if len(names := ranking.measure.unique()) > 1:
         raise InputError(f"This shows one measure. Give only the rows of one of {listed(names)}.")
     return names[0]

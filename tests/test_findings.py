@@ -8,6 +8,7 @@ from costfs_core.charts.ranking import ABOVE, BELOW, ranking_chart
 from costfs_core.costs import presets
 from costfs_core.data import mildest_first
 from costfs_core.findings import borderline, case_sentence, cost_sentence, finding, measure_notes, outcome_sentence
+from costfs_core.saving import figure_bytes
 
 
 def study_of(sizes, **options):
@@ -122,10 +123,11 @@ def test_the_read_back_gives_every_share_of_the_practice_beyond_two_classes():
     assert said.endswith("In your practice, 45% are taken to be “c3”, 45% “c1”, 10% “c2”.")
 
 
-def test_a_chart_of_no_rows_or_of_two_measures_is_refused(study):
+def test_a_chart_of_no_rows_says_so_and_one_of_two_measures_is_refused(study):
     ranking = study.rank(["mdl", "gini"])
-    for show in (cf.ranking_chart, cf.scenario_chart, cf.scenario_findings):
-        with pytest.raises(cf.InputError, match="name that measure when you rank"):
+    assert b"name it when you rank" in figure_bytes(cf.ranking_chart(ranking[:0]), "svg")
+    for show in (cf.scenario_chart, cf.scenario_findings):
+        with pytest.raises(cf.InputError, match="name it when you rank"):
             show(ranking[ranking.measure == "relieff_balanced"])
     with pytest.raises(cf.InputError, match="one measure"):
         cf.ranking_chart(ranking)

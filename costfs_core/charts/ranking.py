@@ -12,7 +12,7 @@ import pandas as pd
 from costfs_core._base.digits import figure
 from costfs_core.charts.style import ACCENT, DASH, FONT_SIZE, INK, NOISE, PARTNER, ROW_HEIGHT, SIGNAL, styled
 from costfs_core.charts.text import drawable
-from costfs_core.findings import borderline, only_measure
+from costfs_core.findings import NO_ROWS, borderline, only_measure
 from costfs_core.settings import Parameters
 
 TOP = 20
@@ -61,7 +61,7 @@ def ranking_chart(
     Parameters
     ----------
     ranking : DataFrame
-        One measure's rows of `Study.rank`.
+        One measure's rows of `Study.rank`. With no rows, the chart says so.
     top : int or None
         How many bars to draw. None draws all.
     shuffles : int
@@ -80,6 +80,9 @@ def ranking_chart(
     >>> study = cf.Study(table, "class")
     >>> chart = cf.ranking_chart(study.rank(costs=costs), top=5)
     """
+    if ranking.empty:  # as when only the rows above noise are given, and there are none
+        words = alt.Chart(pd.DataFrame({"text": [NO_ROWS]})).mark_text()
+        return styled(alt.LayerChart(layer=[words.encode(text="text:N")], height=ROW_HEIGHT))
     bars = bar_table(ranking, top, shuffles, groups)
     layout = _Layout.of(bars)
     chart = _template(layout).properties(width=max(480, 300 + layout.margin))

@@ -130,7 +130,7 @@ def edits(_: Tables) -> Rows:
 
 
 def _in_new_process(table: str, measures: list[str] | None = None) -> tuple[float, float, float]:
-    """A `rank`'s seconds, and the process's resident MB before it and at its peak."""
+    """A `rank`'s seconds, and the process's resident MB before it and at its peak: the median run of three."""
     script = f"""
 import time, psutil, costfs_core as cf
 from benchmarks.timing import labs_table
@@ -141,8 +141,8 @@ start = time.perf_counter()
 cf.Study(table, table.columns[-1]).rank({measures})
 print(time.perf_counter() - start, before, int(open("/proc/self/status").read().split("VmHWM:")[1].split()[0]) / 1024)
 """
-    printed = subprocess.run([sys.executable, "-c", script], capture_output=True, text=True, check=True).stdout
-    seconds, before, peak = map(float, printed.split())
+    runs = (subprocess.check_output([sys.executable, "-c", script]) for _ in range(3))
+    seconds, before, peak = sorted(tuple(map(float, printed.split())) for printed in runs)[1]
     return seconds, before, peak
 
 

@@ -7,7 +7,7 @@ import pytest
 
 import costfs_core as cf
 from costfs_core.measures.relief import family as relief
-from costfs_core.measures.shuffles import Shuffles
+from costfs_core.measures.shuffles import Shuffles, shuffled_rows
 
 COLUMNS = ["measure", "feature", "rank", "score", "r_max", "p_value", "above_noise", "cut"]
 
@@ -102,6 +102,13 @@ def test_simultaneous_users_get_their_own_results():
         rank(seed, alone)
 
     assert all(together[seed].equals(alone[seed]) for seed in range(6))
+
+
+def test_shuffles_are_the_same_whether_or_not_their_orders_are_kept():
+    labels = np.random.default_rng(0).integers(3, size=2_345, dtype=np.uint8)
+    np.testing.assert_array_equal(
+        shuffled_rows(labels, 19, seed=4), Shuffles(len(labels), 19, seed=4).of(labels)[:, 1:]
+    )
 
 
 def test_known_rows_are_shuffled_evenly_and_blanks_stay():

@@ -4,17 +4,20 @@ import numpy as np
 import pandas as pd
 
 from costfs_core._base.counting import crosstab
+from costfs_core._base.parallel import spans
 from costfs_core.data.dataset import Dataset
 
 CLEAR = 2.0  # standard errors; a column that leans less gets no direction
 MIDDLE = 0.43  # the normal scores of the middle third lie within this of 0
+CELLS_AT_ONCE = 200_000
 _WAYS = ("higher", "lower", "high or low", "mid-range")
 
 
 def directions(dataset: Dataset, scores: np.ndarray) -> pd.api.extensions.ExtensionArray:
     """From the columns' normal scores. Of more than two classes: for the case, or else the class that stands out."""
     membership = np.eye(len(dataset.classes), dtype=scores.dtype)[dataset.y]
-    leans, ways = _of_numbers(scores, membership)
+    blocks = (scores[slice(*span)] for span in spans(len(scores), CELLS_AT_ONCE // len(membership)))
+    leans, ways = map(np.concatenate, zip(*(_of_numbers(block, membership) for block in blocks), strict=True))
     for column in np.flatnonzero(dataset.nominal).tolist():
         leans[column], ways[column] = _of_categories(dataset, column)
     two = len(dataset.classes) == 2

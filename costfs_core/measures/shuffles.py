@@ -3,11 +3,13 @@
 import numpy as np
 
 from costfs_core._base.messages import InputError
+from costfs_core._base.parallel import spans
 from costfs_core._base.seeding import stream
 from costfs_core.measures import shuffle_kernels as kernels
 from costfs_core.measures.follow_up_lengths import FollowUpLengths
 
 MOST_SHUFFLED_ROWS = 400_000_000  # rows × shuffles
+_TRANSPOSED_AT_ONCE = 1_000  # rows, which then stay in the cache
 
 
 class Shuffles:
@@ -20,11 +22,7 @@ class Shuffles:
     def __init__(
         self, rows: int, count: int, seed: int, sets: np.ndarray | None = None, lengths: FollowUpLengths | None = None
     ) -> None:
-        if rows * count > MOST_SHUFFLED_ROWS:
-            most = MOST_SHUFFLED_ROWS // rows
-            raise InputError(f"{count:,} shuffles of {rows:,} rows take too much memory. Ask for at most {most:,}.")
-        self._order = np.tile(np.arange(rows, dtype=np.int32), (1 + count, 1))
-        stream(seed, "shuffles").permuted(self._order[1:], axis=1, out=self._order[1:])
+        self._order = _permuted(np.arange(rows, dtype=np.int32), count, seed)
         self._turns = np.arange(rows) if sets is None else np.argsort(sets, kind="stable")
         if sets is not None:
             for drawn in self._order[1:]:
@@ -46,3 +44,21 @@ class Shuffles:
         result = np.empty((1, *order.shape[::-1]), values.dtype)
         kernels.deal(values, order, result)
         return result[0]
+
+
+def shuffled_rows(values: np.ndarray, count: int, seed: int) -> np.ndarray:
+    """(rows, count): what plain `Shuffles` give of `values`, without the memory that keeping their orders takes."""
+    by_draw, result = _permuted(values, count, seed)[1:], np.empty((len(values), count), values.dtype)
+    for start, stop in spans(len(values), _TRANSPOSED_AT_ONCE):
+        result[start:stop] = by_draw[:, start:stop].T
+    return result
+
+
+def _permuted(values: np.ndarray, count: int, seed: int) -> np.ndarray:
+    """(1 + count, rows): as they are, and then in each shuffle."""
+    if (rows := len(values)) * count > MOST_SHUFFLED_ROWS:
+        most = MOST_SHUFFLED_ROWS // rows
+        raise InputError(f"{count:,} shuffles of {rows:,} rows take too much memory. Ask for at most {most:,}.")
+    result = np.tile(values, (1 + count, 1))
+    stream(seed, "shuffles").permuted(result[1:], axis=1, out=result[1:])
+    return result

@@ -279,3 +279,30 @@ def test_a_pressure_in_a_dataframe_is_two_columns_as_in_a_file(dtype):
     pd.testing.assert_frame_equal(own.rank(), read.rank())
     assert "read as two columns" in own.notices[0]
     assert list(table) == ["BP", "pain", "y"]
+
+
+def test_a_summary_never_counts_more_integers_than_a_column_holds():
+    random = np.random.default_rng(0)
+    values = np.array([random.integers(-most, most, 70) for most in (1, 3, 9, 40, 10**6, 10**15)] * 2, dtype=float)
+    values[random.random(values.shape) < 0.1] = NAN
+    values[6:, 40] = 0.5
+    held = [pd.Series(each).nunique() for each in values[:6]]
+
+    integers = summary_of(values).integers
+
+    assert integers[:3].tolist() == held[:3]
+    assert (integers[3:6] > 0).all() and (integers[3:6] <= held[3:]).all()
+    assert (integers[6:] == -1).all()
+
+
+@pytest.mark.parametrize("stem", ["g", "NODE"])  # the second is like an ID's name, so few of its kind are sieved out
+def test_columns_are_known_by_their_names_among_hundreds(stem):
+    random = np.random.default_rng(0)
+    genes = pd.DataFrame(random.normal(size=(120, 300))).add_prefix(stem)
+    table = genes.assign(MRN=random.choice(10**6, 120, replace=False), site=np.arange(120) % 3)
+    table = table.assign(OS_MONTHS=random.exponential(20, 120), died=np.arange(120) % 2)
+
+    dataset = Study(table, "died").dataset
+
+    assert dataset.roles.left_out == {"MRN": "record numbers", "OS_MONTHS": "follow-up time"}
+    assert [site.name for site in dataset.sites] == ["site"]

@@ -5,11 +5,12 @@ from typing import Any
 
 import numpy as np
 
+from costfs_core._base.lanes import tiled
 from costfs_core._base.messages import Progress
 from costfs_core._base.parallel import even_spans, in_parallel, spans
 from costfs_core._base.seeding import stream
 from costfs_core.data.dataset import Dataset
-from costfs_core.measures.relief.kernels.coarse import QUERIES_AT_ONCE
+from costfs_core.measures.relief.kernels.coarse import QUERIES_AT_ONCE, TILE_ROWS
 from costfs_core.measures.relief.kernels.diffs import TILE_COLUMNS, Neighbours, add_weighted_diffs, exact_distances
 from costfs_core.measures.relief.kernels.layout import starts_of_copies
 from costfs_core.measures.relief.kernels.search import near_rows, weigh
@@ -64,7 +65,8 @@ class _Search:
         rows, distances = np.empty(room, np.uint32), np.empty(room)
         near = Neighbours(*lists_of(queries, space), starts, sizes, rows, distances)
         fixed = (space.coarse, space.slack, self.copies, space.class_starts, self.by_rank, self.nearest_only)
-        near_rows(*fixed, queries, near, doubtful)
+        to_all = tiled(len(space.coarse.cells) * TILE_ROWS, QUERIES_AT_ONCE, np.int32).reshape(QUERIES_AT_ONCE, -1)
+        near_rows(*fixed, queries, near, doubtful, to_all)
         end = starts[-1] + sizes[-1]
         return near._replace(rows=rows[:end].copy(), weights=distances[:end].copy()), doubtful
 

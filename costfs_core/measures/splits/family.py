@@ -17,7 +17,7 @@ from costfs_core.measures.baseline import ROUNDING, Chance, common_line
 from costfs_core.measures.blocks import alike_blocks
 from costfs_core.measures.family import Family, Scores
 from costfs_core.measures.follow_up_lengths import FollowUpLengths
-from costfs_core.measures.shuffles import Shuffles
+from costfs_core.measures.shuffles import Shuffles, shuffled_rows
 from costfs_core.measures.splits.corners import corners, joined
 from costfs_core.measures.splits.kernels.counting import (
     MOST_CUTS,
@@ -240,4 +240,7 @@ class Splits(Family):
 
     @cached_property
     def _shuffled_labels(self) -> np.ndarray:
-        return self._shuffles.of(self._labels, draws=slice(1, None))
+        dataset = self.dataset
+        if dataset.has_blanks.any() or dataset.response.follow_up or dataset.matched_sets is not None:
+            return self._shuffles.of(self._labels, draws=slice(1, None))
+        return shuffled_rows(self._labels, self.parameters.shuffles, self.parameters.seed)

@@ -4,7 +4,7 @@ import numpy as np
 
 from costfs_core._base.kernel import kernel, step
 from costfs_core.measures.distance_kernels import SAME_DISTANCE
-from costfs_core.measures.relief.kernels.coarse import QUERIES_AT_ONCE, TILE_ROWS, Coarse, fill_distances
+from costfs_core.measures.relief.kernels.coarse import QUERIES_AT_ONCE, Coarse, fill_distances
 from costfs_core.measures.relief.kernels.diffs import Neighbours
 from costfs_core.measures.relief.kernels.neighbours import (
     candidates,
@@ -66,13 +66,14 @@ def near_rows(
     queries: np.ndarray,
     near: Neighbours,
     doubtful: np.ndarray,
+    to_all: np.ndarray,
 ) -> None:
     """List the rows that can be among each query's nearest, with their distances in place of weights.
 
     Rows are distinct and stand for `copies` each. A coarse distance is within `slack` / 2 of the exact one.
+    `to_all` is room for `fill_distances`.
     """
     classes, a_step, end = len(class_starts) - 1, 1 / coarse.steps, 0
-    to_all = np.empty((QUERIES_AT_ONCE, len(coarse.cells) * TILE_ROWS), np.int32)
     scratch, found, distances, rows = workspace(len(copies))
     for index in range(len(queries)):
         if index % QUERIES_AT_ONCE == 0:

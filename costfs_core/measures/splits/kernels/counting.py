@@ -5,9 +5,11 @@ from typing import NamedTuple
 import numpy as np
 
 from costfs_core._base.kernel import lean_kernel
+from costfs_core._base.lanes import LANE_BYTES, prefetch
 
 MOST_CUTS = 512
 FEWEST_PER_SIDE = 2
+ROWS_AHEAD = 12  # a long table's shuffled labels outgrow the cache, and are met in no order
 
 
 class CountTables(NamedTuple):
@@ -81,7 +83,9 @@ def _count(
         done = 0
         for place in range(starts[column], starts[column + 1]):
             for at in range(done, sizes[place]):
-                row = orders[column, at]
+                row, coming = orders[column, at], orders[column, min(at + ROWS_AHEAD, orders.shape[1] - 1)]
+                for draw in range(0, draws, LANE_BYTES):
+                    prefetch(labels, (coming, draw))
                 for label in range(1, classes):
                     for draw in range(draws):
                         own = labels[row, draw]

@@ -441,10 +441,14 @@ class Study:
 
     def sample(self, rows: np.ndarray, measure: str, *, progress: Progress | None = None) -> "Study":
         """The study of these positions in `ranked`, to see how far one measure's scores stray from those here."""
-        [entry] = measures_named([measure])
         sample = Study.from_dataset(self.ranked.take(rows), self.parameters)
-        sample._family(entry).follow(self._family(entry), progress)
+        sample.follow(self, measure, progress)
         return sample
+
+    def follow(self, whole: "Study", measure: str, progress: Progress | None) -> None:
+        """Take over what this measure has decided on the `whole`, of whose rows these are some."""
+        [entry] = measures_named([measure])
+        self._family(entry).follow(whole._family(entry), progress)
 
     def sample_scores(
         self, samples: Sequence[np.ndarray], measure: str, *, follow: bool, progress: Progress | None = None

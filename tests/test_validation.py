@@ -16,6 +16,7 @@ from threadpoolctl import threadpool_info
 
 import costfs_core as cf
 from costfs_core.charts import validation as charts
+from costfs_core.measures.pairs import search as pair_search
 from costfs_core.validation import held_out, linear, models, runner, wording
 from costfs_core.validation.folds import Folds
 from costfs_core.validation.panels import ALL, RANDOM, TopK
@@ -352,3 +353,15 @@ def test_a_forest_is_the_same_whichever_others_are_grown_beside_it(seed):
         np.testing.assert_array_equal(trial(columns), alone.evidence(dataset.values[list(columns)]))
         left = alone.links[alone.links[:, 1] > 0, 1]
         np.testing.assert_array_equal(alone.counts[alone.links[:, 1] > 0], alone.counts[left] + alone.counts[left + 1])
+
+
+def test_pairs_are_sought_once_in_each_fold_and_never_among_its_test_rows(monkeypatch):
+    searched, search = [], pair_search.candidates
+    monkeypatch.setattr(
+        pair_search, "candidates", lambda looks, *rest: searched.append(len(looks[0].y)) or search(looks, *rest)
+    )
+    table = pd.DataFrame(np.random.default_rng(0).normal(size=(90, 40))).assign(y=np.arange(90) % 2)
+
+    cf.validate(cf.Study(table, "y"), "mdl_paired", n_features=2, folds=3)
+
+    assert searched == [60, 60, 60]

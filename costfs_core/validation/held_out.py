@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from functools import partial
+from functools import lru_cache, partial
 
 import numpy as np
 import pandas as pd
@@ -11,13 +11,13 @@ from costfs_core._base.messages import InputError, Notice, Progress, listed, par
 from costfs_core.costs.model import CostsLike, cost_model
 from costfs_core.measures.registry import MEASURES, measures_named
 from costfs_core.study import Study, require_study
-from costfs_core.validation.choosing import rank_together, top_columns
+from costfs_core.validation.choosing import rank_together, study_of, top_columns
 from costfs_core.validation.figures import Scorer
 from costfs_core.validation.folds import Folds
 from costfs_core.validation.models import MODELS
 from costfs_core.validation.panels import TopK, panel_sizes
 from costfs_core.validation.runner import MOST_FITTED_ROWS, Runner
-from costfs_core.validation.threads import run_folds
+from costfs_core.validation.threads import FOLDS_AT_ONCE, run_folds
 
 
 @dataclass(frozen=True, eq=False)
@@ -82,7 +82,8 @@ def cross_validate(
         raise InputError(f"There is no model “{model}”. Choose among {listed(list(MODELS))}.")
     runner, dataset, kind = Runner(study, folds), study.dataset, MODELS[model]
     scorer = Scorer.of(dataset, runner.folds.patients, costs)
-    choose, notices = partial(top_columns, runner, panels, costs), runner.notices(MOST_FITTED_ROWS)
+    of_fold = lru_cache(FOLDS_AT_ONCE)(lambda fold: study_of(runner, runner.folds.splits[fold].train))
+    choose, notices = partial(top_columns, runner, of_fold, panels, costs), runner.notices(MOST_FITTED_ROWS)
     leaked = choose(np.arange(len(dataset.y)), 0, progress) if select_before_folds else None
     if leaked:
         text = "The columns were chosen with the test rows in view, so these figures are too good."

@@ -14,7 +14,7 @@ from costfs_core._base.parallel import one_blas_thread
 
 Result = TypeVar("Result")
 
-_AT_ONCE = 2  # one fold prepares while another computes; each holds its own copy of the training rows
+FOLDS_AT_ONCE = 2  # one fold prepares while another computes; each holds its own copy of the training rows
 
 
 def run_folds(
@@ -43,7 +43,7 @@ def run_folds(
         shares[fold] = 1.0
         return running[fold].result()
 
-    with one_blas_thread(), ThreadPoolExecutor(1 if light else _AT_ONCE) as pool:
+    with one_blas_thread(), ThreadPoolExecutor(1 if light else FOLDS_AT_ONCE) as pool:
         running = [pool.submit(run, fold) for fold in range(count)]
         try:
             return [awaited(fold) for fold in range(count)]

@@ -61,7 +61,7 @@ def indicators(train: pd.DataFrame, test: pd.DataFrame) -> list[np.ndarray]:
 def tables(folder: Path) -> dict[str, tuple[pd.DataFrame, pd.Series]]:
     found = {}
     for name, usual in TABLES.items():
-        table = pd.read_csv(folder / f"{name}.csv").drop(columns="follow_up_days", errors="ignore")
+        table = pd.read_csv(folder / "tables" / f"{name}.csv").drop(columns="follow_up_days", errors="ignore")
         found[name] = table.iloc[:, :-1], table.iloc[:, -1] != usual
     for name in ("breast_cancer", "hepatitis"):
         table, outcome = pd.read_csv(EXAMPLES[name].path), EXAMPLES[name].settings.outcome
@@ -88,7 +88,7 @@ def ours(train: pd.DataFrame, is_case: pd.Series, test: pd.DataFrame) -> tuple[n
 
 def main() -> None:
     parser = ArgumentParser(description=__doc__)
-    parser.add_argument("--data", type=Path, required=True, metavar="DIR", help="the folder of real tables")
+    parser.add_argument("--data", type=Path, required=True, metavar="DIR", help="the folder that holds tables/")
     parser.add_argument("--table", action="append", metavar="NAME", help="only this table; repeat it for several")
     parser.add_argument("--folds", type=int, default=FOLDS, metavar="N", help=f"only the first N of the {FOLDS} folds")
     parser.add_argument("--keep", type=Path, metavar="FILE", help="keep FasterRisk's results here, and reuse them")

@@ -64,7 +64,7 @@ def on_a_file(checkout: str, path: str, function: str) -> tuple[float, float]:
 
 
 def beside_released(data: Path, released: Path) -> str:
-    path = str(data / "diabetes_130_hospitals.csv.gz")
+    path = str(data / "tables" / "diabetes_130_hospitals.csv.gz")
     [(ours, memory)] = in_peer_python(sys.executable, on_a_file, [(".", path, "build_panel")])
     [(theirs, their_memory)] = in_peer_python(sys.executable, on_a_file, [(str(released), path, "check_panel")])
     return (
@@ -76,7 +76,7 @@ def beside_released(data: Path, released: Path) -> str:
 def main() -> None:
     parser = ArgumentParser(description=__doc__)
     parser.add_argument(
-        "--data", type=Path, metavar="DIR", help="the real tables; with --released, times only diabetes"
+        "--data", type=Path, metavar="DIR", help="the folder that holds tables/; with --released, times only diabetes"
     )
     parser.add_argument("--released", type=Path, metavar="DIR", help="a checkout of 0.2.0")
     options = parser.parse_args()

@@ -28,7 +28,7 @@ LINEAR = {  # rows, columns, correlation between neighbours, intercept, the firs
 
 def real_table(folder: Path, name: str) -> pd.DataFrame:
     """The commonest class against the rest, without copied rows or the follow-up time that gives the outcome away."""
-    table = cf.read_table(EXAMPLES[name].path if name in EXAMPLES else next(folder.glob(f"{name}.csv*")))
+    table = cf.read_table(EXAMPLES[name].path if name in EXAMPLES else next(folder.glob(f"tables/{name}.csv*")))
     outcome = table.pop(table.columns[-1])
     table = table.drop(columns="follow_up_days", errors="ignore").copy()
     return table.assign(ill=outcome != outcome.mode()[0]).drop_duplicates(ignore_index=True)

@@ -132,7 +132,7 @@ def main() -> None:
     parts = {part.__name__: part for part in (real, linear, priced, promise, noise, seeds)}
     parser = ArgumentParser(description=__doc__)
     parser.add_argument("--only", nargs="+", choices=parts, default=list(parts))
-    parser.add_argument("--data", type=Path, metavar="DIR", help="the real tables")
+    parser.add_argument("--data", type=Path, metavar="DIR", help="the folder that holds tables/")
     parser.add_argument("--released", type=Path, metavar="DIR", help="a checkout of 0.2.0")
     parser.add_argument("--tables", type=int, default=6, help="simulated tables of each kind")
     parser.add_argument("--seed", type=int, default=0)

@@ -160,13 +160,6 @@ def zeros(_: Any, array: Any) -> Any:
 
 
 @intrinsic
-def widened(_: Any, values: Any) -> Any:
-    """Unsigned lanes as int32."""
-    lanes = Lanes(types.int32, values.count)
-    return lanes(values), lambda context, builder, _, arguments: _as(context, builder, arguments[0], values, lanes)
-
-
-@intrinsic
 def cast(_: Any, values: Any, kind: Any) -> Any:
     """Lanes as another type of number, such as `np.float64`."""
     lanes = Lanes(kind.instance_type, values.count)

@@ -23,7 +23,8 @@ THREADS: int = config.NUMBA_NUM_THREADS  # type: ignore[attr-defined]
 SHORTEST_SHARED, LONGEST_PIECE = 400_000, 4_000_000  # nanoseconds
 
 _blas_lock = Lock()
-_blas_holders: list[list[int]] = []  # each holds the libraries' own numbers of threads
+_blas_holders = 0
+_usual_threads: dict[LibController, int] = {}
 
 
 @cache
@@ -79,17 +80,21 @@ def even_spans(count: int, nanoseconds: float) -> list[tuple[int, int]]:
 @contextmanager
 def one_blas_thread() -> Iterator[None]:
     """The pool already fills the cores. The limit holds for the whole process, so the last to leave lifts it."""
+    global _blas_holders
     with _blas_lock:
-        _blas_holders.append(_blas_holders[0] if _blas_holders else [each.num_threads for each in _blas_libraries()])
-        for library in _blas_libraries() if len(_blas_holders) == 1 else ():
-            library.set_num_threads(1)
+        if not _blas_holders:
+            for library in _blas_libraries():
+                _usual_threads[library] = library.num_threads
+                library.set_num_threads(1)
+        _blas_holders += 1
     try:
         yield
     finally:
         with _blas_lock:
-            threads = _blas_holders.pop()
-            for library, own in () if _blas_holders else zip(_blas_libraries(), threads, strict=True):
-                library.set_num_threads(own)
+            _blas_holders -= 1
+            if not _blas_holders:
+                for library, threads in _usual_threads.items():
+                    library.set_num_threads(threads)
 
 
 @cache

@@ -48,7 +48,6 @@ def sweep_chart(sweep: Sweep, measure: str, show: Literal["score", "rank"] = "sc
     >>> study = cf.Study(table, "class")
     >>> chart = cf.sweep_chart(cf.sweep(study, ["mdl_sampled"], costs), "mdl_sampled", show="rank")
     """
-    sweep.require(measure)
     if not sweep.moves(measure):
         raise InputError(f"There are no lines to draw. {sweep_findings(sweep, measure)[0]}")
     names = _leading(sweep.table, MOST_LINES)

@@ -117,9 +117,11 @@ def _follow_up(dataset: Dataset, glance: np.ndarray, named: list[str]) -> Iterat
     piled_up = np.flatnonzero((at_the_end.max(axis=0) >= _GLANCE // 2) & (at_the_end.min(axis=0) <= 1))
     piled_up = piled_up[dataset.extremes[1][piled_up] >= 2 * _FEWEST_TIMES]
     names = {dataset.names[column].as_py() for column in piled_up.tolist()}
-    for name in (name for name in named if name in dataset.position):
+    for name in named:
+        if (column := dataset.position.get(name)) is None:
+            continue
         is_plain = outcome_hints.names_follow_up(name) or outcome_hints.names_a_time(name)
-        if is_plain or at_the_end[:, dataset.position[name]].max() > 1:
+        if is_plain or at_the_end[:, column].max() > 1:
             names.add(name)
     for name in names:
         values = dataset.values[dataset.position[name]]

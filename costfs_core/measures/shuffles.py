@@ -22,16 +22,18 @@ class Shuffles:
     def __init__(
         self, rows: int, count: int, seed: int, sets: np.ndarray | None = None, lengths: FollowUpLengths | None = None
     ) -> None:
-        self._order = _permuted(np.arange(rows, dtype=np.int32), count, seed)
-        self._turns = np.arange(rows) if sets is None else np.argsort(sets, kind="stable")
-        if sets is not None:
-            for drawn in self._order[1:]:
-                drawn[self._turns] = drawn[np.argsort(sets[drawn], kind="stable")]
-        elif lengths:
+        self._order = _tiled(np.arange(rows, dtype=np.int32), count)
+        if lengths and sets is None:
             random = stream(seed, "follow-up")
             self._turns = lengths.by_length(random)
             for drawn in self._order[1:]:
                 drawn[:] = lengths.shuffle(random)
+            return
+        _shuffle(self._order[1:], seed)
+        self._turns = np.arange(rows) if sets is None else np.argsort(sets, kind="stable")
+        if sets is not None:
+            for drawn in self._order[1:]:
+                drawn[self._turns] = drawn[np.argsort(sets[drawn], kind="stable")]
 
     def order(self, known: np.ndarray | None = None, draws: slice = slice(None)) -> np.ndarray:
         """(draws, rows) int32: the row that each row takes its place from. Rows that are not `known` stay."""
@@ -48,17 +50,20 @@ class Shuffles:
 
 def shuffled_rows(values: np.ndarray, count: int, seed: int) -> np.ndarray:
     """(rows, count): what plain `Shuffles` give of `values`, without the memory that keeping their orders takes."""
-    by_draw, result = _permuted(values, count, seed)[1:], np.empty((len(values), count), values.dtype)
+    by_draw, result = _tiled(values, count)[1:], np.empty((len(values), count), values.dtype)
+    _shuffle(by_draw, seed)
     for start, stop in spans(len(values), _TRANSPOSED_AT_ONCE):
         result[start:stop] = by_draw[:, start:stop].T
     return result
 
 
-def _permuted(values: np.ndarray, count: int, seed: int) -> np.ndarray:
-    """(1 + count, rows): as they are, and then in each shuffle."""
+def _tiled(values: np.ndarray, count: int) -> np.ndarray:
+    """(1 + count, rows): as they are, and then a copy for each shuffle."""
     if (rows := len(values)) * count > MOST_SHUFFLED_ROWS:
         most = MOST_SHUFFLED_ROWS // rows
         raise InputError(f"{count:,} shuffles of {rows:,} rows take too much memory. Ask for at most {most:,}.")
-    result = np.tile(values, (1 + count, 1))
-    stream(seed, "shuffles").permuted(result[1:], axis=1, out=result[1:])
-    return result
+    return np.tile(values, (1 + count, 1))
+
+
+def _shuffle(by_draw: np.ndarray, seed: int) -> None:
+    stream(seed, "shuffles").permuted(by_draw, axis=1, out=by_draw)

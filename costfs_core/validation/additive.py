@@ -85,10 +85,8 @@ def fit_together(designs: Sequence[Design], start: Start | None = None) -> list[
     """Of one training set. On a small table that is quicker than one by one, although all are padded to one size."""
     training, sizes = designs[0].training, [len(each.inputs) for each in designs]
     shares, counts = training.shares, np.ascontiguousarray(training.membership.T)
-    start, first = (
-        start or {(): np.log(shares[1:, None] / shares[0])},
-        np.zeros((len(designs), len(shares) - 1, max(sizes))),
-    )
+    start = start or {(): np.log(shares[1:, None] / shares[0])}
+    first = np.zeros((len(designs), len(shares) - 1, max(sizes)))
     penalty = np.array([[1e-6, *[each.ridge] * (max(sizes) - 1)] for each in designs])
     for design, own in zip(designs, first, strict=True):
         for term, part in design.by_term(own).items():

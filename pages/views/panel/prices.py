@@ -116,6 +116,5 @@ def _load(file: UploadedFile) -> None:
     with refusable("price file", before=f"“{file.name}” was not loaded. "):
         prices = read_prices(file, state.dataset().features)
         _keep(tuple(prices.items()))
-        state.current().view["added prices"] = [
-            group for group, _ in state.settings().prices
-        ]  # so that they are in sight
+        # Each loaded price gets a row, so that it is in sight.
+        state.current().view["added prices"] = [group for group, _ in state.settings().prices]

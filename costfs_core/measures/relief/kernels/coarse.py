@@ -5,7 +5,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from costfs_core._base.kernel import kernel, step
-from costfs_core._base.lanes import LANE_BYTES, added, load, store, where, widened, zeros
+from costfs_core._base.lanes import LANE_BYTES, added, cast, load, store, where, zeros
 
 MOST_STEPS = 8191  # to a diff of 1; eight of them add up within 16 bits
 FAR = 2**30  # beyond every distance
@@ -37,7 +37,7 @@ def _up_to_eight(cells: np.ndarray, tile: int, columns: np.ndarray, start: int, 
         column = columns[np.uint64(start + at)]
         others = load(cells, (tile, column, 0))
         sums += others if query is None else min(others, cells[query // TILE_ROWS, column, query % TILE_ROWS])
-    return widened(sums)
+    return cast(sums, np.int32)
 
 
 @step
@@ -55,7 +55,7 @@ def _other_diffs(coarse: Coarse, tile: int, columns: np.ndarray, query: int) -> 
     """For each row of a tile, the sum of its diffs to the query in columns that are not plain."""
     cells, to_blank = coarse.cells, coarse.to_blank
     without_blanks = cells.shape[1] - to_blank.shape[1]
-    sums = widened(zeros(cells))
+    sums = cast(zeros(cells), np.int32)
     for start in range(0, len(columns), 8):
         eight = zeros(cells)
         for at in range(np.uint64(start), np.uint64(min(start + 8, len(columns)))):
@@ -71,7 +71,7 @@ def _other_diffs(coarse: Coarse, tile: int, columns: np.ndarray, query: int) -> 
                 own_to_blank = to_blank[query // TILE_ROWS, column - without_blanks, query % TILE_ROWS]
                 apart = where(others == BLANK, own_to_blank, apart)
             eight += apart
-        sums += widened(eight)
+        sums += cast(eight, np.int32)
     return sums
 
 

@@ -167,14 +167,14 @@ def cast(_: Any, values: Any, kind: Any) -> Any:
 
 
 @intrinsic
-def any_of(_: Any, condition: Any) -> Any:
-    """Whether a comparison holds in any lane."""
-    bits = ir.IntType(condition.count)
+def count_of(_: Any, condition: Any) -> Any:
+    """In how many lanes a comparison holds."""
 
     def build(context: Any, builder: IRBuilder, signature: Any, arguments: Any) -> Any:
-        return builder.icmp_unsigned("!=", builder.bitcast(arguments[0], bits), bits(0))
+        bits = builder.bitcast(arguments[0], ir.IntType(condition.count))
+        return builder.ctpop(builder.zext(bits, ir.IntType(64)))
 
-    return types.boolean(condition), build
+    return types.int64(condition), build
 
 
 @intrinsic

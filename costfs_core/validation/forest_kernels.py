@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 
 from costfs_core._base.kernel import kernel, step
-from costfs_core._base.lanes import LANE_BYTES, any_of, cast, greatest, load, store, where, zeros
+from costfs_core._base.lanes import LANE_BYTES, cast, count_of, greatest, load, store, where, zeros
 
 EDGES = 63
 BLANK = 2 * EDGES + 1  # the bin after the last. A value that is itself an edge, as a common one will be, has its own
@@ -92,7 +92,7 @@ def _best_cut(
     for first in range(0, width - 1, CUT_LANES):
         gains, parts = _gains(left, first, width - 1, least)
         most, lane = greatest(gains)
-        best, cut, varies = max(best, most), first + lane if most > best else cut, varies | any_of(parts)
+        best, cut, varies = max(best, most), first + lane if most > best else cut, varies | (count_of(parts) > 0)
     return best, cut if varies else -1
 
 

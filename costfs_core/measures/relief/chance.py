@@ -128,7 +128,7 @@ class ShuffleTests:
                 deal(space.exact.to_blank[tile, :, lane].astype(np.float32), order, to_blank[own])
             deal(values, order, cells[own])
         sums = np.zeros((len(cells), classes * classes, TILE_DRAWS))
-        add_weighted_diffs(Exact(cells, to_blank, plain * tiles), 0, len(cells), neighbours, sums)
+        add_weighted_diffs(Exact(cells, to_blank, plain * tiles), neighbours, sums, (0, len(cells)))
         return untiled(sums, len(sums) * TILE_DRAWS).reshape(len(columns), -1, classes, classes)[:, :draws]
 
     def _misses_too_alike(self, diffs: np.ndarray) -> np.ndarray:

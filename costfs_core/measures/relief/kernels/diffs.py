@@ -41,25 +41,25 @@ def tile_diffs(exact: Exact, tile: int, query: int, row: int) -> Any:
     return diff(own, other, load(exact.to_blank, (with_blanks, query, 0)), load(exact.to_blank, (with_blanks, row, 0)))
 
 
-@kernel
-def exact_distances(exact: Exact, first: int, last: int, pairs: Neighbours) -> np.ndarray:
-    """Each listed row's distance to its query, within these tiles."""
-    queries, _, starts, sizes, rows, _ = pairs
-    distances = np.zeros(len(rows))
-    for tile in range(first, last):
-        for each in range(len(queries)):
+@step
+def add_exact_distances(exact: Exact, near: Neighbours, counts: np.ndarray, lists: np.ndarray) -> None:
+    """Add its distance from the query to the weight of each of the first `counts` rows, in these of the lists."""
+    queries, _, starts, _, rows, distances = near
+    tiles = len(exact.cells)
+    for tile in range(tiles):
+        for each in lists:
             query = queries[each]
-            prefetch(exact.cells, (min(tile + 2, last - 1), query, 0))
-            for at in range(starts[each], starts[each] + sizes[each]):
-                prefetch(exact.cells, (min(tile + 2, last - 1), rows[at], 0))
+            prefetch(exact.cells, (min(tile + 2, tiles - 1), query, 0))
+            for at in range(starts[each], starts[each] + counts[each]):
+                prefetch(exact.cells, (min(tile + 2, tiles - 1), rows[at], 0))
                 distances[at] += total(tile_diffs(exact, tile, query, rows[at]))
-    return distances
 
 
 @kernel
-def add_weighted_diffs(exact: Exact, first: int, last: int, neighbours: Neighbours, sums: np.ndarray) -> None:
+def add_weighted_diffs(exact: Exact, neighbours: Neighbours, sums: np.ndarray, tiles: tuple[int, int]) -> None:
     """Add each list's weighted diffs in these tiles to its slot of `sums` (tiles, slots, lanes)."""
     queries, slots, starts, sizes, rows, weights = neighbours
+    first, last = tiles
     for tile in range(first, last):
         for each in range(len(queries)):
             query, weighted = queries[each], zeros(exact.cells)

@@ -3,33 +3,36 @@
 import numpy as np
 
 from costfs_core._base.kernel import kernel, step
+from costfs_core._base.lanes import LANE_BYTES, count_of, load, store, where, zeros
 from costfs_core.measures.distance_kernels import SAME_DISTANCE
+from costfs_core.measures.relief.kernels.coarse import FAR
+
+WHOLE_LANES, FLOAT_LANES = LANE_BYTES // 4, LANE_BYTES // 8
+MOST_COUNTED = 48  # a longer list is sorted sooner than each row is compared with all others
 
 
 @kernel
 def workspace(size: int) -> tuple[np.ndarray, ...]:
     """Room for the steps below: `scratch`, `found`, and two planes each of distances and rows."""
-    scratch, found = np.empty((2, size + 1), np.int32), np.empty(2 * size + 2, np.int32)
+    size += WHOLE_LANES
+    scratch, found = np.empty((2, size), np.int32), np.empty(2 * size, np.int32)
     return scratch, found, np.empty((2, size)), np.empty((2, size), np.uint32)
 
 
 @step
-def _bound(values: np.ndarray, wanted: int) -> np.int32:
-    """A value that `wanted` of the values, or barely more, do not exceed. The largest if there are fewer."""
+def _bound(values: np.ndarray, size: int, wanted: int) -> int:
+    """A value that `wanted` of the first `size`, or barely more, do not exceed. The largest if there are fewer."""
     low = high = values[0]
-    for index in range(len(values)):
+    for index in range(size):
         low, high = min(low, values[index]), max(high, values[index])
-    while low < high and wanted < len(values):
-        middle = np.int32(low + (high - low) // 2)
-        count = np.int32(0)
-        for index in range(len(values)):
-            count = np.int32(count + (values[index] <= middle))
-        if count < wanted:
-            low = np.int32(middle + 1)
-        else:
-            high = middle
-            if count <= wanted + 2:
-                break
+    store(values, (size,), zeros(values) + FAR)
+    while low < high and wanted < size:
+        middle, count = np.int32((low + high) >> 1), 0
+        for start in range(0, size, WHOLE_LANES):
+            count += WHOLE_LANES - count_of(load(values, (start,)) > middle)
+        low, high = where(count < wanted, middle + 1, low), where(count < wanted, high, middle)
+        if np.uint64(count - wanted) <= 1:
+            break
     return high
 
 
@@ -38,14 +41,18 @@ def candidates(distances: np.ndarray, wanted: int, slack: int, scratch: np.ndarr
     """Put in `found` every position within `slack` of the `wanted` nearest, and few others. Returns how many."""
     size = len(distances)
     # The rows are dealt into lanes. A bound on the lanes' minima also bounds the rows, and is quicker to find.
-    lanes = min(size, (max(4 * wanted, size // 16) + 31) // 32 * 32)
-    minima, near_lanes = scratch[0, :lanes], scratch[1]
-    for lane in range(lanes):
-        minima[lane] = distances[lane]
-    for start in range(lanes, size, lanes):
-        for lane in range(np.uint64(min(lanes, size - start))):
-            minima[lane] = min(minima[lane], distances[np.uint64(start) + lane])
-    limit = _bound(minima, wanted) + slack
+    lanes = min(size, -(-max(4 * wanted, size // 16) // WHOLE_LANES) * WHOLE_LANES)
+    minima, near_lanes = scratch[0], scratch[1]
+    whole = size // WHOLE_LANES * WHOLE_LANES
+    for lane in range(0, min(lanes, whole), WHOLE_LANES):
+        least = load(distances, (lane,))
+        for start in range(lane + lanes, whole, lanes):
+            least = min(least, load(distances, (start,)))
+        store(minima, (lane,), least)
+    for position in range(np.uint64(whole), np.uint64(size)):
+        lane = np.uint64(whole % lanes) + position - np.uint64(whole)
+        minima[lane] = min(minima[lane], distances[position]) if whole >= lanes else distances[position]
+    limit = _bound(minima, lanes, wanted) + slack
     near = count = np.uint64(0)
     for lane in range(lanes):
         near_lanes[near] = lane
@@ -63,6 +70,24 @@ def candidates(distances: np.ndarray, wanted: int, slack: int, scratch: np.ndarr
 @step
 def sort_by_distance(distances: np.ndarray, rows: np.ndarray, count: int, buckets: np.ndarray) -> None:
     """Sort the first `count` of `distances[0]` and `rows[0]` together, into `distances[1]` and `rows[1]`."""
+    if count > MOST_COUNTED:
+        _sort_in_buckets(distances, rows, count, buckets)
+        return
+    # A row's place is the number of nearer rows, and counting them takes no branch that the processor could misjudge.
+    store(distances, (0, count), zeros(distances) + np.inf)
+    for start in range(0, count, WHOLE_LANES):
+        store(buckets, (start,), zeros(buckets))
+    for index in range(count):
+        distance, nearer = distances[0, index], np.uint64(0)
+        for start in range(0, count, FLOAT_LANES):
+            nearer += np.uint64(count_of(zeros(distances) + distance > load(distances, (0, start))))
+        place = nearer + np.uint64(buckets[nearer])
+        distances[1, place], rows[1, place] = distance, rows[0, index]
+        buckets[nearer] += 1
+
+
+@step
+def _sort_in_buckets(distances: np.ndarray, rows: np.ndarray, count: int, buckets: np.ndarray) -> None:
     low, high = np.inf, -np.inf
     for index in range(count):
         low, high = min(low, distances[0, index]), max(high, distances[0, index])

@@ -1,11 +1,13 @@
 """Each row's exact nearest rows of every class. Coarse distances settle most of them."""
 
+from typing import NamedTuple
+
 import numpy as np
 
 from costfs_core._base.kernel import kernel, step
 from costfs_core.measures.distance_kernels import SAME_DISTANCE
 from costfs_core.measures.relief.kernels.coarse import QUERIES_AT_ONCE, Coarse, fill_distances
-from costfs_core.measures.relief.kernels.diffs import Neighbours
+from costfs_core.measures.relief.kernels.diffs import Exact, Neighbours, add_exact_distances
 from costfs_core.measures.relief.kernels.neighbours import (
     candidates,
     nearest_miss_shares,
@@ -13,6 +15,17 @@ from costfs_core.measures.relief.kernels.neighbours import (
     sort_by_distance,
     workspace,
 )
+
+
+class Request(NamedTuple):
+    """Which neighbours are wanted among distinct rows, and how they weigh."""
+
+    class_starts: np.ndarray
+    copies: np.ndarray  # (n,) how many rows each stands for
+    totals: np.ndarray  # (n,) what the weights in each of a query's lists add up to
+    by_rank: np.ndarray  # the total weight of the first 0, 1, … ranks
+    nearest_only: bool
+    slack: int  # a coarse distance is within half of it of the exact one
 
 
 @step
@@ -56,25 +69,34 @@ def _doubtful_first(
 
 
 @kernel
-def near_rows(
+def find_neighbours(
+    coarse: Coarse, exact: Exact, request: Request, queries: np.ndarray, near: Neighbours, to_all: np.ndarray
+) -> None:
+    """Fill a list in `near` for each query and class. `to_all` is room for `fill_distances`."""
+    work = workspace(len(request.copies))
+    doubtful, with_doubts, count = np.empty(len(near.sizes), np.uint32), np.empty(len(near.sizes), np.uint32), 0
+    _list_near_rows(coarse, request, queries, near, doubtful, to_all, work)
+    for each in range(len(doubtful)):
+        with_doubts[count] = each
+        count += doubtful[each] > 0
+    add_exact_distances(exact, near, doubtful, with_doubts[:count])
+    _weigh(request, near, doubtful, work)
+
+
+@kernel
+def _list_near_rows(
     coarse: Coarse,
-    slack: int,
-    copies: np.ndarray,
-    class_starts: np.ndarray,
-    by_rank: np.ndarray,
-    nearest_only: bool,
+    request: Request,
     queries: np.ndarray,
     near: Neighbours,
     doubtful: np.ndarray,
     to_all: np.ndarray,
+    work: tuple[np.ndarray, ...],
 ) -> None:
-    """List the rows that can be among each query's nearest, with their distances in place of weights.
-
-    Rows are distinct and stand for `copies` each. A coarse distance is within `slack` / 2 of the exact one.
-    `to_all` is room for `fill_distances`.
-    """
+    """List the rows that can be among each query's nearest, with their distances in place of weights."""
+    class_starts, copies, _, by_rank, nearest_only, slack = request
     classes, a_step, end = len(class_starts) - 1, 1 / coarse.steps, 0
-    scratch, found, distances, rows = workspace(len(copies))
+    scratch, found, distances, rows = work
     for index in range(len(queries)):
         if index % QUERIES_AT_ONCE == 0:
             fill_distances(coarse, queries[index : index + QUERIES_AT_ONCE], to_all)
@@ -97,22 +119,14 @@ def near_rows(
 
 
 @kernel
-def weigh(
-    copies: np.ndarray,
-    classes: int,
-    by_rank: np.ndarray,
-    nearest_only: bool,
-    totals: np.ndarray,
-    near: Neighbours,
-    doubtful: np.ndarray,
-    first: int,
-    last: int,
-) -> None:
-    """Sort the lists of these queries, and turn their distances into weights that add up to `totals[query]`."""
+def _weigh(request: Request, near: Neighbours, doubtful: np.ndarray, work: tuple[np.ndarray, ...]) -> None:
+    """Sort the lists, and turn their distances into weights."""
+    class_starts, copies, totals, by_rank, nearest_only, _ = request
     queries, slots, starts, sizes, listed_rows, weights = near
-    _, buckets, distances, rows = workspace(len(copies))
+    _, buckets, distances, rows = work
+    classes = len(class_starts) - 1
     nearest, ties, shares = np.empty(classes), np.empty(classes, np.int64), np.empty(classes)
-    for each in range(first * classes, last * classes):
+    for each in range(len(queries)):
         query, start, count, label = queries[each], starts[each], np.int64(sizes[each]), each % classes
         in_order = np.int64(doubtful[each] == 0)
         for at in range(count):

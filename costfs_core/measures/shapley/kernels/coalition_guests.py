@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 
 from costfs_core._base.kernel import kernel, step
-from costfs_core._base.lanes import LANE_BYTES, any_of, cast, load, load_as_many, store, where, zeros
+from costfs_core._base.lanes import LANE_BYTES, cast, count_of, load, load_as_many, store, where, zeros
 from costfs_core.measures.distance_kernels import diff
 
 GUESTS = LANE_BYTES // 4  # of uint32
@@ -66,7 +66,7 @@ def guest_worths(
                 outside = min(_least(diffs, base, 0, start), _least(diffs, base, stop, rows))
                 beyond = min(inside, outside) + (size + 1)  # each part of a distance was rounded down
                 hit = where(beyond > inside, row_weights[row], nothing)
-                if any_of((beyond > inside) & (beyond > outside)):
+                if count_of((beyond > inside) & (beyond > outside)):
                     alike = _within(diffs, base, start, stop, beyond)
                     tied = alike + _within(diffs, base, 0, start, beyond) + _within(diffs, base, stop, rows, beyond)
                     hit = hit * alike / tied

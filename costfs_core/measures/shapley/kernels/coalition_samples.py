@@ -7,7 +7,7 @@ range, so the rows that it lacks change nothing but how soon the walk ends.
 import numpy as np
 
 from costfs_core._base.kernel import kernel, step
-from costfs_core._base.lanes import LANE_BYTES, any_of, cast, greatest, load, load_as_many, store, where, zeros
+from costfs_core._base.lanes import LANE_BYTES, cast, count_of, greatest, load, load_as_many, store, where, zeros
 from costfs_core.measures.distance_kernels import SAME_DISTANCE
 from costfs_core.measures.shapley.kernels.coalition_tree import (
     CHILD,
@@ -49,7 +49,7 @@ def sample_worths(
     distances = np.empty((len(nodes), LANES))
     for leaf in range(len(nodes)):
         own = load(counts, (leaf, classes, 0))
-        if nodes[leaf, CHILD] or not any_of(own > 0):
+        if nodes[leaf, CHILD] or not count_of(own > 0):
             continue
         nothing = cast(zeros(counts), np.float64)
         radius = where(own > 0, FAR, nothing - 1)
@@ -72,7 +72,7 @@ def sample_worths(
                 else:
                     distance += stretch * least
             near = (radius > distance) & (load(counts, (node, classes, 0)) > (node == leaf))
-            if not any_of(near):
+            if not count_of(near):
                 continue
             if level:
                 radius = where(near, min(radius, distance + SAME_DISTANCE), radius)
@@ -84,7 +84,7 @@ def sample_worths(
         hits = nothing
         for label in range(classes):
             of_class = load(counts, (leaf, label, 0))
-            if not any_of(of_class > 0):
+            if not count_of(of_class > 0):
                 continue
             alike = tied = zeros(counts)
             for place in range(kept):

@@ -8,7 +8,6 @@ import pandas as pd
 import pyarrow as pa
 
 from costfs_core._base.messages import InputError, Notice, counted, listed
-from costfs_core._base.parallel import one_blas_thread
 from costfs_core.data.codes import without_plain_codes
 from costfs_core.data.dataset import Dataset
 from costfs_core.data.encoding import Encoded, encode
@@ -27,7 +26,6 @@ from costfs_core.settings import Columns, Outcome
 SMALL_CLASS = 10
 
 
-@one_blas_thread()  # its matrices are small, and on a busy computer more threads only wait for each other
 def build_dataset(table: pd.DataFrame, outcome: Outcome, columns: Columns) -> Dataset:
     """The rows of `table` that have an outcome, with the columns worth ranking. The table is not changed."""
     table, from_reading = as_read(table, outcome.column)

@@ -8,7 +8,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 from pandas.util import hash_array
 
-from costfs_core.data.kernels import Summary
+from costfs_core.data.kernels import Summary, cells_of
 
 _STEPS = 1023.37  # on each side of a column's middle; no usual share of the range falls on a step
 _WEIGHTS = 2**16  # small enough for sums of steps times weights to be exact, in any order
@@ -46,8 +46,9 @@ class CanonicalOrder:
         tied = order[is_tied]
         columns = np.append(tied, order[~is_tied][:_SETTLING])
         steps = self._steps(columns)
-        of_rows = (_weights(self.keys[columns]) * self.signs[columns]) @ steps + np.bincount(self.y)[self.y]
-        by_rows = steps[: len(tied)] @ _weights(of_rows)
+        weights = _weights(self.keys[columns]) * self.signs[columns]
+        of_rows = np.einsum("a,an->n", weights, steps) + np.bincount(self.y)[self.y]
+        by_rows = np.einsum("an,n->a", steps[: len(tied)], _weights(of_rows))
         self.signs[tied] = np.where(self.signs[tied], self.signs[tied], np.sign(by_rows))
         order[is_tied] = tied[np.lexsort((pc.rank(names().take(tied)).to_numpy(), np.abs(by_rows), self.keys[tied]))]
         return order
@@ -85,7 +86,7 @@ class CanonicalOrder:
 
     def _sort_keys(self, columns: np.ndarray, rows: np.ndarray) -> np.ndarray:
         """Categories go by how common they are, and only then by their labels."""
-        keys = self.values[columns[:, None], rows]
+        keys = cells_of(self.values, columns, rows)
         keys[self.signs[columns] < 0] *= -1
         for place in np.flatnonzero(self.unordered[columns]):
             keys[place] += self._frequencies(columns[place])[rows] * (self.high[columns[place]] + 1)

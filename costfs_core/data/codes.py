@@ -58,8 +58,9 @@ def likely_blank_codes(encoded: Encoded) -> dict[float, dict[str, int]]:
 
 
 def _codes(encoded: Encoded, zeros: bool) -> Iterator[_Code]:
+    if not (numeric := _numeric(encoded)).any():
+        return
     low, high = encoded.summary[:2]
-    numeric = _numeric(encoded)
     wide = numeric.sum() > _WIDE
     ends_low = _is_among(low, _LOW)
     signed_table = wide and ((low < 0) & ~ends_low).sum() > numeric.sum() / 4

@@ -6,11 +6,12 @@ import numpy as np
 import pandas as pd
 from pandas.util import hash_array
 
-from costfs_core._base.parallel import spans
+from costfs_core._base.parallel import one_blas_thread
 from costfs_core.data.dataset import Dataset
 
 _MOST_COLUMNS, _MOST_LEFT_OUT = 64, 8
-_FEW_CELLS, _CODED_AT_ONCE = 2_000, 50_000
+_FEW_CELLS = 2_000
+_MOST_OWN_CODES = 255  # small whole numbers serve as their own codes
 _RARITIES = (0.3, 0.03, 1e-3, 1e-6)  # how many twins chance would give a row
 _MOST_BY_CHANCE = 0.2  # of the twins that are taken for copies
 _LUCK = 1e-3  # cubed for a twin or two, where the estimates of dependence have nothing to go by
@@ -27,7 +28,7 @@ def copied_rows(dataset: Dataset) -> np.ndarray:
     times, y = np.diff(first, append=rows), dataset.y[first]
     kept = times // _common_multiple(times)
     cells = _Cells(np.vstack([dataset.values[:_MOST_COLUMNS], *_beside_the_class(dataset)]).take(first, axis=1))
-    for label in np.unique(y):
+    for label in range(len(dataset.classes)):
         own = np.flatnonzero(y == label)
         kept[own] //= _common_multiple(kept[own])
         if kept[own].max() > 1:
@@ -48,7 +49,8 @@ def _like_the_last(dataset: Dataset) -> np.ndarray:
     rows = 1 + np.flatnonzero(y[1:] == y[:-1])
     for values in (dataset.values, *(each[None] for each in _beside_the_class(dataset))):
         while len(values) and len(rows):
-            some, values = np.split(values, [1 + _FEW_CELLS // len(rows)])
+            count = 1 + _FEW_CELLS // len(rows)
+            some, values = values[:count], values[count:]
             this, last = some.take(rows, axis=1), some.take(rows - 1, axis=1)
             rows = rows[((this == last) | (np.isnan(this) & np.isnan(last))).all(axis=0)]
     return rows
@@ -61,29 +63,30 @@ def _common_multiple(times: np.ndarray) -> int:
 
 
 class _Cells:
-    """The distinct rows of each class, with a hash and a code for each column's value."""
+    """The distinct rows of each class, with a code for each column's value, and a hash."""
 
     def __init__(self, values: np.ndarray) -> None:
-        self.blank = np.isnan(values)
-        self.cells = (np.where(self.blank, np.inf, values) + 0.0).view(np.uint64)  # −0 becomes 0
-        self.cells += hash_array(np.arange(len(values)))[:, None]
-        self.codes = np.empty(values.shape, np.int32)
-        for span in spans(len(values), _CODED_AT_ONCE // values.shape[1]):
-            some = self.cells[slice(*span)]
-            some[:] = hash_array(some.ravel()).reshape(some.shape)
-            self.codes[slice(*span)] = pd.factorize(some.ravel())[0].reshape(some.shape) + span[0] * values.shape[1]
-        self.hashes = self.cells.sum(axis=0)
+        self.codes = np.fmin(np.fmax(values, -1), _MOST_OWN_CODES).astype(np.intp)
+        for column in np.flatnonzero(((self.codes != values) | (values < 0)).any(axis=1, where=values == values)):
+            self.codes[column] = pd.factorize(values[column])[0]
+        sizes = self.codes.max(axis=1) + 2
+        self.blanks = sizes.cumsum() - sizes  # the columns' first codes
+        self.codes += self.blanks[:, None] + 1
+        self.hash_of = hash_array(np.arange(sizes.sum()))
+        self.hashes = self.hash_of.take(self.codes).sum(axis=0)
 
+    @one_blas_thread()
     def without_copies(self, own: np.ndarray, times: np.ndarray) -> np.ndarray:
         """How often one class's rows `own` count: once, where they are so rare that chance explains few twins."""
         codes = self.codes.take(own, axis=1)
-        shares = (np.bincount(codes.ravel()) / len(own)).take(codes)
-        shares[self.blank.take(own, axis=1)] = 1
+        share_of = np.bincount(codes.ravel(), minlength=len(self.hash_of)) / len(own)
+        share_of[self.blanks] = 1
+        shares = share_of.take(codes)
         by_chance = times.sum() * shares.prod(axis=0)
         strata = np.array([by_chance < rarity for rarity in _RARITIES])
         twins, expected = strata @ (times > 1).astype(float), strata @ by_chance
         if any(map(_beyond_chance, twins, expected)):
-            expected = np.maximum(expected, (strata @ self._allowing_for_dependence(own, shares).T).max(axis=1))
+            expected = np.maximum(expected, (strata @ self._given_dependence(own, codes, shares).T).max(axis=1))
         plain = list(map(_beyond_chance, twins, expected))
         if not any(plain):
             return times
@@ -94,11 +97,11 @@ class _Cells:
         inflation = times[rare].mean()
         return np.where(rare | (by_chance / inflation < copied), 1, np.maximum(1, np.rint(times / inflation)))
 
-    def _allowing_for_dependence(self, own: np.ndarray, shares: np.ndarray) -> np.ndarray:
+    def _given_dependence(self, own: np.ndarray, codes: np.ndarray, shares: np.ndarray) -> np.ndarray:
         """Related columns give more twins. But they also give rows that differ in just one column, or in class."""
         in_class = _others_alike(self.hashes)[own] * len(own) / max(1, len(self.hashes) - len(own))
         places = np.argsort(shares.mean(axis=1), kind="stable")[:_MOST_LEFT_OUT]
-        shares, near = shares[places], _others_alike(self.hashes[own] - self.cells[places].take(own, axis=1))
+        shares, near = shares[places], _others_alike(self.hashes[own] - self.hash_of.take(codes[places]))
         return np.vstack([in_class, near * shares * (shares < 0.75) / np.maximum(1 - shares, 0.25)])
 
 

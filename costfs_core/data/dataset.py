@@ -8,13 +8,11 @@ import numpy as np
 import pandas as pd
 import pyarrow as pa
 
-from costfs_core._base.kernel import read_only
 from costfs_core._base.messages import Notice
-from costfs_core._base.parallel import even_spans, in_parallel
 from costfs_core._base.seeding import stream
 from costfs_core.data.canonical import CanonicalOrder
 from costfs_core.data.design import Design, drawn_visits
-from costfs_core.data.kernels import Summary, gather, summary_of
+from costfs_core.data.kernels import Summary, cells_of, summary_of
 from costfs_core.data.response import Response
 from costfs_core.data.roles import Roles
 from costfs_core.data.sites import Covariate
@@ -149,13 +147,14 @@ class Dataset:
         return self._summary.blanks > 0
 
     @cached_property
-    def whole_numbered(self) -> np.ndarray:
-        """The positions of the features that may be codes or counts."""
-        return np.flatnonzero(self._summary.integers >= 0)
+    def is_whole(self) -> np.ndarray:
+        """Whether each feature may be a code or a count."""
+        return self._summary.integers >= 0
 
     def few_valued(self, limit: int) -> np.ndarray:
-        """Those of `whole_numbered` that repeat, and take fewer values than `limit`, on some rows from all along."""
-        columns = self.whole_numbered[self._summary.integers[self.whole_numbered] <= limit]
+        """The whole features that repeat, and take fewer values than `limit`, on some rows from all along."""
+        if not len(columns := np.flatnonzero(self.is_whole & (self._summary.integers <= limit))):
+            return columns
         ordered = np.sort(self.values[columns, :: len(self.y) // 64 + 1])
         return columns[(ordered[:, 1:] > ordered[:, :-1]).sum(axis=1) < min(limit, ordered.shape[1] / 2)]
 
@@ -188,15 +187,14 @@ class Dataset:
         rows = drawn_visits(self.response, self.patients, self.design, stream(seed, purpose))
         return self if len(rows) == len(self.y) else self.take(rows)
 
+    def cells(self, features: np.ndarray, rows: np.ndarray) -> np.ndarray:
+        return cells_of(self.values, features, rows)
+
     def _gathered(self, features: np.ndarray, rows: np.ndarray) -> "Dataset":
         """These rows, with all the features in this order."""
-        source, positions = read_only(self.values), rows.astype(np.uint32)
-        values = np.empty((len(features), len(rows)))
-        parts = [slice(*span) for span in even_spans(len(features), values.size)]
-        list(in_parallel(lambda part: gather(source, features[part], positions, values[part]), parts))
         return replace(
             self,
-            values=values,
+            values=self.cells(features, rows),
             summarised=None,
             in_table_order=_inverse(features)[self.in_table_order],
             sites=tuple(site.take(rows) for site in self.sites),

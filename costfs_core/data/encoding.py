@@ -126,7 +126,7 @@ def _completed(encoded: Encoded, others: dict[int, pd.Series], columns: Columns)
 def _encoded_column(cells: pd.Series) -> tuple[np.ndarray, tuple[str, ...] | None, bool]:
     """Its values, its labels if it is categories, and whether it is dates."""
     if (held := infer_dtype(cells)) in _NUMBERS:
-        numbers = cells.to_numpy(dtype=float, na_value=np.nan)
+        numbers = (cells if cells.dtype.kind in "iuf" else cells.astype(object).fillna(np.nan)).to_numpy(dtype=float)
         if cells.dtype.kind not in "iu" or not (np.abs(numbers) > _LARGEST_EXACT).any():
             return numbers, None, False
     if held in _DATES or held.startswith("timedelta"):

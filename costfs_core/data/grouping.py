@@ -8,6 +8,7 @@ from typing import NamedTuple
 import numpy as np
 import pandas as pd
 
+from costfs_core._base.parallel import one_blas_thread
 from costfs_core._base.seeding import stream
 from costfs_core.data import hints
 from costfs_core.data.closeness import plainly_dependent
@@ -31,6 +32,9 @@ _MOST_PAIRS = 30_000
 _FEW_VISITS = 12  # larger groups may be sites, so they must resemble each other more
 _Z_OF_A_NUMBER, _Z_OF_A_TRAIT = 4.5, 3.5  # a trait has further tests to pass
 _LEAST_REPEATED = 0.2  # of the rows, for traits to group them
+
+
+_Column = tuple[str, np.ndarray, list[int]]  # a candidate's name, values and place
 
 
 @dataclass(frozen=True, eq=False)
@@ -59,6 +63,11 @@ def find_grouping(dataset: Dataset, table: Encoded, spare: list[str], ranked_by_
     tried += [(name, table[name][dataset.rows], []) for name in spare]
     if not tried:
         return Grouping(shows_dependence=partial(plainly_dependent, dataset))
+    return _best_of(tried, dataset, table, ranked_by_choice)
+
+
+@one_blas_thread()  # the matrices are small, and on a busy computer more threads only wait for each other
+def _best_of(tried: list[_Column], dataset: Dataset, table: Encoded, ranked_by_choice: Collection[str]) -> Grouping:
     comparison = Comparison(dataset)
     likely = [each for column in tried if _is_likely(each := _candidate(comparison, table, *column))]
     likely.sort(key=lambda each: (-round(each.resemblance.in_columns, 1), not _is_numbering(each), -each.resemblance.z))
@@ -95,16 +104,17 @@ def _repeating(dataset: Dataset) -> np.ndarray:
     """The features most worth trying: many of their values repeat, none very often, and they are spread evenly."""
     columns, rows = np.flatnonzero(dataset.varies), compared_rows(dataset)
     if len(columns) > _WIDE:
-        columns = dataset.whole_numbered[dataset.extremes[0][dataset.whole_numbered] >= 0]
+        columns = np.flatnonzero(dataset.is_whole & (dataset.extremes[0] >= 0))
         rows = rows[:: len(rows) // _WIDE + 1]
-    ordered = np.sort(dataset.values[columns[:, None], rows] if len(rows) < len(dataset.y) else dataset.values[columns])
+    ordered = dataset.cells(columns, rows)
+    ordered.sort()
     repeats = ordered[:, 1:] == ordered[:, :-1]
-    repeated = np.count_nonzero(repeats[:, 1:] > repeats[:, :-1], axis=1)
-    crowded = (ordered[:, len(rows) // 5 :] == ordered[:, : -(len(rows) // 5)]).any(axis=1)
-    kept = np.flatnonzero((repeated >= FEWEST_GROUPS * len(rows) / len(dataset.y) - 1) & (repeated >= 3) & ~crowded)
+    repeated = (repeats[:, 1:] > repeats[:, :-1]).sum(axis=1, dtype=np.uint16)
+    [kept] = (repeated >= max(3, FEWEST_GROUPS * len(rows) / len(dataset.y) - 1)).nonzero()
+    if len(kept):
+        kept = kept[~(ordered[:, len(rows) // 5 :] == ordered[:, : -(len(rows) // 5)]).any(axis=1)[kept]]
     if len(kept) > _MOST_TRIED:
-        whole = np.isin(columns[kept], dataset.whole_numbered)
-        promise = whole + _evenness(ordered[kept]) * repeats[kept].mean(axis=1)
+        promise = dataset.is_whole[columns[kept]] + _evenness(ordered[kept]) * repeats[kept].mean(axis=1)
         kept = kept[np.argsort(-promise, kind="stable")]
     return columns[kept[:_MOST_TRIED]]
 
@@ -187,7 +197,7 @@ class _Pairs:
             columns = np.union1d(np.flatnonzero(dataset.nominal), _repeating(dataset))
         self.columns = np.setdiff1d(columns, seed.place)
         self.surety = np.where(dataset.nominal[self.columns], 1.5, 3)  # few categories, such as sex, ever change
-        values = np.nan_to_num(dataset.values[self.columns[:, None], rows], nan=np.inf)
+        values = np.nan_to_num(dataset.cells(self.columns, rows), nan=np.inf)
         strangers = starts[self.run - 1] + second % sizes[self.run - 1]
         self.agree = values[:, first] == values[:, second]
         self.by_chance = (values[:, first] == values[:, strangers]).mean(axis=1)

@@ -103,6 +103,11 @@ def names_a_row(name: str) -> bool:
     return bool(found) and found <= _ROW | _NUMBERING and name not in ("NO", "S", "SL", "Sr") and found != {"level"}
 
 
+def may_label_rows(name: str) -> bool:
+    tests = (names_a_patient, names_a_record, names_a_row, names_a_file, names_a_matched_set, names_a_date)
+    return any(test(name) for test in tests)
+
+
 def names_a_person(name: str) -> bool:
     """“Surname” and “patient name” do; “drug_name” does not."""
     found = set(words(name))

@@ -78,7 +78,7 @@ def _recodings(dataset: Dataset, glance: np.ndarray) -> Iterator[Leak]:
     shared = _in_each_class((seen[:, :, None] == np.roll(seen, 1, axis=0)[:, None]).any(axis=2))
     suspects = suspects[(shared <= 1).any(axis=0) & (low < high)[suspects] & ~np.isnan(seen).all(axis=1).any(axis=0)]
     some = np.arange(0, len(dataset.y), len(dataset.y) // 64 + 1)
-    cells = dataset.values[suspects[:, None], some]
+    cells = dataset.cells(suspects, some)
     order = np.argsort(cells, kind="stable")
     ordered, other_class = np.take_along_axis(cells, order, 1), np.diff(dataset.y[some][order]) != 0
     unmixed = ((ordered[:, 1:] == ordered[:, :-1]) & other_class).sum(axis=1) <= 2

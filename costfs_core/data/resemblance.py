@@ -10,7 +10,7 @@ from costfs_core.data.dataset import Dataset
 FEWEST_GROUPS = 12
 MOST_ROWS = 2_500  # that one comparison looks at
 _MOST_COLUMNS = 24
-_NEARBY = 2  # values on each side
+_EDGES = np.array([[-2], [0], [1], [3]])  # of the two values below a run, the run itself, and the two above
 
 
 class Resemblance(NamedTuple):
@@ -41,7 +41,7 @@ class Comparison:
     def __init__(self, dataset: Dataset) -> None:
         self.dataset, self.sample = dataset, compared_rows(dataset)
         varying = np.flatnonzero(dataset.varies)
-        self.columns = varying[:: -(-len(varying) // _MOST_COLUMNS)]
+        self.columns = varying[:: -(-len(varying) // _MOST_COLUMNS)].copy()
         self._nominal = np.append(not dataset.response.is_numeric, dataset.nominal[self.columns])
         cells = self._cells(self.sample)
         ordered, known, each = np.sort(cells), (~np.isnan(cells)).sum(axis=1), np.arange(len(cells))
@@ -53,6 +53,7 @@ class Comparison:
         cells = self._centred(cells)
         spread = np.sqrt((cells**2).sum(axis=1, keepdims=True) / len(self.sample))
         self._spread = np.where(spread > 1e-9, spread, np.inf)
+        self._places = {int(self.columns[at]): 1 + at for at in np.flatnonzero(spread[1:] > 1e-9).tolist()}
         self._all_scaled = self._by_row(cells) if len(dataset.y) <= MOST_ROWS else None
 
     def scaled(self, rows: np.ndarray) -> np.ndarray:
@@ -63,20 +64,22 @@ class Comparison:
 
     def weights(self, without: list[int]) -> np.ndarray:
         """(1 + columns, 2): for the mean over the columns that vary, other than these; and for the outcome."""
-        used = np.isfinite(self._spread[:, 0]) & [False, *(column not in without for column in self.columns.tolist())]
-        return np.column_stack([used / max(1, used.sum()), np.arange(len(used)) == 0]).astype(np.float32)
+        used = [place for column, place in self._places.items() if column not in without]
+        weights = np.zeros((len(self._spread), 2), np.float32)
+        weights[used, 0], weights[0, 1] = 1 / max(1, len(used)), 1
+        return weights
 
     def runs(self, values: np.ndarray, most: int = MOST_ROWS) -> Runs:
         """Of a long table, only the middle values, so that rows which share one stay together."""
-        seen = np.sort(values[self.sample])
-        seen = seen[~np.isnan(seen)]
-        if margin := max(0, (len(seen) - MOST_ROWS * most // len(values)) // 2):
-            rows = np.flatnonzero((values > seen[margin]) & (values < seen[-1 - margin]))
-        else:
-            rows = np.flatnonzero(~np.isnan(values))
-        rows = rows[np.argsort(values[rows], kind="stable")]
-        starts = np.flatnonzero(np.append(True, values[rows[1:]] != values[rows[:-1]]))
-        return Runs(rows, starts, np.diff(starts, append=len(rows)))
+        kept = ~np.isnan(values)
+        if (margin := (np.count_nonzero(kept[self.sample]) - MOST_ROWS * most // len(values)) // 2) > 0:
+            seen = np.sort(values[self.sample[kept[self.sample]]])
+            kept = (values > seen[margin]) & (values < seen[-1 - margin])
+        [rows] = kept.nonzero()
+        rows = rows[values[rows].argsort(kind="stable")]
+        ordered = values[rows]
+        [edges] = np.concatenate([[True], ordered[1:] != ordered[:-1], [True]]).nonzero()
+        return Runs(rows, edges[:-1], edges[1:] - edges[:-1])
 
     def resemblance(self, runs: Runs, without: list[int]) -> Resemblance:
         """For two rows of one run, (x − mean below) × (x′ − mean above) is 0 by chance, and less along a trend."""
@@ -114,7 +117,7 @@ class Comparison:
             outcome = np.argsort(self.dataset.class_order)[response.y[rows]]
         else:
             outcome = response.values[rows]
-        return np.array([outcome, *(self.dataset.values[column].take(rows) for column in self.columns.tolist())], float)
+        return np.concatenate([outcome[None], self.dataset.cells(self.columns, rows)])
 
     def _winsorised(self, cells: np.ndarray) -> np.ndarray:
         """From 0 to 1, with outliers pulled in. A category is its commonest value or not."""
@@ -133,9 +136,9 @@ def means_around(cells: np.ndarray, runs: Runs, chosen: np.ndarray) -> list[np.n
     """For these inner runs, the mean of `cells` in the runs just below, in the run itself, and in those just above."""
     totals = np.zeros((len(runs.starts) + 1, cells.shape[1]), dtype=cells.dtype)
     np.add.reduceat(cells, runs.starts).cumsum(axis=0, out=totals[1:])
-    edges = np.clip(chosen + np.array([[-_NEARBY], [0], [1], [1 + _NEARBY]]), 0, len(runs.starts))
-    counts = np.diff(np.append(runs.starts, len(cells))[edges], axis=0).astype(cells.dtype)
-    return list(np.diff(totals[edges], axis=0) / counts[..., None])
+    sums = totals.take(chosen + _EDGES, axis=0, mode="clip")
+    rows = np.concatenate([runs.starts, [len(cells)]], dtype=cells.dtype).take(chosen + _EDGES, mode="clip")
+    return list((sums[1:] - sums[:-1]) / (rows[1:] - rows[:-1])[..., None])
 
 
 def _commonest(codes: np.ndarray) -> int:

@@ -74,7 +74,8 @@ def _number_suspects(encoded: Encoded, telling: TellingNames) -> list[str]:
     runs = runs[~(ordered[:, 1:] == ordered[:, :-1]).any(axis=1)]
     in_runs = [encoded.names[index] for index in runs] if len(runs) <= _MOST_NUMBERINGS else []
     may_label = (integers >= 0) | (low > _FIRST_DAY)  # IDs are whole, and dates are late
-    return [*in_runs, *(name for name in telling.of_rows if may_label[encoded.position[name]])]
+    named = (name for name in telling.of_rows if may_label[encoded.position[name]] and hints.may_label_rows(name))
+    return [*in_runs, *named]
 
 
 def _row_names(encoded: Encoded, telling: TellingNames) -> set[str]:

@@ -45,7 +45,10 @@ def sites_of(encoded: Encoded, roles: Roles, columns: Columns, telling: TellingN
     months = {name for name, labels in encoded.levels.items() if all(map(_MONTH.fullmatch, labels))}
     places, times = [], []
     for name in sorted({*telling.of_sites, *dates, *months}.difference(columns.exclude, [roles.patient])):
-        values, words = encoded.known(name), set(hints.words(name))
+        own = (words := set(hints.words(name))) - _OF_THE_STUDY
+        if not (name in months or name in dates or own <= hints.SITES or own <= hints.YEARS):
+            continue
+        values = encoded.known(name)
         distinct = np.unique(values)
         if len(values) < _LEAST_FILLED * len(encoded[name]) or len(distinct) < 2:
             continue
@@ -56,7 +59,7 @@ def sites_of(encoded: Encoded, roles: Roles, columns: Columns, telling: TellingN
             spread = np.ptp(np.quantile(values, [0.05, 0.95])) if name in encoded.dates else 0
             if name not in encoded.levels and not words & _NOT_OF_MEASURING and spread < _LONGEST_STUDY:
                 times.append((0, float(np.median(values)), name))
-        elif (own := words - _OF_THE_STUDY) and (distinct % 1 == 0).all():
+        elif own and (distinct % 1 == 0).all():
             if own <= hints.SITES and len(distinct) <= len(values) / 4 and not _is_yes_or_no(encoded, name):
                 places.append(Covariate(name, encoded[name], nominal=True))
             elif own <= hints.YEARS and 1900 < distinct[0] < distinct[-1] < 2200:

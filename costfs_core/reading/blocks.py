@@ -5,12 +5,12 @@ import pandas as pd
 
 
 def dtype_kinds(table: pd.DataFrame) -> np.ndarray:
-    """The `dtype.kind` of each column, asked once for each run of columns that share one dtype object."""
+    """The `dtype.kind` of each column, or "C" for categories. It is asked once for a run that shares one dtype."""
     dtypes = table.dtypes.to_numpy()
     addresses = np.frombuffer(dtypes.tobytes(), np.intp)
-    is_first = np.ones(len(dtypes), dtype=bool)
-    is_first[1:] = addresses[1:] != addresses[:-1]
-    return np.array([each.kind for each in dtypes[is_first]], "U1")[is_first.cumsum() - 1]
+    edges = np.flatnonzero(np.concatenate([[True], addresses[1:] != addresses[:-1], [True]]))[: len(dtypes) + 1]
+    kinds = ["C" if type(each) is pd.CategoricalDtype else each.kind for each in dtypes[edges[:-1]].tolist()]
+    return np.array(kinds, "U1").repeat(edges[1:] - edges[:-1])
 
 
 def as_floats(table: pd.DataFrame, places: np.ndarray) -> np.ndarray:

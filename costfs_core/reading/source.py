@@ -172,8 +172,7 @@ def as_read(table: pd.DataFrame, outcome: str | None) -> tuple[pd.DataFrame, lis
 def with_pairs_split(table: pd.DataFrame) -> tuple[pd.DataFrame, list[Notice]]:
     """Text such as 120/80 in a user's own DataFrame, as the two columns that it is in a file."""
     notices = []
-    worded = np.flatnonzero(dtype_kinds(table) == "O")
-    texts = [place for place in worded if not isinstance(table.dtypes.iloc[place], pd.CategoricalDtype)]
+    texts = np.flatnonzero(dtype_kinds(table) == "O").tolist()
     for name, cells in table.take(texts, axis=1).items() if texts else ():
         if not cells.astype("str").drop_duplicates().str.strip().str.fullmatch(PAIR).any():
             continue

@@ -1,5 +1,7 @@
 """Rows laid out for Relief's kernels."""
 
+from functools import lru_cache
+
 import numpy as np
 
 from costfs_core._base.lanes import tiled
@@ -35,12 +37,12 @@ class Space:
         steps = min(MOST_STEPS, (FAR - 1) // width)
         # Each column is rounded at its own random offset, so the errors of a distance cancel: by Hoeffding's bound
         # they add up to 4.5·√a steps once in 10¹⁷. Categories so many that their codes collide can add a whole diff.
-        offsets = np.random.default_rng(0).random(width)
+        offsets = _random_offsets(width)
         error = min(width, 4.5 * width**0.5) + steps * np.count_nonzero(categorical & (high >= BLANK))
         self.slack = 2 * (1 + int(error))
 
         plain, without_blanks = np.searchsorted(self.kinds, [CATEGORICAL, WITH_BLANKS]).tolist()
-        plain_tiles = _whole_tiles(plain, width)
+        plain_tiles = plain // TILE_COLUMNS if plain < width else -(-width // TILE_COLUMNS)
         paired = plain_tiles if len(rows) <= MOST_ROWS_A_COLUMN * plain else 0
         low, spread = scaling(dataset)
         scales = [low, spread * dataset.varies, np.where(categorical, 1, steps), offsets]
@@ -48,14 +50,12 @@ class Space:
             dataset.values, self.features, rows, scales, paired, 0 if by_column else paired
         )
 
-        last = self.features[_whole_tiles(without_blanks, width) * TILE_COLUMNS :]
-        to_blank = np.zeros((len(last), len(dataset.y)))
-        for nominal in (False, True):
-            places = np.flatnonzero((kinds[last] == WITH_BLANKS) & (categorical[last] == nominal))
-            for some in (places[slice(*span)] for span in spans(len(places), CELLS_AT_ONCE // len(dataset.y))):
-                to_blank[some] = diffs_to_blank(scaled_columns(dataset, last[some]), nominal)
-        unscaled = [np.full(len(last), each) for each in (0, 0.5, steps)]
-        to_blank, steps_to_blank, _ = _laid_out(to_blank, np.arange(len(last)), rows, [*unscaled, offsets[last]], 0, 0)
+        to_blank, steps_to_blank = cells[:0], in_steps[:, :0]
+        if without_blanks < width:
+            last = self.features[without_blanks // TILE_COLUMNS * TILE_COLUMNS :]
+            diffs = _diffs_to_blank(dataset, last, kinds[last] == WITH_BLANKS)
+            unscaled = [*(np.full(len(last), each) for each in (0, 0.5, steps)), offsets[last]]
+            to_blank, steps_to_blank, _ = _laid_out(diffs, np.arange(len(last)), rows, unscaled, 0, 0)
 
         self.exact = Exact(cells, to_blank, plain_tiles)
         found = _all_overlaps(quads, len(rows) if paired else 0, progress)
@@ -80,9 +80,21 @@ def untiled(tiles: np.ndarray, count: int) -> np.ndarray:
     return tiles.swapaxes(1, 2).reshape(-1, tiles.shape[1])[:count]
 
 
-def _whole_tiles(columns: int, width: int) -> int:
-    """How many tiles hold none but the first `columns`."""
-    return columns // TILE_COLUMNS if columns < width else -(-width // TILE_COLUMNS)
+@lru_cache(1)
+def _random_offsets(count: int) -> np.ndarray:
+    return np.random.default_rng(0).random(count)
+
+
+def _diffs_to_blank(dataset: Dataset, features: np.ndarray, wanted: np.ndarray) -> np.ndarray:
+    """(features, n), and 0 where not `wanted`. Two values are counted as categories are, which spares a sort."""
+    low, high = dataset.extremes
+    counted = (dataset.nominal | (dataset.is_whole & (high == low + 1)))[features]
+    diffs = np.zeros((len(features), len(dataset.y)))
+    for nominal in (False, True):
+        places = np.flatnonzero(wanted & (counted == nominal))
+        for some in (places[slice(*span)] for span in spans(len(places), CELLS_AT_ONCE // len(dataset.y))):
+            diffs[some] = diffs_to_blank(scaled_columns(dataset, features[some]), nominal)
+    return diffs
 
 
 def _laid_out(

@@ -114,14 +114,31 @@ def load_four_times(_: Any, array: Any, index: Any) -> Any:
     return lanes(array, index), build
 
 
+def _stored(context: Any, builder: IRBuilder, signature: Any, arguments: Any) -> Any:
+    array, _, values = signature.args
+    lanes = Lanes(array.dtype, values.count)
+    address = _address(context, builder, signature, arguments, lanes)
+    return builder.store(_as(context, builder, arguments[2], values, lanes), address, align=1)
+
+
 @intrinsic
 def store(_: Any, array: Any, index: Any, values: Any) -> Any:
     """Write `values` to `array` from the tuple `index` on."""
 
+    def build(*given: Any) -> None:
+        _stored(*given)
+
+    return types.none(array, index, values), build
+
+
+@intrinsic
+def store_uncached(_: Any, array: Any, index: Any, values: Any) -> Any:
+    """The same for whole lanes of a `tiled` array, straight to memory, so that the old cells are not fetched first."""
+
     def build(context: Any, builder: IRBuilder, signature: Any, arguments: Any) -> None:
-        lanes = Lanes(array.dtype, values.count)
-        address = _address(context, builder, signature, arguments, lanes)
-        builder.store(_as(context, builder, arguments[2], values, lanes), address, align=1)
+        written = _stored(context, builder, signature, arguments)
+        written.align = CACHE_LINE
+        written.set_metadata("nontemporal", builder.module.add_metadata([_INT(1)]))
 
     return types.none(array, index, values), build
 

@@ -4,7 +4,7 @@ from collections import deque
 from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor, wait
 from contextlib import contextmanager
-from functools import cache
+from functools import cache, partial
 from math import ceil
 from os import getpid
 from threading import Lock
@@ -41,7 +41,7 @@ def in_parallel(
     A caller queues only a few items at a time, so a small job never waits for the whole of a large one.
     """
     if 0 < len(items) <= THREADS and not progress:  # waking a thread is slow, so the caller does what it can
-        others = [meanwhile(work, item) for item in items[1:]]
+        others = [meanwhile(partial(work, item)) for item in items[1:]]
         yield from [work(items[0]), *(result() for result in others)]
         return
     pool = _pool(getpid())
@@ -59,10 +59,10 @@ def in_parallel(
             future.cancel()
 
 
-def meanwhile(work: Callable[[Item], Result], item: Item) -> Callable[[], Result]:
-    """Start `work(item)`, and give the call that fetches its result. If no thread has begun it, that call does it."""
-    job = _pool(getpid()).submit(work, item)
-    return lambda: work(item) if job.cancel() else job.result()
+def meanwhile(work: Callable[[], Result]) -> Callable[[], Result]:
+    """Start `work`, and give the call that fetches its result. If no thread has begun it, that call does it."""
+    job = _pool(getpid()).submit(work)
+    return lambda: work() if job.cancel() else job.result()
 
 
 def spans(count: int, size: int) -> list[tuple[int, int]]:

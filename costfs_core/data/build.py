@@ -1,13 +1,15 @@
 """Put a table's features, classes and patients together as a dataset."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
+from functools import partial
 
 import numpy as np
 import pandas as pd
 import pyarrow as pa
 
 from costfs_core._base.messages import InputError, Notice, counted, listed
+from costfs_core._base.parallel import meanwhile
 from costfs_core.data.codes import without_plain_codes
 from costfs_core.data.dataset import Dataset
 from costfs_core.data.encoding import Encoded, encode
@@ -16,8 +18,9 @@ from costfs_core.data.horizon import at_horizon, named_time, plain_time
 from costfs_core.data.leaks import Leak, find_leaks, leak_notices
 from costfs_core.data.names import name_array, place_of, require_columns, require_one_role, with_split_columns
 from costfs_core.data.outcome import build_response
+from costfs_core.data.response import Response
 from costfs_core.data.roles import FOLLOW_UP, Roles, decide_roles
-from costfs_core.data.sieves import sieving
+from costfs_core.data.sieves import FEW_NAMES, telling_names
 from costfs_core.data.sites import sites_of
 from costfs_core.data.together import numbered, with_rows_settled
 from costfs_core.reading.source import as_read
@@ -30,16 +33,17 @@ def build_dataset(table: pd.DataFrame, outcome: Outcome, columns: Columns) -> Da
     """The rows of `table` that have an outcome, with the columns worth ranking. The table is not changed."""
     table, from_reading = as_read(table, outcome.column)
     names = name_array(table)
-    sieved = sieving(names)
     columns = with_split_columns(columns, names)
-    response = build_response(table, outcome, columns, names)
+    respond: Callable[[], Response] = partial(build_response, table, outcome, columns, names)
+    if len(names) > FEW_NAMES:  # Arrow searches them, which leaves Python free
+        respond = meanwhile(respond)
+    telling = telling_names(names).without((response := respond()).column)
     if columns.patient == response.column:
         raise InputError(f"“{response.column}” cannot be both the outcome and the patient column.")
     encoded = encode(table, names, columns, without=place_of(response.column, table))
     encoded = without_plain_codes(encoded, columns.keep_codes)
     require_columns([*columns.exclude, *columns.include, *columns.was_measured, *columns.keep_codes], names)
     time = named_time(outcome, columns, encoded, response)
-    telling = sieved().without(response.column)
     roles = decide_roles(encoded, replace(columns, exclude=(*columns.exclude, time)) if time else columns, telling)
     require_columns(columns.known, names)
     taken = {"the outcome": (response.column,), "the patient column": (roles.patient,), "left out": columns.exclude}

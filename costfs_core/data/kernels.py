@@ -11,7 +11,7 @@ from costfs_core._base.parallel import even_spans, in_parallel
 _STEPS = 2**28 + 0.37  # no usual share of the range falls on a step
 _MAGNITUDE, _INFINITY = 2**63 - 1, 0x7FF << 52  # as the bits of a float
 _FRACTIONS = 1 << 62  # in place of a set of remainders by 32
-_FETCHED_ROWS = 512
+_FETCHED_ROWS, _AHEAD = 512, 8
 
 
 def cells_of(values: np.ndarray, features: np.ndarray, rows: np.ndarray) -> np.ndarray:
@@ -26,9 +26,9 @@ def cells_of(values: np.ndarray, features: np.ndarray, rows: np.ndarray) -> np.n
 def _gather(values: np.ndarray, features: np.ndarray, rows: np.ndarray, result: np.ndarray) -> None:
     for column in range(len(features)):
         source, cells = values[features[column]], result[column]
-        if column + 1 < len(features) and values.shape[1] <= _FETCHED_ROWS:  # too short for the cache to foresee
+        if column + _AHEAD < len(features) and values.shape[1] <= _FETCHED_ROWS:  # too short for the cache to foresee
             for row in range(0, values.shape[1], LANE_BYTES // 8):
-                prefetch(values, (features[column + 1], row))
+                prefetch(values, (features[column + _AHEAD], row))
         for row in range(len(rows)):
             cells[row] = source[rows[row]]
 
@@ -43,7 +43,7 @@ class Summary(NamedTuple):
     integers: np.ndarray  # it holds at least so many different ones; −1 if it holds a fraction
 
     def take(self, columns: np.ndarray) -> "Summary":
-        return Summary(*(each[columns] for each in self))
+        return Summary(*(each.take(columns) for each in self))
 
 
 def summary_of(values: np.ndarray) -> Summary:

@@ -8,6 +8,7 @@ import numpy as np
 
 from costfs_core._base.counting import crosstab
 from costfs_core._base.messages import Notice, counted, listed
+from costfs_core._base.parallel import even_spans, in_parallel
 from costfs_core.data import hints, outcome_hints
 from costfs_core.data.dataset import Dataset
 from costfs_core.data.giveaways import fisher_tail
@@ -54,7 +55,8 @@ def _glance(dataset: Dataset) -> np.ndarray:
     """(classes, rows, features): a few rows from all along each class."""
     sizes = dataset.class_counts[dataset.class_order, None]
     rows = sizes.cumsum()[:, None] - sizes + sizes * np.arange(1, 2 * _GLANCE, 2) // (2 * _GLANCE)
-    return dataset.values.T[rows]
+    parts = [dataset.values[slice(*span)] for span in even_spans(len(dataset.values), dataset.values.size / 2)]
+    return np.concatenate(list(in_parallel(lambda part: part.T[rows], parts)), axis=2)
 
 
 def _in_each_class(holds: np.ndarray) -> np.ndarray:

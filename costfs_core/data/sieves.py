@@ -1,18 +1,16 @@
 """Quick searches that spare most names the tests in `hints`. Each drops only names that no such test would take."""
 
 import re
-from collections.abc import Callable, Collection
-from functools import partial
+from collections.abc import Collection
 from typing import NamedTuple
 
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from costfs_core._base.parallel import meanwhile
 from costfs_core.data import hints
 from costfs_core.reading.names import UNNAMED
 
-_FEW_NAMES = 100
+FEW_NAMES = 100
 
 
 def _any_of(words: Collection[str]) -> str:
@@ -36,15 +34,10 @@ class TellingNames(NamedTuple):
         return TellingNames(*([each for each in names if each != name] for names in self))
 
 
-def sieving(names: pa.Array) -> Callable[[], TellingNames]:
-    """Many names are searched while the caller goes on."""
-    return meanwhile(_telling, names) if len(names) > _FEW_NAMES else partial(_telling, names)
-
-
-def _telling(names: pa.Array) -> TellingNames:
-    if len(names) > _FEW_NAMES:
+def telling_names(names: pa.Array) -> TellingNames:
+    if len(names) > FEW_NAMES:
         names = _holding("|".join(_PATTERNS), names)
-    if len(names) > _FEW_NAMES:
+    if len(names) > FEW_NAMES:
         return TellingNames(*(_holding(pattern, names).to_pylist() for pattern in _PATTERNS))
     few = names.to_pylist()
     return TellingNames(*([name for name in few if each.search(name.lower())] for each in map(re.compile, _PATTERNS)))

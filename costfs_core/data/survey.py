@@ -13,7 +13,7 @@ from costfs_core.data.dataset import Dataset
 from costfs_core.data.encoding import Encoded, encode
 from costfs_core.data.names import as_in_table, name_array, with_split_columns
 from costfs_core.data.roles import CHOSEN, Roles, decide_roles
-from costfs_core.data.sieves import sieving
+from costfs_core.data.sieves import telling_names
 from costfs_core.settings import Columns
 
 _BARS = 12
@@ -46,7 +46,7 @@ class Survey:
         roles = (
             dataset.roles
             if dataset
-            else decide_roles(encoded.without({outcome}), others, sieving(names)().without(outcome))
+            else decide_roles(encoded.without({outcome}), others, telling_names(names).without(outcome))
         )
         return Survey(encoded, roles, columns, outcome)
 

@@ -15,4 +15,5 @@ def dtype_kinds(table: pd.DataFrame) -> np.ndarray:
 
 def as_floats(table: pd.DataFrame, places: np.ndarray) -> np.ndarray:
     """(places, rows) for these columns of numbers or flags. It is a view of the table where that will do."""
-    return table.take(places, axis=1).to_numpy(dtype=float).T
+    unnamed = table.set_axis(pd.RangeIndex(table.shape[1]), axis=1)  # or their names would be copied
+    return unnamed.take(places, axis=1).to_numpy(dtype=float).T

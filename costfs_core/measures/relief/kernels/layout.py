@@ -5,7 +5,7 @@ from typing import Any
 import numpy as np
 
 from costfs_core._base.kernel import kernel, step
-from costfs_core._base.lanes import load, prefetch, store, where
+from costfs_core._base.lanes import load, prefetch, store, store_uncached, where
 from costfs_core.measures.relief.kernels.coarse import BLANK, TILE_ROWS
 from costfs_core.measures.relief.kernels.diffs import TILE_COLUMNS
 
@@ -35,24 +35,26 @@ def lay_out(
 
     `scaling` holds each column's low and spread, with a spread of 0 for a column that is to be all 0.
     """
+    turned = np.zeros((ROWS_AT_ONCE, TILE_COLUMNS))
     for tile in range(first, last):
         low, spread = load(scaling, (0, tile * TILE_COLUMNS)), load(scaling, (1, tile * TILE_COLUMNS))
         for start in range(0, len(rows), ROWS_AT_ONCE):
-            some = range(np.uint64(start), np.uint64(min(start + ROWS_AT_ONCE, len(rows))))
+            some = rows[start : start + ROWS_AT_ONCE]
             for lane, feature in enumerate(features[tile * TILE_COLUMNS : (tile + 1) * TILE_COLUMNS]):
-                for row in some:
-                    exact[tile, row, lane] = values[feature, rows[row]]
-            for row in some:
+                for at in range(np.uint64(len(some))):
+                    turned[at, lane] = values[feature, some[at]]
+            for row in range(np.uint64(start), np.uint64(start + len(some))):
                 # A short table's next tile is fetched meanwhile: its pieces are too small for the cache to foresee.
-                prefetch(exact, (min(tile + 1, last - 1), row, 0))
                 coming = features[min((tile + 1) * TILE_COLUMNS + int(row % TILE_COLUMNS), len(features) - 1)]
                 prefetch(values, (coming, rows[row // TILE_COLUMNS * TILE_COLUMNS]))
                 if tile + 1 < quads.shape[1] and row % 4 == 0:
                     prefetch(quads, (row // 4, tile + 1, 0))
-                cells = where(spread == 0, 0, (load(exact, (tile, row, 0)) * 0.5 - low) / spread)
-                store(exact, (tile, row, 0), cells)
+                cells = where(spread == 0, 0, (load(turned, (row - np.uint64(start), 0)) * 0.5 - low) / spread)
                 if tile < quads.shape[1]:
                     store(quads, (row // 4, tile, row % 4 * TILE_COLUMNS), _rounded(cells, rounding, tile))
+                    store_uncached(exact, (tile, row, 0), cells)
+                else:
+                    store(exact, (tile, row, 0), cells)
 
 
 @kernel

@@ -1,6 +1,7 @@
 """Rows laid out for Relief's kernels."""
 
-from functools import lru_cache
+from functools import lru_cache, partial
+from itertools import pairwise
 
 import numpy as np
 
@@ -12,9 +13,9 @@ from costfs_core.measures.distance import diffs_to_blank, scaled_columns, scalin
 from costfs_core.measures.relief.kernels.coarse import BLANK, FAR, MOST_STEPS, Coarse
 from costfs_core.measures.relief.kernels.diffs import TILE_COLUMNS, Exact
 from costfs_core.measures.relief.kernels.layout import coarsen, lay_out
-from costfs_core.measures.relief.kernels.overlaps import overlaps
+from costfs_core.measures.relief.kernels.overlaps import fill_overlaps
 
-ROWS_AT_ONCE, CELLS_AT_ONCE = 16, 50_000
+CELLS_AT_ONCE = 50_000
 MOST_ROWS_A_COLUMN = 4  # up to here, the overlaps of all rows take no more memory than two copies of the table
 CATEGORICAL, WITH_BLANKS = 1, 2  # kinds of column; a plain one is 0
 
@@ -58,10 +59,11 @@ class Space:
             to_blank, steps_to_blank, _ = _laid_out(diffs, np.arange(len(last)), rows, unscaled, 0, 0)
 
         self.exact = Exact(cells, to_blank, plain_tiles)
-        found = _all_overlaps(quads, len(rows) if paired else 0, progress)
+        found = _all_overlaps(quads, progress)
+        own = found.diagonal()[: len(rows)].copy()
         others = np.arange(paired * TILE_COLUMNS, width, dtype=np.uint32)
         self.coarse = Coarse(
-            in_steps, steps_to_blank, steps, plain, categorical[self.features], found, found.diagonal().copy(), others
+            in_steps, steps_to_blank, steps, plain, categorical[self.features], found, own, others
         )
 
     def by_feature(self, by_column: np.ndarray) -> np.ndarray:
@@ -118,19 +120,13 @@ def _laid_out(
     return exact, coarse, quads
 
 
-def _all_overlaps(quads: np.ndarray, rows: int, progress: Progress | None) -> np.ndarray:
-    result = np.empty((rows, rows), np.int32)
-
-    def fill(blocks: list[tuple[int, int]]) -> None:
-        for first, last in blocks:
-            found = overlaps(quads, first, last)[:, : rows - first]
-            result[first:last, first:], result[first:, first:last] = found, found.T
-
-    # Early rows have more partners, so each task takes blocks from both ends.
-    blocks = spans(rows, ROWS_AT_ONCE)
-    to_and_fro = [block for pair in zip(blocks, blocks[::-1], strict=True) for block in pair][: len(blocks)]
-    tasks = [to_and_fro[slice(*span)] for span in even_spans(len(blocks), rows * quads.size / 100)]
-    list(in_parallel(fill, tasks, standing_at(progress, 0, "Measuring distances")))
+def _all_overlaps(quads: np.ndarray, progress: Progress | None) -> np.ndarray:
+    fours = len(quads) if quads.size else 0
+    result = np.zeros((4 * fours, 4 * fours), np.int32)
+    # Early rows have more partners, so the tasks are equal parts of a triangle.
+    starts = {fours - round((fours**2 - start) ** 0.5) for start, _ in even_spans(fours**2, fours * quads.size / 25)}
+    tasks = list(pairwise(4 * start for start in sorted({*starts, fours})))
+    list(in_parallel(partial(fill_overlaps, quads, result), tasks, standing_at(progress, 0, "Measuring distances")))
     return result
 
 

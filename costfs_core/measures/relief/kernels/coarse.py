@@ -25,7 +25,7 @@ class Coarse(NamedTuple):
     steps: int  # to a diff of 1
     plain: int
     categorical: np.ndarray  # (a,)
-    overlaps: np.ndarray  # (n, n) int32 in a short table's plain tiles of columns, or else empty
+    overlaps: np.ndarray  # (n in whole fours, the same) int32 in a short table's plain tiles of columns, or else empty
     own_overlaps: np.ndarray  # their diagonal
     other_columns: np.ndarray  # the rest, as uint32, which numba indexes by without a check of the sign
 

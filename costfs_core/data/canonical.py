@@ -15,11 +15,11 @@ _WEIGHTS = 2**16  # small enough for sums of steps times weights to be exact, in
 _FEW_CELLS = 4_000  # as quick to sort as to find out which of them need sorting
 _SETTLING = 8  # columns that mostly tell all rows apart
 
+_Names = Callable[[np.ndarray], pa.Array]  # of some columns
+
 
 class CanonicalOrder:
-    def __init__(
-        self, values: np.ndarray, names: Callable[[], pa.Array], nominal: np.ndarray, summary: Summary, y: np.ndarray
-    ) -> None:
+    def __init__(self, values: np.ndarray, names: _Names, nominal: np.ndarray, summary: Summary, y: np.ndarray) -> None:
         self.values, self.y = values, y
         self.low, self.high, self.blanks, lean, _ = summary
         self.unordered = nominal & (self.high > self.low + 1)
@@ -33,14 +33,15 @@ class CanonicalOrder:
         self.keys[self.unordered] += 2.0**51
         self.columns = self._columns(names)
 
-    def _columns(self, names: Callable[[], pa.Array]) -> np.ndarray:
+    def _columns(self, names: _Names) -> np.ndarray:
         """By how their values are spread, and then by which rows hold them, which also gives a sign where none is yet.
 
         Names only part columns that are alike in both.
         """
         order = np.argsort(self.keys)
-        same = np.diff(self.keys[order]) == 0
-        is_tied = np.append(same, False) | np.append(False, same) | (self.signs[order] == 0)
+        keys, is_tied = self.keys[order], self.signs[order] == 0
+        is_tied[1:] |= keys[1:] == keys[:-1]
+        is_tied[:-1] |= keys[1:] == keys[:-1]
         if not is_tied.any():
             return order
         tied = order[is_tied]
@@ -50,7 +51,7 @@ class CanonicalOrder:
         of_rows = np.einsum("a,an->n", weights, steps) + np.bincount(self.y)[self.y]
         by_rows = np.einsum("an,n->a", steps[: len(tied)], _weights(of_rows))
         self.signs[tied] = np.where(self.signs[tied], self.signs[tied], np.sign(by_rows))
-        order[is_tied] = tied[np.lexsort((pc.rank(names().take(tied)).to_numpy(), np.abs(by_rows), self.keys[tied]))]
+        order[is_tied] = tied[np.lexsort((pc.rank(names(tied)).to_numpy(), np.abs(by_rows), self.keys[tied]))]
         return order
 
     def rows(self, first: np.ndarray | None, last: Sequence[np.ndarray]) -> np.ndarray:
@@ -74,20 +75,22 @@ class CanonicalOrder:
         while True:
             start, rows = stop, order[tied]
             stop = min(len(columns), start + min(256, max(start + 1, _FEW_CELLS // len(rows) if start else 0)))
-            further = [each[rows] for each in last] if stop == len(columns) else []
-            keys = np.vstack([group, self._sort_keys(columns[start:stop], rows), *further])
+            further = [each[None, rows] for each in last] if stop == len(columns) else []
+            keys = np.concatenate([group[None], self._sort_keys(columns[start:stop], rows), *further])
             within = np.lexsort(keys[::-1])
-            order[tied], keys = rows[within], keys[:, within]
-            alike = ((keys[:, 1:] == keys[:, :-1]) | np.isnan(keys[:, :-1])).all(axis=0)  # blanks sort last
-            if stop == len(columns) or not alike.any():
+            order[tied] = rows[within]
+            if stop == len(columns):
                 return order
-            like_last, like_next = np.append(False, alike), np.append(alike, False)
-            tied, group = tied[like_last | like_next], (~like_last).cumsum()[like_last | like_next]
+            keys, like_last = keys.take(within, axis=1), np.zeros(len(rows) + 1, dtype=bool)
+            like_last[1:-1] = ((keys[:, 1:] == keys[:, :-1]) | np.isnan(keys[:, :-1])).all(axis=0)  # blanks sort last
+            if not (still := like_last[:-1] | like_last[1:]).any():
+                return order
+            tied, group = tied[still], (~like_last[:-1]).cumsum()[still]
 
     def _sort_keys(self, columns: np.ndarray, rows: np.ndarray) -> np.ndarray:
         """Categories go by how common they are, and only then by their labels."""
         keys = cells_of(self.values, columns, rows)
-        keys[self.signs[columns] < 0] *= -1
+        keys *= np.where(self.signs[columns, None] < 0, -1.0, 1.0)
         for place in np.flatnonzero(self.unordered[columns]):
             keys[place] += self._frequencies(columns[place])[rows] * (self.high[columns[place]] + 1)
         return keys

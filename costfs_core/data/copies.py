@@ -6,13 +6,12 @@ import numpy as np
 import pandas as pd
 from pandas.util import hash_array
 
-from costfs_core._base.parallel import one_blas_thread
 from costfs_core.data.dataset import Dataset
 
 _MOST_COLUMNS, _MOST_LEFT_OUT = 64, 8
 _FEW_CELLS = 2_000
 _MOST_OWN_CODES = 255  # small whole numbers serve as their own codes
-_RARITIES = (0.3, 0.03, 1e-3, 1e-6)  # how many twins chance would give a row
+_RARITIES = np.array([[0.3], [0.03], [1e-3], [1e-6]])  # how many twins chance would give a row
 _MOST_BY_CHANCE = 0.2  # of the twins that are taken for copies
 _LUCK = 1e-3  # cubed for a twin or two, where the estimates of dependence have nothing to go by
 _WHOLESALE = 0.2  # of a class's rare rows have copies
@@ -22,10 +21,13 @@ _FEWEST_MULTIPLES = 24  # fewer distinct rows, each in a round number, are a tab
 def copied_rows(dataset: Dataset) -> np.ndarray:
     """Whether each row of a dataset in canonical order is a copy of an earlier one."""
     rows = len(dataset.y)
-    if not len(twins := _like_the_last(dataset)):
-        return np.zeros(rows, dtype=bool)
-    first = np.delete(np.arange(rows), twins)
-    times, y = np.diff(first, append=rows), dataset.y[first]
+    is_twin = np.zeros(rows + 1, dtype=bool)
+    is_twin[_like_the_last(dataset)] = True
+    if not is_twin.any():
+        return is_twin[:-1]
+    [edges] = (~is_twin).nonzero()
+    first, times = edges[:-1], edges[1:] - edges[:-1]
+    y = dataset.y[first]
     kept = times // _common_multiple(times)
     cells = _Cells(np.vstack([dataset.values[:_MOST_COLUMNS], *_beside_the_class(dataset)]).take(first, axis=1))
     for label in range(len(dataset.classes)):
@@ -67,7 +69,7 @@ class _Cells:
 
     def __init__(self, values: np.ndarray) -> None:
         self.codes = np.fmin(np.fmax(values, -1), _MOST_OWN_CODES).astype(np.intp)
-        for column in np.flatnonzero(((self.codes != values) | (values < 0)).any(axis=1, where=values == values)):
+        for column in np.flatnonzero(((self.codes < values) | (values < 0)).any(axis=1)):
             self.codes[column] = pd.factorize(values[column])[0]
         sizes = self.codes.max(axis=1) + 2
         self.blanks = sizes.cumsum() - sizes  # the columns' first codes
@@ -75,7 +77,6 @@ class _Cells:
         self.hash_of = hash_array(np.arange(sizes.sum()))
         self.hashes = self.hash_of.take(self.codes).sum(axis=0)
 
-    @one_blas_thread()
     def without_copies(self, own: np.ndarray, times: np.ndarray) -> np.ndarray:
         """How often one class's rows `own` count: once, where they are so rare that chance explains few twins."""
         codes = self.codes.take(own, axis=1)
@@ -83,10 +84,11 @@ class _Cells:
         share_of[self.blanks] = 1
         shares = share_of.take(codes)
         by_chance = times.sum() * shares.prod(axis=0)
-        strata = np.array([by_chance < rarity for rarity in _RARITIES])
-        twins, expected = strata @ (times > 1).astype(float), strata @ by_chance
+        strata = by_chance < _RARITIES
+        twins, expected = (strata & (times > 1)).sum(axis=1), (strata * by_chance).sum(axis=1)
         if any(map(_beyond_chance, twins, expected)):
-            expected = np.maximum(expected, (strata @ self._given_dependence(own, codes, shares).T).max(axis=1))
+            given_dependence = np.einsum("sn,en->se", 1.0 * strata, self._given_dependence(own, codes, shares))
+            expected = np.maximum(expected, given_dependence.max(axis=1))
         plain = list(map(_beyond_chance, twins, expected))
         if not any(plain):
             return times

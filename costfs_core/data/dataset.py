@@ -69,7 +69,17 @@ class Dataset:
     @cached_property
     def names(self) -> pa.Array:
         """Of the features."""
-        return self.table_names.take(_inverse(self.in_table_order))
+        return self._names_of(slice(None))
+
+    def name_of(self, feature: int) -> str:
+        return self.table_names[self._table_places[feature]].as_py()
+
+    def _names_of(self, features: np.ndarray | slice) -> pa.Array:
+        return self.table_names.take(self._table_places[features])
+
+    @cached_property
+    def _table_places(self) -> np.ndarray:
+        return _inverse(self.in_table_order)
 
     @cached_property
     def features(self) -> tuple[str, ...]:
@@ -160,7 +170,7 @@ class Dataset:
 
     def canonical(self) -> "Dataset":
         """In an order that rests on the values alone. Seeded draws start from it."""
-        order = CanonicalOrder(self.values, lambda: self.names, self.nominal, self._summary, self.y)
+        order = CanonicalOrder(self.values, self._names_of, self.nominal, self._summary, self.y)
         follow_up = self.response.follow_up
         last = [] if follow_up is None else [follow_up.time, follow_up.event]
         last += [np.nan_to_num(site.values) for site in self.sites if not site.nominal]

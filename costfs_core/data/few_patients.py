@@ -33,7 +33,7 @@ def few_patients(dataset: Dataset, ranked_by_choice: Collection[str]) -> Groupin
     apart = ~(first[:, :, None] == last[:, None]).any(axis=(1, 2))
     found = []
     for column in whole[apart].tolist():
-        name = dataset.names[column].as_py()
+        name = dataset.name_of(column)
         is_trait = hints.names_a_trait(name) and name not in dataset.levels
         is_suspect = is_trait or (_may_be_an_id(dataset, name) and name not in ranked_by_choice)
         if is_suspect and _parts_subjects(dataset, column, name):

@@ -59,7 +59,7 @@ def find_grouping(dataset: Dataset, table: Encoded, spare: list[str], ranked_by_
     """`dataset` is in canonical order. `spare` columns of its `table` are left out, and may yet be a patient's ID."""
     if len(dataset.y) < 2 * FEWEST_GROUPS:
         return Grouping()
-    tried = [(dataset.names[at].as_py(), dataset.values[at], [at]) for at in _repeating(dataset).tolist()]
+    tried = [(dataset.name_of(at), dataset.values[at], [at]) for at in _repeating(dataset).tolist()]
     tried += [(name, table[name][dataset.rows], []) for name in spare]
     if not tried:
         return Grouping(shows_dependence=partial(plainly_dependent, dataset))

@@ -60,7 +60,7 @@ _RUN_TOGETHER = {
 }
 
 
-@lru_cache(4)  # a name is put to several tests in a row
+@lru_cache(32)  # a name is put to several tests
 def words(name: str) -> list[str]:
     """“PatientID”, “patient_id” and “PATIENTID” all give patient, id."""
     if not name.isascii():

@@ -8,7 +8,6 @@ import numpy as np
 
 from costfs_core._base.counting import crosstab
 from costfs_core._base.messages import Notice, counted, listed
-from costfs_core._base.parallel import even_spans, in_parallel
 from costfs_core.data import hints, outcome_hints
 from costfs_core.data.dataset import Dataset
 from costfs_core.data.giveaways import fisher_tail
@@ -23,6 +22,7 @@ _FEWEST_TIMES = 5
 _SHORTER_Z = 2.5
 _EARLY = 0.25  # the least share that ends in the first half of follow-up
 _GLANCE = 8  # rows of each class, on which nearly every honest column fails
+_WIDE = 1_000
 _MOST_TOLD = 3
 
 
@@ -52,11 +52,14 @@ def leak_notices(leaks: list[Leak]) -> list[Notice]:
 
 
 def _glance(dataset: Dataset) -> np.ndarray:
-    """(classes, rows, features): a few rows from all along each class."""
+    """(classes, rows, features): a few rows from all along each class.
+
+    In a wide table the rows' order says little about most columns, so adjacent rows will do, and are quicker to read.
+    """
     sizes = dataset.class_counts[dataset.class_order, None]
-    rows = sizes.cumsum()[:, None] - sizes + sizes * np.arange(1, 2 * _GLANCE, 2) // (2 * _GLANCE)
-    parts = [dataset.values[slice(*span)] for span in even_spans(len(dataset.values), dataset.values.size / 2)]
-    return np.concatenate(list(in_parallel(lambda part: part.T[rows], parts)), axis=2)
+    reach = np.minimum(sizes, _GLANCE) if len(dataset.values) > _WIDE else sizes
+    first = sizes.cumsum()[:, None] - (sizes + reach) // 2
+    return dataset.values.T[first + reach * np.arange(1, 2 * _GLANCE, 2) // (2 * _GLANCE)]
 
 
 def _in_each_class(holds: np.ndarray) -> np.ndarray:
@@ -99,7 +102,7 @@ def _recodings(dataset: Dataset, glance: np.ndarray) -> Iterator[Leak]:
             surprise = -(totals[totals > 0] @ np.log(totals[totals > 0] / rows)) - len(table) * log(len(totals))
             if strays <= _STRAYS * to_explain and surprise > log(len(dataset.values) / _LUCK):
                 evidence = f"the two agree in {rows - strays:,} of {counted(rows, 'row')}"
-                yield Leak(dataset.names[column].as_py(), RECODING, evidence)
+                yield Leak(dataset.name_of(column), RECODING, evidence)
 
 
 def _filled_for_one(dataset: Dataset, glance: np.ndarray) -> Iterator[Leak]:
@@ -111,14 +114,14 @@ def _filled_for_one(dataset: Dataset, glance: np.ndarray) -> Iterator[Leak]:
         alone = total - own <= _STRAYS * total * (rows - size) / rows
         if alone and fisher_tail(own, total, size, rows) * len(dataset.values) < _LUCK**2:
             evidence = f"{own:,} of the {counted(total, 'row')} that have it are “{dataset.classes[label]}”"
-            yield Leak(dataset.names[column].as_py(), AFTERWARDS, evidence)
+            yield Leak(dataset.name_of(column), AFTERWARDS, evidence)
 
 
 def _follow_up(dataset: Dataset, glance: np.ndarray, named: list[str]) -> Iterator[Leak]:
     at_the_end = _in_each_class(glance == dataset.extremes[1])
     piled_up = np.flatnonzero((at_the_end.max(axis=0) >= _GLANCE // 2) & (at_the_end.min(axis=0) <= 1))
     piled_up = piled_up[dataset.extremes[1][piled_up] >= 2 * _FEWEST_TIMES]
-    names = {dataset.names[column].as_py() for column in piled_up.tolist()}
+    names = {dataset.name_of(column) for column in piled_up.tolist()}
     for name in named:
         if (column := dataset.position.get(name)) is None:
             continue
@@ -147,7 +150,7 @@ def _in_step(dataset: Dataset) -> Iterator[Leak]:
     for column in np.flatnonzero(one_way(dataset.values[:, :: rows // (2 * _GLANCE) + 1])).tolist():
         sizes = np.unique(dataset.values[column], return_counts=True)[1]
         if one_way(dataset.values[column]) and -(sizes @ np.log(sizes / rows)) > log(len(dataset.values) / _LUCK**2):
-            yield Leak(dataset.names[column].as_py(), RECODING, f"the two keep one order in all {rows:,} rows")
+            yield Leak(dataset.name_of(column), RECODING, f"the two keep one order in all {rows:,} rows")
 
 
 def is_follow_up_time(name: str, values: np.ndarray, response: Response) -> bool:

@@ -62,9 +62,7 @@ class Space:
         found = _all_overlaps(quads, progress)
         own = found.diagonal()[: len(rows)].copy()
         others = np.arange(paired * TILE_COLUMNS, width, dtype=np.uint32)
-        self.coarse = Coarse(
-            in_steps, steps_to_blank, steps, plain, categorical[self.features], found, own, others
-        )
+        self.coarse = Coarse(in_steps, steps_to_blank, steps, plain, categorical[self.features], found, own, others)
 
     def by_feature(self, by_column: np.ndarray) -> np.ndarray:
         """Put the first axis back in the dataset's order."""
@@ -124,9 +122,9 @@ def _all_overlaps(quads: np.ndarray, progress: Progress | None) -> np.ndarray:
     fours = len(quads) if quads.size else 0
     result = np.zeros((4 * fours, 4 * fours), np.int32)
     # Early rows have more partners, so the tasks are equal parts of a triangle.
-    starts = {fours - round((fours**2 - start) ** 0.5) for start, _ in even_spans(fours**2, fours * quads.size / 25)}
-    tasks = list(pairwise(4 * start for start in sorted({*starts, fours})))
-    list(in_parallel(partial(fill_overlaps, quads, result), tasks, standing_at(progress, 0, "Measuring distances")))
+    starts = {fours - round((fours**2 - start) ** 0.5) for start, _ in even_spans(fours**2, fours * quads.size / 40)}
+    fill = partial(fill_overlaps, quads.reshape(len(quads), -1), result)
+    list(in_parallel(fill, [*pairwise(sorted({*starts, fours}))], standing_at(progress, 0, "Measuring distances")))
     return result
 
 

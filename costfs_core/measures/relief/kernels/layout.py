@@ -35,7 +35,7 @@ def lay_out(
 
     `scaling` holds each column's low and spread, with a spread of 0 for a column that is to be all 0.
     """
-    turned = np.zeros((ROWS_AT_ONCE, TILE_COLUMNS))
+    turned = np.empty((ROWS_AT_ONCE, TILE_COLUMNS))
     for tile in range(first, last):
         low, spread = load(scaling, (0, tile * TILE_COLUMNS)), load(scaling, (1, tile * TILE_COLUMNS))
         for start in range(0, len(rows), ROWS_AT_ONCE):

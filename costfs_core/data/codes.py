@@ -18,6 +18,7 @@ _RECENT_DAYS = 36_500, 50_000  # 2000 to 2036, as a spreadsheet numbers them
 _MOST_CODES = 10
 _MOST_NAMED_CODES = 50
 _WIDE = 200  # among this many columns, some end on 99 by chance
+_FEWEST_IF_WIDE, _SURE_IF_WIDE = 3, 9999
 
 
 class _Code(NamedTuple):
@@ -67,13 +68,18 @@ def _codes(encoded: Encoded, zeros: bool) -> Iterator[_Code]:
     if signed_table:
         ends_low &= _is_among(-low, _NINES[1:])
     at_an_end = _is_among(high, _NINES[1:] if wide else _HIGH) | ends_low | (zeros and not wide and low == 0)
-    for index in np.flatnonzero(numeric & at_an_end).tolist():
+    suspects = np.flatnonzero(numeric & at_an_end)
+    if wide and len(suspects):  # a code that is frequent enough also stands so far in from its end
+        cells, place = encoded.values[suspects], min(_FEWEST_IF_WIDE, encoded.values.shape[1]) - 1
+        frequent = _is_among(np.sort(cells)[:, place], (*_LOW, 0)) | _is_among(-np.sort(-cells)[:, place], _HIGH)
+        suspects = suspects[frequent | (np.maximum(high, -low)[suspects] >= _SURE_IF_WIDE)]
+    for index in suspects.tolist():
         cells = encoded.values[index]
         values, counts = np.unique(cells[~np.isnan(cells)], return_counts=True)
         places = _codes_among(values, counts, signed_table)
         for place in places:
             code, count = float(values[place]), int(counts[place])
-            if not wide or count >= 3 or abs(code) >= 9999:
+            if not wide or count >= _FEWEST_IF_WIDE or abs(code) >= _SURE_IF_WIDE:
                 plain = _is_plain(code, count, np.delete(values, places), len(cells))
                 yield _Code(encoded.name_array[index].as_py(), code, count, plain)
 

@@ -9,8 +9,10 @@ def dtype_kinds(table: pd.DataFrame) -> np.ndarray:
     dtypes = table.dtypes.to_numpy()
     addresses = np.frombuffer(dtypes.tobytes(), np.intp)
     edges = np.flatnonzero(np.concatenate([[True], addresses[1:] != addresses[:-1], [True]]))[: len(dtypes) + 1]
-    kinds = ["C" if type(each) is pd.CategoricalDtype else each.kind for each in dtypes[edges[:-1]].tolist()]
-    return np.array(kinds, "U1").repeat(edges[1:] - edges[:-1])
+    kinds = np.array([each.kind for each in dtypes[edges[:-1]].tolist()], "U1")
+    for run in np.flatnonzero(kinds == "O").tolist():
+        kinds[run] = "C" if isinstance(dtypes[edges[run]], pd.CategoricalDtype) else "O"
+    return kinds.repeat(edges[1:] - edges[:-1])
 
 
 def as_floats(table: pd.DataFrame, places: np.ndarray) -> np.ndarray:

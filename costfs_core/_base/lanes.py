@@ -8,6 +8,7 @@ the left and lanes or a number on the right. No index is checked.
 import operator
 from collections.abc import Callable
 from functools import partial
+from math import prod
 from typing import Any
 
 import numpy as np
@@ -26,14 +27,15 @@ intrinsic: Callable[..., Any] = extending.intrinsic  # its own annotation expect
 _INT = ir.IntType(32)
 
 
-def tiled(across: int, along: int, dtype: type) -> np.ndarray:
-    """An empty array (tiles, along, lanes) whose tiles cover `across` cells.
+def pooled(shape: tuple[int, ...], dtype: type) -> np.ndarray:
+    """An empty array. Arrow starts it on a cache line, and reuses pages where numpy's allocator would fault them in."""
+    return np.ndarray(shape, dtype, pa.allocate_buffer(prod(shape) * np.dtype(dtype).itemsize))
 
-    Arrow's allocator starts it on a cache line, and reuses the last search's pages where numpy's would fault them in.
-    """
+
+def tiled(across: int, along: int, dtype: type) -> np.ndarray:
+    """An empty array (tiles, along, lanes) whose tiles cover `across` cells."""
     lanes = LANE_BYTES // np.dtype(dtype).itemsize
-    tiles = -(-across // lanes)
-    return np.ndarray((tiles, along, lanes), dtype, pa.allocate_buffer(tiles * along * LANE_BYTES))
+    return pooled((-(-across // lanes), along, lanes), dtype)
 
 
 class Lanes(types.Type):

@@ -45,8 +45,8 @@ def main() -> None:
         elif state.is_lost():
             show_lost_work()
         else:
-            with st.spinner("Checking the rows and columns…"), suppress(InputError):  # the page says what is amiss
-                open_questions()
+            with st.spinner("Checking the rows and columns…", show_time=True), suppress(InputError):
+                open_questions()  # the page says what is amiss
             page.run()
     except InputError as error:
         show_error(error)

@@ -9,12 +9,12 @@ from altair import Undefined
 from costfs_core._base import InputError
 from costfs_core.analyses import Results, gather
 from costfs_core.report import figures, methods_text, report_html
-from costfs_core.saving import settings_json, xlsx_bytes
+from costfs_core.saving import settings_json
 from costfs_core.settings import CheckPlan, PanelPlan, StabilityPlan
 from pages.runtime import state
 from pages.widgets.charts import show_chart
 from pages.widgets.cost_panel import require_usable_costs
-from pages.widgets.downloads import download, figure_downloads, table_downloads
+from pages.widgets.downloads import download, figure_downloads, table_downloads, workbook_download
 from pages.widgets.heading import page_heading
 from pages.widgets.layout import choices_and_results, show_open_tab
 from pages.widgets.progress import progress
@@ -73,7 +73,7 @@ def offer_files(results: Results) -> None:
         )
         st.caption("One file that opens offline, and prints or saves as PDF. It holds no patient rows.")
     with st.container(gap="xxsmall"):
-        download("All tables", "tables", "xlsx", settings, partial(xlsx_bytes, tables))
+        workbook_download("All tables", "tables", settings, tables)
         st.caption("An Excel workbook with a sheet for each table.")
     with st.container(gap="xxsmall"):
         download("Save the settings", "settings", "json", settings)

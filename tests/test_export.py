@@ -59,6 +59,19 @@ def test_a_table_too_long_for_excel_goes_on_in_further_sheets(monkeypatch):
     assert pd.concat(sheets).feature.tolist() == PLAIN
 
 
+def test_a_long_workbook_is_whole_and_can_be_cancelled(monkeypatch):
+    monkeypatch.setattr(export, "_ROWS_AT_ONCE", 4)
+    table, shares = scores_of(PLAIN), []
+    book = xlsx_bytes({"sweep": table}, progress=lambda share, _: shares.append(share))
+    assert pd.read_excel(io.BytesIO(book), dtype=str, engine="openpyxl").feature.tolist() == PLAIN
+    assert shares == sorted(shares) and len(set(shares)) >= 3
+
+    monkeypatch.setattr("xlsxwriter.Workbook.close", packing := Mock())
+    with pytest.raises(InterruptedError):
+        xlsx_bytes({"sweep": table}, progress=Mock(side_effect=InterruptedError))
+    packing.assert_not_called()
+
+
 def test_a_figure_keeps_its_data_from_whoever_else_is_drawing():
     layers = [alt.Chart(scores_of([name])).mark_text().encode(text="feature:N") for name in ("mine", "also mine")]
     alt.data_transformers.register("another user", lambda data: pytest.fail("the data went to another user"))

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import json
 import re
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from contextlib import suppress
 from hashlib import sha256
 from io import BytesIO
@@ -17,7 +17,8 @@ from uuid import uuid4
 import numpy as np
 import pandas as pd
 
-from costfs_core._base.messages import InputError
+from costfs_core._base.messages import InputError, Progress, standing_at
+from costfs_core._base.parallel import in_parallel
 
 if TYPE_CHECKING:
     from altair import TopLevelMixin as Chart
@@ -36,6 +37,7 @@ PRINT_PPI = 300
 _MOST_PIXELS = 50_000_000  # thousands of bars would take gigabytes at that resolution
 _PRIVATE_USE = range(0xE000, 0xF900)
 SHEET_ROWS = 2**20 - 1  # below the headings; XlsxWriter drops any more without a word
+_ROWS_AT_ONCE = 5_000
 # A signed number is harmless, and so is a label of signs alone, such as ++ or +/-.
 _READ_AS_FORMULA = re.compile(r"\s*(?![+-]\d+(\.\d+)?$|[+\-/]+$)[=+\-@＝＋－＠]")
 
@@ -54,20 +56,23 @@ def csv_bytes(table: pd.DataFrame) -> bytes:
     return csv_text(table).encode("utf-8-sig")
 
 
-def xlsx_bytes(sheets: Mapping[str, pd.DataFrame]) -> bytes:
+def xlsx_bytes(sheets: Mapping[str, pd.DataFrame], *, progress: Progress | None = None) -> bytes:
     """A workbook with a sheet for each table, without its index. Every cell is typed, so no text is a formula.
 
-    A table too long for Excel goes on in further sheets.
+    A table too long for Excel goes on in further sheets. `progress` is as in `Study.rank`.
     """
     from xlsxwriter import Workbook
 
-    file = BytesIO()
-    with Workbook(file, {"in_memory": True, "nan_inf_to_errors": True}) as book:  # or it spools to the disk
-        bold = book.add_format({"bold": True})
-        for name, table in sheets.items():
-            for number, start in enumerate(range(0, max(1, len(table)), SHEET_ROWS), start=1):
-                sheet = book.add_worksheet(f"{name} {number}" if start else name)
-                _write_sheet(sheet, table.iloc[start : start + SHEET_ROWS], bold)
+    file, written, cells = BytesIO(), 0, sum(table.size for table in sheets.values())
+    book = Workbook(file, {"in_memory": True, "nan_inf_to_errors": True})  # or it spools to the disk
+    bold = book.add_format({"bold": True})
+    for name, table in sheets.items():
+        for number, start in enumerate(range(0, max(1, len(table)), SHEET_ROWS), start=1):
+            sheet = book.add_worksheet(f"{name} {number}" if start else name)
+            for count in _fill(sheet, table.iloc[start : start + SHEET_ROWS], bold):
+                written += count
+                standing_at(progress, 0.4 * written / max(cells, 1), "Filling the workbook")
+    list(in_parallel(Workbook.close, [book], standing_at(progress, 0.4, "Packing the workbook")))
     return file.getvalue()
 
 
@@ -159,20 +164,26 @@ def _guarded(value: object) -> object:
     return f"'{value}" if isinstance(value, str) and _READ_AS_FORMULA.match(value) else value
 
 
-def _write_sheet(sheet: Any, table: pd.DataFrame, bold: Any) -> None:
+def _fill(sheet: Any, table: pd.DataFrame, bold: Any) -> Iterator[int]:
+    """Write a block of rows at a time, and yield its number of cells. The first block sets the columns' widths."""
     sheet.freeze_panes(1, 0)
-    for column, (heading, cells) in enumerate(table.items()):
+    for column, heading in enumerate(table.columns):
         sheet.write_string(0, column, str(heading), bold)
-        for row, (value, known) in enumerate(zip(cells.tolist(), cells.notna(), strict=True), start=1):
-            if known:
-                _write_cell(sheet, row, column, value)
-    sheet.autofit(400)
+    for start in range(0, max(1, len(table)), _ROWS_AT_ONCE):
+        block = table.iloc[start : start + _ROWS_AT_ONCE]
+        for column, (_, cells) in enumerate(block.items()):
+            values = cells.tolist()
+            for row in np.flatnonzero(cells.notna()).tolist():
+                _write_cell(sheet, 1 + start + row, column, values[row])
+        if not start:
+            sheet.autofit(400)
+        yield block.size
 
 
 def _write_cell(sheet: Any, row: int, column: int, value: object) -> None:
-    if isinstance(value, bool | np.bool_):
+    if isinstance(value, (bool, np.bool_)):
         sheet.write_boolean(row, column, value)
-    elif isinstance(value, int | float | np.number):
+    elif isinstance(value, (int, float, np.number)):
         sheet.write_number(row, column, value)
     else:
         sheet.write_string(row, column, str(value))

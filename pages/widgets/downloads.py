@@ -6,11 +6,15 @@ from typing import Any, get_args
 
 import pandas as pd
 import streamlit as st
+from pandas.util import hash_pandas_object
 
 from costfs_core.findings import caution_table, cautions
 from costfs_core.saving import MEDIA_TYPES, FigureFormat, chart_spec, csv_bytes, figure_bytes, file_name, xlsx_bytes
 from pages.runtime import state
+from pages.widgets.progress import progress
 from pages.widgets.questions import open_questions
+
+QUICK_CELLS = 300_000  # about a second's work
 
 
 def download(
@@ -29,15 +33,27 @@ def download(
     )
 
 
+def workbook_download(label: str, stem: str, content: bytes, sheets: dict[str, pd.DataFrame]) -> None:
+    """A download button cannot show progress or be cancelled, so a large workbook is first made on the page."""
+    if sum(table.size for table in sheets.values()) <= QUICK_CELLS:
+        download(label, stem, "xlsx", content, partial(xlsx_bytes, sheets))
+        return
+    place = st.empty()
+    if place.button(f"{label}: prepare", key=f"prepare-{stem}", icon=":material/hourglass:"):
+        with place.container(), progress() as report:
+            made = xlsx_bytes(sheets, progress=report)
+        with place:
+            download(f"{label}: download", stem, "xlsx", content, lambda: made, type="primary")
+
+
 def table_downloads(stem: str, table: pd.DataFrame) -> None:
-    content, said = (
-        csv_bytes(table),
-        cautions(state.study(), state.measures(), state.source().notices, open_questions()),
-    )
+    said = cautions(state.study(), state.measures(), state.source().notices, open_questions())
     sheets = {"cautions": caution_table(said)} if said else {}
+    digests = hash_pandas_object(table, index=False, categorize=False).to_numpy()
+    content = repr(table.columns.tolist()).encode() + digests.tobytes()
     with st.container(horizontal=True, width="content"):
-        download("CSV", stem, "csv", content)
-        download("Excel", stem, "xlsx", content + repr(said).encode(), partial(xlsx_bytes, sheets | {stem: table}))
+        download("CSV", stem, "csv", content, partial(csv_bytes, table))
+        workbook_download("Excel", stem, content + repr(said).encode(), sheets | {stem: table})
 
 
 def figure_downloads(stem: str, chart: Any) -> None:

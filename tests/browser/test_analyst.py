@@ -4,6 +4,8 @@ import os
 import shutil
 from pathlib import Path
 
+import numpy as np
+import openpyxl
 import pandas as pd
 from playwright.sync_api import expect
 
@@ -74,3 +76,16 @@ def test_from_an_example_to_files_that_give_the_same_tables_again(new_user, brow
 
     assert main(["rank", str(EXAMPLE.path), "--settings", str(settings)]) == 0
     assert capsys.readouterr().out == ranking
+
+
+def test_a_large_workbook_is_made_with_progress(user, tmp_path):
+    genes = pd.DataFrame(np.random.default_rng(0).normal(size=(40, 1_500)).round(3)).add_prefix("gene ")
+    genes.assign(tumour=["no", "yes"] * 20).to_csv(tmp_path / "genes.csv", index=False)
+    user.open("data").upload(tmp_path / "genes.csv").choose("Outcome", "tumour")
+    user.go("Report").click("The sweep of one cost")
+
+    user.page.get_by_text("All tables: prepare").click()
+    expect(user.page.get_by_text("the workbook")).to_be_visible()
+    file = user.wait().look("large-workbook").download("All tables: download")
+    with file.open("rb") as book:
+        assert openpyxl.load_workbook(book, read_only=True)["sweep"].max_row == 1 + 1_500 * 2 * 21

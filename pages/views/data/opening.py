@@ -67,7 +67,7 @@ def open_something() -> None:
 
     attempt = state.current().view.get("attempt")
     if attempt and not attempt.error:
-        with st.spinner(safe(f"Reading {attempt.name}…")):
+        with st.spinner(safe(f"Reading {attempt.name}…"), show_time=True):
             _read(attempt)
         st.rerun()
     if attempt:

@@ -35,9 +35,10 @@ def build_dataset(table: pd.DataFrame, outcome: Outcome, columns: Columns) -> Da
     names = name_array(table)
     columns = with_split_columns(columns, names)
     respond: Callable[[], Response] = partial(build_response, table, outcome, columns, names)
-    if len(names) > FEW_NAMES:  # Arrow searches them, which leaves Python free
+    if len(names) > FEW_NAMES:  # Arrow searches so many, which leaves Python free for the outcome
         respond = meanwhile(respond)
-    telling = telling_names(names).without((response := respond()).column)
+    telling, response = telling_names(names), respond()
+    telling = telling.without(response.column)
     if columns.patient == response.column:
         raise InputError(f"“{response.column}” cannot be both the outcome and the patient column.")
     encoded = encode(table, names, columns, without=place_of(response.column, table))
@@ -51,7 +52,7 @@ def build_dataset(table: pd.DataFrame, outcome: Outcome, columns: Columns) -> Da
     features = _features(encoded, roles, columns.was_measured)
 
     rows = np.flatnonzero(response.y >= 0)
-    values = features.values if len(rows) == len(table) else features.values[:, rows]
+    values = features.values if len(rows) == len(table) else features.values.take(rows, axis=1)
     _require_usable(values, roles.notices, bool(roles.left_out))
     dataset = Dataset(
         values=values,

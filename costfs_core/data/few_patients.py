@@ -4,6 +4,7 @@ from collections.abc import Collection
 
 import numpy as np
 
+from costfs_core._base.parallel import one_blas_thread
 from costfs_core.data import hints
 from costfs_core.data.dataset import Dataset
 from costfs_core.data.grouping import Grouping
@@ -52,6 +53,7 @@ def _may_be_an_id(dataset: Dataset, name: str) -> bool:
     return numbered and not (hints.names_a_measurement(name) or hints.names_a_crowd(name) or hints.names_a_coding(name))
 
 
+@one_blas_thread()
 def _parts_subjects(dataset: Dataset, column: int, name: str) -> bool:
     values = dataset.values[column]
     _, first, codes, sizes = np.unique(values, return_index=True, return_inverse=True, return_counts=True)

@@ -104,6 +104,7 @@ def names_a_row(name: str) -> bool:
 
 
 def may_label_rows(name: str) -> bool:
+    """Whether any test could leave out a column of numbers for this name, or take it for the patient."""
     tests = (names_a_patient, names_a_record, names_a_row, names_a_file, names_a_matched_set, names_a_date)
     return any(test(name) for test in tests)
 

@@ -49,9 +49,8 @@ def candidates(distances: np.ndarray, wanted: int, slack: int, scratch: np.ndarr
         for start in range(lane + lanes, whole, lanes):
             least = min(least, load(distances, (start,)))
         store(minima, (lane,), least)
-    for position in range(np.uint64(whole), np.uint64(size)):
-        lane = np.uint64(whole % lanes) + position - np.uint64(whole)
-        minima[lane] = min(minima[lane], distances[position]) if whole >= lanes else distances[position]
+    for lane, distance in enumerate(distances[whole:], whole % lanes):
+        minima[lane] = min(minima[lane], distance) if whole >= lanes else distance
     limit = _bound(minima, lanes, wanted) + slack
     near = count = np.uint64(0)
     for lane in range(lanes):

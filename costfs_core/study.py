@@ -61,9 +61,9 @@ class Study:
     keep_copies : bool
         Whether copied rows count as often as they occur. By default they count once.
     keep_codes : sequence of str
-        Columns in which a value such as 999 or −9 is real, and not a code for blank.
+        Columns in which a value such as 999, −9 or "unknown" is real, and not a code for blank.
     case : str, optional
-        The class to catch. By default, the rarest that is not plainly healthy.
+        The class to catch. By default, the rarest that is not plainly healthy, or "yes" to a named condition.
     split_at : float, optional
         Makes two classes of a numeric outcome, such as "at most 7" and "above 7".
     neighbors : int

@@ -298,3 +298,8 @@ def test_the_command_line_the_report_and_python_say_the_same(tmp_path, monkeypat
     assert sentence in capsys.readouterr().out and sentence in html
     assert main(["apply", "p.json", "costs.csv"]) == 2
     assert "no column" in capsys.readouterr().err
+
+
+def test_a_price_files_names_may_differ_in_case():
+    prices = cf.read_prices(b"Test,Price\nGlucose,1\nSCAN + Sodium,2", ["glucose", "scan", "sodium", "glucose"])
+    assert prices == {("glucose",): 1, ("scan", "sodium"): 2}

@@ -160,6 +160,15 @@ def test_a_version_1_outcome_of_many_numbers_stays_classes():
     assert cf.read_settings(cf.settings_json(settings)).settings == settings
 
 
+def test_a_version_1_class_called_unknown_keeps_its_costs():
+    labels = ["no", "unknown", "yes"]
+    costs = {"labels": labels, "cells": (1 - np.eye(3)).tolist()}
+    file = {"format": "costfs-settings", "version": 1, "settings": {"outcome": {"column": "ill"}, "costs": costs}}
+    settings = cf.read_settings(json.dumps(file).encode()).settings
+    study = cf.Study.from_settings(clinic_table().assign(ill=np.resize(labels, 1000)), settings)
+    assert study.cost_model(settings.costs).matrix.shape == (3, 3)
+
+
 def test_the_command_line_gives_the_same_numbers(data_file, tmp_path, capsys):
     source = cf.read_source(data_file, IN_VERSION_1.reading)
     saved, report = tmp_path / "settings.json", tmp_path / "report.html"

@@ -2,10 +2,21 @@
 
 import re
 from collections import Counter
-from collections.abc import Iterable, Sequence
+from collections.abc import Collection, Iterable, Sequence
 from numbers import Integral, Real
 
+UNTICKED = "not ticked"  # the label of a tick box's blanks
 _GENOTYPE = re.compile(r"(?i)(([a-z])\2)?")
+_UNKNOWN = re.compile(
+    r"(?i)[(\[]?(unk(n|nown(/invalid)?)?|missing|pending|unavailable|no data|do(n['’]?| no)t know"
+    r"|not[ _](known|recorded|documented|reported|stated|available))[.)\]]?"
+)
+_NO_ANSWER = re.compile(r"(?i)-?|lost( to follow.?up)?|ltfu|not[ _](done|tested|assessed|measured)")
+_TWO_ANSWERS = (
+    dict.fromkeys(["no", "n", "false", "0", UNTICKED], "no") | dict.fromkeys(["yes", "y", "true", "1"], "yes"),
+    dict.fromkeys(["negative", "neg"], "negative") | dict.fromkeys(["positive", "pos"], "positive"),
+    dict.fromkeys(["female", "f", "woman"], "female") | dict.fromkeys(["male", "m", "man"], "male"),
+)
 
 
 def label_text(value: object) -> str:
@@ -27,12 +38,36 @@ def label_key(value: object) -> str:
     return label_text(value).casefold()
 
 
+def as_in_table(name: str, names: Collection[str]) -> str:
+    """The table's spelling of a name typed in another case, if only one column could be meant."""
+    alike = () if name in names else {each for each in names if label_key(each) == label_key(name)}
+    return min(alike) if len(alike) == 1 else name
+
+
+def means_unknown(label: str, beside_two_answers: bool = False) -> bool:
+    """“Not done”, “lost” and a dash can be categories of their own, but not beside a plain pair of answers."""
+    return bool(_UNKNOWN.fullmatch(label) or (beside_two_answers and _NO_ANSWER.fullmatch(label)))
+
+
+def plain_answers(labels: Sequence[str]) -> list[str] | None:
+    """Y, True and 1 all as “yes”, and so on, if these labels give no more than one such pair of answers."""
+    for answers in _TWO_ANSWERS:
+        if all(_loose(label) in answers or means_unknown(label, True) for label in labels):
+            return [answers.get(key, key) for key in map(_loose, labels)]
+    return None
+
+
+def _loose(label: str) -> str:
+    return label.casefold().rstrip(".") or label
+
+
 def position_of(label: object, labels: Sequence[str]) -> int | None:
     """Where the label stands, if anywhere. Its own spelling comes first, since AA, Aa and aa can be three classes."""
     for key in (label_text, label_key):
         if key(label) in (keys := [key(each) for each in labels]):
             return keys.index(key(label))
-    return None
+    answer, *others = plain_answers([label_text(label), *labels]) or [""]
+    return others.index(answer) if answer in others else None
 
 
 def matched_positions(labels: Sequence[str], wanted: Sequence[str]) -> list[int] | None:
@@ -45,8 +80,8 @@ def matched_positions(labels: Sequence[str], wanted: Sequence[str]) -> list[int]
 
 
 def commonest_spellings(labels: Sequence[str], counts: Sequence[int]) -> Sequence[str]:
-    """What each trimmed label is shown as: one spelling for those that differ only in case or a closing full stop."""
-    keys = [label.casefold().rstrip(".") or label for label in labels]
+    """What each trimmed label is shown as: one spelling for yes, YES, “yes.” and Y."""
+    keys = plain_answers(labels) or list(map(_loose, labels))
     # Case is all that tells the genotypes AA, Aa and aa apart.
     if len(set(keys)) == len(set(labels)) or all(map(_GENOTYPE.fullmatch, labels)):
         return labels

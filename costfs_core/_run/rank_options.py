@@ -27,7 +27,7 @@ def add_rank_options(parser: ArgumentParser) -> None:
 
     add = group("outcome")
     add("--target", dest="column", metavar="COL", help="the column to explain (required without --settings)")
-    add("--case", metavar="CLASS", help="the class to catch (default: the rarest but the healthy)")
+    add("--case", metavar="CLASS", help="the class to catch (default: the ill, or else the rarest)")
     add("--split-at", type=_number, metavar="X", help="make two classes of a numeric outcome")
     add("--time", metavar="COL", help="follow-up time: until the event, or until last seen (default: look for one)")
     add("--no-time", dest="time", action="store_false", help="take the outcome as it stands, without follow-up time")
@@ -63,7 +63,7 @@ def add_rank_options(parser: ArgumentParser) -> None:
     add("--exclude", action="append", metavar="COL", help="leave it out")
     add("--include", action="append", metavar="COL", help="rank it, though it looks like an ID, a date, text or a leak")
     add("--blank-code", dest="blank_codes", action="append", type=_blank_code, metavar="COL=X", help="X means blank")
-    add("--keep-codes", action="append", metavar="COL", help="a 999 or -9 in it is a real value")
+    add("--keep-codes", action="append", metavar="COL", help="a 999, -9 or 'unknown' in it is a real value")
     add("--was-measured", action="append", metavar="COL", help="also rank whether it is known")
     add("--patient", metavar="COL", help="the column that ties a patient's visits together (default: look for one)")
     add("--no-patient", dest="patient", action="store_false", help="every row is a different patient")

@@ -21,6 +21,7 @@ class Design:
     """Decided once for a table, and handed on to its folds and subsamples."""
 
     copies: int = 0  # rows of the table that were dropped as copies
+    untimed: int = 0  # and those without a follow-up time
     every_row_counts: bool = False  # if not, a ranking takes at most one row for each patient and class
     matched: bool = False  # each group holds several classes, so shuffles can stay within it
     shows_dependence: Callable[[], bool] = bool

@@ -10,7 +10,7 @@ import pyarrow as pa
 from pandas.api.types import infer_dtype
 
 from costfs_core._base.kernel import read_only
-from costfs_core._base.labels import label_text
+from costfs_core._base.labels import label_text, plain_answers
 from costfs_core._base.messages import InputError, Notice, counted, listed
 from costfs_core.data.categories import categories
 from costfs_core.data.kernels import Summary, summary_of
@@ -36,6 +36,7 @@ class Encoded:
     dates: frozenset[str] = frozenset()
     notices: tuple[Notice, ...] = ()
     plain_codes: tuple[tuple[str, float], ...] = ()  # (column, code) that are blank without the user saying so
+    unknown: dict[str, tuple[str, ...]] = field(default_factory=dict)  # likewise, each column's words
 
     @cached_property
     def names(self) -> tuple[str, ...]:
@@ -150,10 +151,9 @@ def _force_numbers(encoded: Encoded, names: Sequence[str]) -> list[Notice]:
     notices = []
     for name in sorted(encoded.levels.keys() & set(names)):
         codes, labels = encoded[name], encoded.levels.pop(name)
-        if labels == _FLAGS:
-            continue
         known = ~np.isnan(codes)
-        numbers = parse_numbers(labels)
+        answers = plain_answers(labels) or labels
+        numbers = parse_numbers([{"no": "0", "yes": "1"}.get(answer, answer) for answer in answers])
         if labels and np.isnan(numbers).all():
             raise InputError(f"“{name}” holds no numbers, only {listed(labels, 3)}. Keep it as categories.")
         codes[known] = numbers[codes[known].astype(int)]

@@ -14,6 +14,7 @@ from costfs_core.data import hints, outcome_hints
 from costfs_core.data.dataset import Dataset
 from costfs_core.data.encoding import Encoded
 from costfs_core.data.follow_up import FollowUp, KaplanMeier, rounded_in_total
+from costfs_core.data.leaks import SHORTER_Z, shorter_z
 from costfs_core.data.names import require_columns, require_one_role
 from costfs_core.data.response import Response
 from costfs_core.data.roles import FOLLOW_UP
@@ -39,15 +40,16 @@ def plain_time(dataset: Dataset, encoded: Encoded, outcome: Outcome, candidates:
     """Which of these follow-up times plainly belongs to the outcome, if one does and can be used as it is."""
     response = dataset.response
     if len(candidates) > 1:  # OS_STATUS goes with OS_MONTHS
-        candidates = [name for name in candidates if set(hints.words(name)) & set(hints.words(response.column))]
-    if (
-        len(candidates) != 1
-        or not outcome_hints.names_an_event(response.column, response.classes)
-        or outcome.split_at is not None
-    ):
+        joined = [name for name in candidates if _time_of_event(dataset, encoded, name)]
+        candidates = joined or [
+            name for name in candidates if set(hints.words(name)) & set(hints.words(response.column))
+        ]
+    if len(candidates) != 1 or outcome.split_at is not None:
         return None
     [name] = candidates
-    time = encoded[name][dataset.rows]
+    time = _times(dataset, encoded, name)
+    if not (outcome_hints.names_an_event(response.column, response.classes) or _is_its_event(dataset, name, time)):
+        return None
     patients = np.arange(len(time)) if dataset.patients is None else dataset.patients
     if np.isnan(time).mean() > _MOST_BLANK or pd.Series(time).groupby(patients).nunique().max() > 1:
         return None
@@ -56,6 +58,38 @@ def plain_time(dataset: Dataset, encoded: Encoded, outcome: Outcome, candidates:
     except InputError:
         return None
     return name
+
+
+def _is_its_event(dataset: Dataset, name: str, time: np.ndarray) -> bool:
+    """A flag such as “stroke” is if the time is named for it, or is shorter for it and can be no other event's."""
+    outcome, known = dataset.response.column, ~np.isnan(time)
+    flagged = outcome_hints.flagged_condition(outcome, dataset.classes)
+    if flagged is None or any(map(str.isdigit, outcome)):  # “stroke by day 30” has its horizon
+        return False
+    if set(hints.words(outcome)) <= set(hints.words(name)):
+        return True
+    flags = (dataset.name_of(each) for each in dataset.few_valued(4).tolist())
+    if outcome_hints.names_its_endpoint(name) or any(
+        outcome_hints.surely_names_an_event(each, dataset.levels.get(each, ())) for each in flags
+    ):
+        return False
+    event = dataset.y[known] == flagged
+    return 0 < event.sum() < len(event) and shorter_z(time[known], event) > SHORTER_Z
+
+
+def _time_of_event(dataset: Dataset, encoded: Encoded, name: str) -> str | None:
+    """Beside “days to last follow-up”, the column such as “days to death” that is filled for the events only."""
+    if "last" not in hints.words(name) or name in encoded.levels:
+        return None
+    times = (each for each in encoded.names if outcome_hints.names_follow_up(each, dataset.response.column))
+    numbers = (each for each in times if each != name and each not in encoded.levels and each not in encoded.dates)
+    found = [each for each in numbers if len(np.unique(dataset.y[~np.isnan(encoded[each][dataset.rows])])) == 1]
+    return found[0] if len(found) == 1 else None
+
+
+def _times(dataset: Dataset, encoded: Encoded, name: str) -> np.ndarray:
+    until_event = encoded[_time_of_event(dataset, encoded, name) or name][dataset.rows]
+    return np.where(np.isnan(until_event), encoded[name][dataset.rows], until_event)
 
 
 def at_horizon(dataset: Dataset, encoded: Encoded, name: str | None, outcome: Outcome) -> Dataset:
@@ -75,11 +109,14 @@ def at_horizon(dataset: Dataset, encoded: Encoded, name: str | None, outcome: Ou
     notices = []
     if blank := len(dataset.y) - len(y):
         notices.append(Notice(f"Left out: {counted(blank, 'row')} where the follow-up time “{name}” is blank."))
+    if other := _time_of_event(dataset, encoded, name):
+        notices.append(Notice(f"Where “{other}” is filled, it is the follow-up time in place of “{name}”."))
     settled = replace(outcome, time=name, horizon=follow_up.horizon, case=response.classes[event_class])
     result = replace(
         timed,
         response=response,
         roles=replace(dataset.roles, left_out=dataset.roles.left_out | {name: FOLLOW_UP}, time=name),
+        design=replace(dataset.design, untimed=blank),
         made_with=(settled, dataset.made_with[1]),
         decisions=(*dataset.decisions, *notices, *_decisions(response, ordered.take(first), outcome)),
     )
@@ -92,7 +129,7 @@ def _timed(dataset: Dataset, encoded: Encoded, name: str) -> Dataset:
     if name in encoded.levels or name in encoded.dates:
         held = "dates" if name in encoded.dates else "categories"
         raise InputError(f"The follow-up time “{name}” holds {held}. Give a number for each patient, such as days.")
-    time = encoded[name][dataset.rows]
+    time = _times(dataset, encoded, name)
     if negative := int((time < 0).sum()):
         raise InputError(
             f"The follow-up time “{name}” is negative in {counted(negative, 'row')}. Correct the file, or name the "
@@ -114,7 +151,7 @@ def _timed(dataset: Dataset, encoded: Encoded, name: str) -> Dataset:
 
 
 def _follow_up(dataset: Dataset, encoded: Encoded, name: str, outcome: Outcome) -> tuple[int, FollowUp]:
-    time = encoded[name][dataset.rows]
+    time = _times(dataset, encoded, name)
     event_class = _event_class(dataset.response, time, outcome)
     event = dataset.y == event_class
     first, _ = _observations(dataset, time, event)

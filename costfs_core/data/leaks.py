@@ -7,6 +7,7 @@ from typing import NamedTuple
 import numpy as np
 
 from costfs_core._base.counting import crosstab
+from costfs_core._base.labels import UNTICKED
 from costfs_core._base.messages import Notice, counted, listed
 from costfs_core.data import hints, outcome_hints
 from costfs_core.data.dataset import Dataset
@@ -19,7 +20,7 @@ _STRAYS = 0.02  # the share of rows that may be typing errors
 _LUCK = 1e-3  # of leaving out any honest column of a table
 _MOST_CODES = 20
 _FEWEST_TIMES = 5
-_SHORTER_Z = 2.5
+SHORTER_Z = 2.5
 _EARLY = 0.25  # the least share that ends in the first half of follow-up
 _GLANCE = 8  # rows of each class, on which nearly every honest column fails
 _WIDE = 1_000
@@ -107,8 +108,11 @@ def _recodings(dataset: Dataset, glance: np.ndarray) -> Iterator[Leak]:
 
 def _filled_for_one(dataset: Dataset, glance: np.ndarray) -> Iterator[Leak]:
     columns = np.flatnonzero(dataset.has_blanks)
-    for column in columns[_mostly(np.isnan(glance[..., columns])).sum(axis=0) >= len(dataset.classes) - 1].tolist():
-        filled = np.bincount(dataset.y[~np.isnan(dataset.values[column])], minlength=len(dataset.classes))
+    columns = columns[_mostly(np.isnan(glance[..., columns])).sum(axis=0) >= len(dataset.classes) - 1]
+    ticks = [dataset.position[name] for name, labels in dataset.levels.items() if labels[:1] == (UNTICKED,)]
+    for column in [*columns.tolist(), *ticks]:
+        is_filled = dataset.values[column] > 0 if column in ticks else ~np.isnan(dataset.values[column])
+        filled = np.bincount(dataset.y[is_filled], minlength=len(dataset.classes))
         label, total, rows = int(filled.argmax()), int(filled.sum()), len(dataset.y)
         own, size = int(filled[label]), int(dataset.class_counts[label])
         alone = total - own <= _STRAYS * total * (rows - size) / rows
@@ -125,7 +129,7 @@ def _follow_up(dataset: Dataset, glance: np.ndarray, named: list[str]) -> Iterat
     for name in named:
         if (column := dataset.position.get(name)) is None:
             continue
-        is_plain = outcome_hints.names_follow_up(name) or outcome_hints.names_a_time(name)
+        is_plain = outcome_hints.names_follow_up(name, dataset.response.column) or outcome_hints.names_a_time(name)
         if is_plain or at_the_end[:, column].max() > 1:
             names.add(name)
     for name in names:
@@ -133,10 +137,11 @@ def _follow_up(dataset: Dataset, glance: np.ndarray, named: list[str]) -> Iterat
         if name not in dataset.levels and is_follow_up_time(name, values, dataset.response):
             case = dataset.y == dataset.case
             own, others = (
-                np.nan if np.isnan(each).all() else np.nanmedian(each) for each in (values[case], values[~case])
+                "blank" if np.isnan(each).all() else f"{np.nanmedian(each):,.4g}"
+                for each in (values[case], values[~case])
             )
             label = dataset.classes[dataset.case]
-            yield Leak(name, FOLLOW_UP, f"its median is {own:,.4g} for “{label}”, and {others:,.4g} for the others")
+            yield Leak(name, FOLLOW_UP, f"its median is {own} for “{label}”, and {others} for the others")
 
 
 def _in_step(dataset: Dataset) -> Iterator[Leak]:
@@ -164,7 +169,7 @@ def is_follow_up_time(name: str, values: np.ndarray, response: Response) -> bool
     times, y = values[known], response.y[known]
     if response.is_numeric or len(np.unique(times)) < _FEWEST_TIMES or np.mean(times < 0) > _STRAYS:
         return False
-    if outcome_hints.names_follow_up(name):
+    if outcome_hints.names_follow_up(name, response.column):
         return True
     if hints.names_a_scale(name):
         return False
@@ -176,19 +181,25 @@ def is_follow_up_time(name: str, values: np.ndarray, response: Response) -> bool
     )
     least_z = None
     if beside_event:
-        least_z = -_SHORTER_Z
+        least_z = -SHORTER_Z
     elif outcome_hints.names_a_time(name):
-        least_z = _SHORTER_Z
+        least_z = SHORTER_Z
     return any(_ends_early(times, event, least_z) for event in events if 0 < event.sum() < len(y))
 
 
-def _ends_early(times: np.ndarray, event: np.ndarray, least_z: float | None) -> bool:
+def shorter_z(times: np.ndarray, event: np.ndarray) -> float:
+    """Wilcoxon's z for the events' times being the shorter."""
     ordered, rows, events = np.sort(times), len(times), event.sum()
+    ranks = (ordered.searchsorted(times[event]) + ordered.searchsorted(times[event], "right")) / (2 * rows)
+    return float((0.5 - ranks.mean()) * np.sqrt(12 * events * rows / (rows - events)))
+
+
+def _ends_early(times: np.ndarray, event: np.ndarray, least_z: float | None) -> bool:
+    ordered = np.sort(times)
     if len(np.unique(times)) < 2 * _FEWEST_TIMES or times[event].min() > ordered[-1] / 5:
         return False  # a stage, or weeks of pregnancy
     if least_z is not None:
-        ranks = (ordered.searchsorted(times[event]) + ordered.searchsorted(times[event], "right")) / (2 * rows)
-        return bool((0.5 - ranks.mean()) * np.sqrt(12 * events * rows / (rows - events)) > least_z)
+        return shorter_z(times, event) > least_z
     at_the_end = times == ordered[-1]
     if at_the_end[~event].mean() < 0.8 or at_the_end[event].mean() > _STRAYS:
         return False

@@ -8,7 +8,7 @@ from difflib import get_close_matches
 import pandas as pd
 import pyarrow as pa
 
-from costfs_core._base.labels import label_key
+from costfs_core._base.labels import as_in_table, label_key
 from costfs_core._base.messages import InputError, listed
 from costfs_core.reading.results import as_split
 from costfs_core.settings import Columns
@@ -31,12 +31,6 @@ def name_array(table: pd.DataFrame) -> pa.Array:
 
 def column_names(table: pd.DataFrame) -> tuple[str, ...]:
     return tuple(name_array(table).to_pylist())
-
-
-def as_in_table(name: str, names: Collection[str]) -> str:
-    """The table's spelling of a name typed in another case, if only one column could be meant."""
-    alike = [] if name in names else [each for each in names if label_key(each) == label_key(name)]
-    return alike[0] if len(alike) == 1 else name
 
 
 def with_split_columns(columns: Columns, names: pa.Array) -> Columns:

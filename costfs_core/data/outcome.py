@@ -11,11 +11,12 @@ from pandas.api.types import infer_dtype
 
 from costfs_core._base.labels import label_key, label_text, position_of
 from costfs_core._base.messages import InputError, Notice, counted, listed
+from costfs_core.data.answers import with_plain_answers
 from costfs_core.data.categories import categories
 from costfs_core.data.codes import without_plain_codes
 from costfs_core.data.encoding import encode_column
 from costfs_core.data.names import column_names, name_array, place_of
-from costfs_core.data.outcome_hints import well_classes
+from costfs_core.data.outcome_hints import likely_cases
 from costfs_core.data.response import Response
 from costfs_core.reading.blocks import dtype_kinds
 from costfs_core.settings import Columns, Outcome
@@ -79,9 +80,7 @@ def build_response(table: pd.DataFrame, outcome: Outcome, columns: Columns, name
     y = np.array([*(-1 if label is None else labels.index(label) for label in joined), -1])[codes]
 
     sizes = np.bincount(y + 1)[1:]
-    # The rarest class that is not the healthy one. Of equally rare ones the later, so “yes” and 1 before “no” and 0.
-    well = well_classes(labels, column)
-    rarest = min(range(len(labels)), key=lambda index: (index in well, sizes[index], -index))
+    rarest = min(likely_cases(labels, column), key=lambda index: (sizes[index], -index))  # so 1 before an equal 0
     case = rarest if outcome.case is None else _find(outcome.case, labels, "to be the case")
     return Response(column=column, y=y, classes=tuple(labels), case=case, numbers=numbers, notices=tuple(notices))
 
@@ -103,9 +102,11 @@ def outcome_labels(table: pd.DataFrame, outcome: Outcome, columns: Columns, name
     )
     encoded = encode_column(cells, names[place : place + 1], own)
     named = {*(label for label, _ in outcome.merges), *outcome.dropped, *outcome.order, label_text(outcome.case)}
-    blanked = without_plain_codes(encoded, (*columns.keep_codes, *columns.nominal))
+    real = (*columns.keep_codes, *columns.nominal)
+    blanked = with_plain_answers(without_plain_codes(encoded, real), real)
+    codes_gone = {*(label_text(code) for _, code in blanked.plain_codes), *blanked.unknown.get(column, ())}
     most_rows_stay = 2 * len(blanked.known(column)) > len(encoded.known(column))  # or the code is an outcome itself
-    if most_rows_stay and named.isdisjoint(label_text(code) for _, code in blanked.plain_codes):
+    if most_rows_stay and set(map(label_key, named)).isdisjoint(map(label_key, codes_gone)):
         encoded = blanked
     [values] = encoded.values
     if encoded.dates:

@@ -3,12 +3,13 @@
 import re
 from collections.abc import Sequence
 
+from costfs_core._base.labels import UNTICKED, plain_answers
 from costfs_core.data.hints import word_set, words
 
 _NEGATION = word_set("no not non none never without free neg negative absent false 0")
 _WELL = word_set(
     "normal control controls ctrl healthy well benign alive living survived survivor survivors survive survival good "
-    "censored unaffected cured recovered remission response responder responders responded success negative"
+    "discharged censored unaffected cured recovered remission response responder responders responded success negative"
 )
 _OF_A_CLASS = word_set(
     "tissue sample samples group subject subjects donor donors volunteer volunteers patient patients"
@@ -36,6 +37,10 @@ _EVENT = re.compile(
     r"|^(survived|os)$"
 )
 _ANY_OUTCOME = word_set("y target label class")
+_NEUTRAL = _ANY_OUTCOME | word_set("outcome status result group category type arm sex gender v x column var binary")
+_GOOD = word_set("approved successful improved improvement favourable favorable passed healed intact")
+_SEVERE = re.compile(r"(?i)(very )?severe|critical")
+_MAY_MEAN_WELL = re.compile("(?i)cens|cnsr|alive|surviv(ed|or)|free")
 _FLAGS = (("0", "1"), ("1", "2"), ("no", "yes"), ("false", "true"))
 PART_OF_LATER = r"follow|time|surv|days|months|stay|los|discharge|death|[^\x00-\x7f]"  # every such name has one
 _LATER = re.compile(
@@ -63,6 +68,24 @@ def well_classes(labels: Sequence[str], outcome: str) -> list[int]:
     return well if len(well) < len(labels) else []
 
 
+def likely_cases(labels: Sequence[str], outcome: str) -> list[int]:
+    """The positions of the classes that may be the one to catch: the severe, the “yes” to a condition, or any ill."""
+    well = well_classes(labels, outcome)
+    others = [index for index in range(len(labels)) if index not in well]
+    if severe := [index for index in others if _SEVERE.fullmatch(labels[index])]:
+        return severe
+    return [flagged] if not well and (flagged := flagged_condition(outcome, labels)) is not None else others
+
+
+def flagged_condition(outcome: str, labels: Sequence[str]) -> int | None:
+    """Where “yes” stands under a name such as “AKI”. Not under “survived” or “class”, where it may mean well."""
+    about = {word for word in words(outcome) if not word.isdigit()}
+    if about <= _NEUTRAL or about & (_WELL | _GOOD | _NEGATION) or _MAY_MEAN_WELL.search(outcome):
+        return None
+    answers = ["no", "yes"] if labels[0] == UNTICKED else plain_answers(labels) or []
+    return answers.index("yes") if sorted(answers) == ["no", "yes"] else None
+
+
 def names_an_event(outcome: str, labels: Sequence[str]) -> bool:
     """A name that says nothing, such as “y”, may be an event's too."""
     return " ".join(words(outcome)) in _ANY_OUTCOME or surely_names_an_event(outcome, labels)
@@ -77,15 +100,22 @@ def surely_names_an_event(outcome: str, labels: Sequence[str]) -> bool:
 def flagged_event(outcome: str, labels: Sequence[str]) -> int | None:
     """Where the event stands among labels such as 0 and 1, unless the name may mean the opposite, as “censor” does."""
     keys = [label.casefold() for label in labels]
-    if re.search("cens|alive|surviv(ed|or)|free", outcome.lower()):
+    if _MAY_MEAN_WELL.search(outcome) and words(outcome) != ["cnsr"]:
         return None
     flagged = next((keys.index(event) for absent, event in _FLAGS if set(keys) == {absent, event}), None)
     return 1 - flagged if flagged is not None and words(outcome) == ["cnsr"] else flagged  # CDISC's, 0 for an event
 
 
-def names_follow_up(name: str) -> bool:
-    """“lenfol”, “OS_MONTHS” and “time to death” do; “follow-up weight” and “time to surgery” do not."""
-    return bool(_FOLLOW_UP.search(" ".join(words(name))))
+def names_follow_up(name: str, outcome: str = "") -> bool:
+    """“lenfol”, “OS_MONTHS” and “time to death” do; “time to surgery” only if the outcome is “surgery”."""
+    said, event = " ".join(words(name)), " ".join(words(outcome))
+    as_event = f" {said} ".replace(f" {event} ", " event ").strip() if event else said
+    return bool(_FOLLOW_UP.search(said) or _FOLLOW_UP.search(as_event))
+
+
+def names_its_endpoint(name: str) -> bool:
+    """Of the times, “survival” and “days to relapse” do, and “follow-up” and “time to event” do not."""
+    return bool(re.search(r"death|dth|surv|relaps|recur|progress|fail|\b(os|[pdre]fs|dss)\b", " ".join(words(name))))
 
 
 def names_a_time(name: str) -> bool:

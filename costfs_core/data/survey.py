@@ -7,13 +7,15 @@ import numpy as np
 import pandas as pd
 import pyarrow as pa
 
-from costfs_core._base.labels import label_text
+from costfs_core._base.labels import as_in_table, label_text, means_unknown
+from costfs_core.data.answers import with_plain_answers
 from costfs_core.data.codes import without_plain_codes
 from costfs_core.data.dataset import Dataset
 from costfs_core.data.encoding import Encoded, encode
-from costfs_core.data.names import as_in_table, name_array, with_split_columns
+from costfs_core.data.names import name_array, with_split_columns
 from costfs_core.data.roles import CHOSEN, Roles, decide_roles
 from costfs_core.data.sieves import telling_names
+from costfs_core.reading.cells import parse_number
 from costfs_core.settings import Columns
 
 _BARS = 12
@@ -41,6 +43,7 @@ class Survey:
         """The `dataset` of these choices, if they make one, adds the roles that only its rows and outcome show."""
         columns = with_split_columns(columns, names := name_array(table))
         encoded = without_plain_codes(encode(table, names, columns), columns.keep_codes)
+        encoded = with_plain_answers(encoded, columns.keep_codes)
         outcome = outcome and as_in_table(outcome, encoded.names)
         others = replace(columns, patient=False) if columns.patient == outcome else columns
         roles = (
@@ -78,8 +81,9 @@ class Survey:
         wanted = text.strip().casefold()
         return [name for name in self.encoded.names if wanted in name.casefold() and role in (None, self.role_of(name))]
 
-    def blank_codes_of(self, name: str) -> list[float]:
-        return [code for column, code in (*self.columns.blank_codes, *self.encoded.plain_codes) if column == name]
+    def blank_codes_of(self, name: str) -> list[float | str]:
+        codes = [code for column, code in (*self.columns.blank_codes, *self.encoded.plain_codes) if column == name]
+        return [*codes, *self.encoded.unknown.get(name, ())]
 
     def profile(self, names: list[str]) -> pd.DataFrame:
         """A row for each of `names`: type, role, blanks (NaN for none), distribution, values, blank_codes."""
@@ -137,11 +141,13 @@ def with_role(columns: Columns, names: list[str], role: str, patient: str | None
     )
 
 
-def with_blank_codes(columns: Columns, name: str, codes: list[float]) -> Columns:
-    """These codes and no others."""
+def with_blank_codes(columns: Columns, name: str, typed: str) -> Columns:
+    """These codes and no others. A word such as “unknown” among them stands for all such words."""
+    parts = [part.strip() for part in typed.replace(", ", ";").split(";") if part.strip()]
+    numbers = [part for part in parts if not means_unknown(part, beside_two_answers=True)]
     others = [pair for pair in columns.blank_codes if pair[0] != name]
-    pairs = (*others, *((name, code) for code in dict.fromkeys(codes)))
-    return replace(columns, blank_codes=pairs, keep_codes=_toggled(columns.keep_codes, [name], True))
+    pairs = (*others, *((name, code) for code in dict.fromkeys(map(parse_number, numbers))))
+    return replace(columns, blank_codes=pairs, keep_codes=_toggled(columns.keep_codes, [name], numbers == parts))
 
 
 def _toggled(present: tuple[str, ...], names: list[str], wanted: bool) -> tuple[str, ...]:

@@ -10,6 +10,7 @@ import pandas as pd
 from costfs_core._base.digits import figure, significant
 from costfs_core._base.labels import position_of
 from costfs_core._base.messages import InputError, Progress, counted, listed, standing_at
+from costfs_core._base.parallel import one_blas_thread
 from costfs_core.costs.model import CostsLike
 from costfs_core.data.dataset import Dataset
 from costfs_core.diagnostics.effect_fit import EffectFit
@@ -18,12 +19,13 @@ from costfs_core.measures.added.regressions import Regression
 from costfs_core.measures.added.terms import curve, indicators, orthonormal, pooled
 from costfs_core.measures.registry import measures_named
 from costfs_core.settings import ADDED, Baseline
-from costfs_core.study import Study
+from costfs_core.study import Study, require_study
 
 POINTS = 19  # along a numeric column, from its 5th to its 95th percentile
 MOST_CATEGORIES = 12
 MOST_EFFECTS = 20  # in a table of the marked columns
 _CLEARER = 2  # times, for another class to be shown in place of the case
+_STEP = "Estimating adjusted effects"
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
@@ -102,7 +104,9 @@ def effect_cells(contrasts: pd.DataFrame, study: Study) -> pd.DataFrame:
     return pd.DataFrame(what | {"Compared": contrasts.compared} | cells).fillna("–")
 
 
-def adjusted_effect(study: Study, feature: str, label: object = None, measure: str = ADDED) -> AdjustedEffect:
+def adjusted_effect(
+    study: Study, feature: str, label: object = None, measure: str = ADDED, *, progress: Progress | None = None
+) -> AdjustedEffect:
     """The risk across one column's values and its odds ratio, adjusted for the study's known columns.
 
     A number enters as a spline, and its upper quartile is compared with its lower. Each category is compared with
@@ -119,6 +123,8 @@ def adjusted_effect(study: Study, feature: str, label: object = None, measure: s
         when the case is the middle one of three grades.
     measure : str
         Any other than "added" adjusts for sites alone.
+    progress : callable, optional
+        As in `Study.rank`.
 
     Returns
     -------
@@ -132,7 +138,8 @@ def adjusted_effect(study: Study, feature: str, label: object = None, measure: s
     >>> bool(cf.adjusted_effect(study, "A-c2-90", "c2").contrasts.low[0] > 1)
     True
     """
-    return _Adjuster(study, measure).effect(feature, label)
+    require_study(study, progress)
+    return _Adjuster(study, measure).effect(feature, label, standing_at(progress, 0, _STEP))
 
 
 def marked_effects(
@@ -142,8 +149,7 @@ def marked_effects(
     ranking = study.rank([ADDED], costs, baseline, progress=progress)
     adjuster, features, found = _Adjuster(study, ADDED), ranking.feature[ranking.above_noise].head(MOST_EFFECTS), []
     for done, feature in enumerate(features):
-        standing_at(progress, done / len(features), "Estimating adjusted effects")
-        found.append(adjuster.effect(feature, None).contrasts)
+        found.append(adjuster.effect(feature, None, standing_at(progress, done / len(features), _STEP)).contrasts)
     return pd.concat(found, ignore_index=True) if found else None
 
 
@@ -161,19 +167,23 @@ class _Adjuster:
         self._dataset, self._covariates = study.ranked, study.covariates(entry.name)
         self._models: dict[tuple[str, ...], Regression] = {}
 
-    def effect(self, feature: str, label: object) -> AdjustedEffect:
+    @one_blas_thread()
+    def effect(self, feature: str, label: object, progress: Progress | None) -> AdjustedEffect:
         dataset = self._dataset
         if feature not in dataset.position:
             raise InputError(f"“{feature}” is not among the ranked columns.")
         others = [each for each in self._covariates if each.name != feature]
         if (beyond := tuple(sorted(each.name for each in others))) not in self._models:
-            self._models[beyond] = known_model(dataset, others)
+            self._models[beyond] = known_model(dataset, others, progress=progress)
         model, column = self._models[beyond], dataset.values[dataset.position[feature]]
         rows = model.rows[~np.isnan(column[model.rows])]
         if len(np.unique(column[rows])) < 2:
             raise InputError(f"“{feature}” does not vary among the rows that can be used, so it has no effect to show.")
         values, basis = _values_of(column[rows], dataset.levels.get(feature)), orthonormal(model.terms[:, rows])
-        fits = {each: EffectFit(dataset, rows, basis, values.terms, each) for each in _classes_to_try(dataset, label)}
+        fits = {}
+        for each in _classes_to_try(dataset, label):
+            standing_at(progress, 0, _STEP)
+            fits[each] = EffectFit(dataset, rows, basis, values.terms, each)
         clarity = {each: max(own.clarity(*pair) for pair in values.compared.values()) for each, own in fits.items()}
         first, clearest = next(iter(fits)), max(fits, key=clarity.__getitem__)
         chosen = clearest if clarity[clearest] > max(_CLEARER * clarity[first], 1) else first

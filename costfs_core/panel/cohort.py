@@ -7,13 +7,13 @@ import numpy as np
 import pandas as pd
 
 from costfs_core._base.digits import percent, significant
-from costfs_core._base.labels import label_key, position_of
+from costfs_core._base.labels import UNTICKED, as_in_table, label_key, means_unknown, position_of
 from costfs_core._base.messages import InputError, Notice, counted, listed
 from costfs_core.data.build import build_dataset, twin_name
 from costfs_core.data.codes import codes_outside, without_plain_codes
 from costfs_core.data.dataset import Dataset
 from costfs_core.data.encoding import encode
-from costfs_core.data.names import as_in_table, column_names, name_array
+from costfs_core.data.names import column_names, name_array
 from costfs_core.data.outcome import outcome_labels
 from costfs_core.panel.rule import QUANTILES, Column, Rule
 from costfs_core.settings import Columns, Outcome
@@ -21,6 +21,7 @@ from costfs_core.settings import Columns, Outcome
 _ENOUGH_FOR_QUARTILES = 10
 _ENOUGH_FOR_CODES = 100  # among fewer patients, one real 88 can stand far from the rest
 _OTHER_SCALE = 5  # times; the usual changes of unit are by 10 or more, and populations seldom differ by 5
+_FAR_ABOVE = 25  # times the 95th percentile
 
 
 def own_roles(roles: Columns, rule: Rule) -> Columns:
@@ -57,11 +58,15 @@ def rule_inputs(rule: Rule, roles: Columns, table: pd.DataFrame) -> tuple[np.nda
         encoded = without_plain_codes(encoded, roles.keep_codes)
     for cells, column, source in zip(values, rule.columns, sources, strict=True):
         cells[:] = ~np.isnan(encoded[source]) if column.name in twins else encoded[source]
-        if np.isnan(cells).all():
+        if column.levels and column.levels[0] == UNTICKED:
+            cells[:], labels = np.nan_to_num(cells + 1), (UNTICKED, *encoded.levels[source])
+            notices += _recode(cells, labels, column)
+        elif np.isnan(cells).all():
             notices.append(Notice(f"“{column.name}” is blank in every row, so the rule does without it.", True))
         elif column.levels:
             notices += _recode(cells, ("no", "yes") if column.name in twins else encoded.levels[source], column)
         elif column.quantiles:
+            _require_same_coding(cells[~np.isnan(cells)], column)
             units += _other_unit(cells[~np.isnan(cells)], column)
     return values, [*encoded.notices, *notices], units
 
@@ -98,7 +103,7 @@ def cohort_dataset(rule: Rule, outcome: Outcome, roles: Columns, table: pd.DataF
     return dataset, np.array(places)[dataset.y]
 
 
-def follow_up_notices(dataset: Dataset, table: pd.DataFrame) -> list[Notice]:
+def follow_up_notices(dataset: Dataset) -> list[Notice]:
     """What the horizon made of a cohort. A time in another unit shows in its median, and in the share of cases."""
     if (follow_up := dataset.response.follow_up) is None:
         return []
@@ -106,7 +111,7 @@ def follow_up_notices(dataset: Dataset, table: pd.DataFrame) -> list[Notice]:
         f"In this table “{follow_up.column}” has a median of {significant(np.median(follow_up.time), 3)}, and "
         f"{percent(follow_up.risk.mean())} are cases {follow_up.within}. Check that its unit is the panel's."
     )
-    if blank := len(table) - len(_times(table, follow_up.column)):
+    if blank := dataset.design.untimed:
         return [Notice(text), Notice(f"Left out: {counted(blank, 'row')} without a follow-up time.")]
     return [Notice(text)]
 
@@ -152,13 +157,18 @@ def _own_columns(table: pd.DataFrame, wanted: list[str]) -> pd.DataFrame:
 
 def _recode(codes: np.ndarray, labels: tuple[str, ...], column: Column) -> list[Notice]:
     """Turn positions among `labels` into positions among the column's own categories. A new one becomes blank."""
-    exact = {label: place for place, label in enumerate(column.levels or ())}
-    loose = {label_key(label).rstrip("."): place for label, place in exact.items()}
-    places = np.array([exact.get(label, loose.get(label_key(label).rstrip("."), np.nan)) for label in labels], float)
+    levels = column.levels or ()
+    own: dict[str, int | None] = {label_key(label).rstrip("."): place for place, label in enumerate(levels)}
+    own |= {label: place for place, label in enumerate(levels)}
+    if len(levels) == 2:  # Y for “yes”, or 0 for “no”
+        answers = (UNTICKED, "yes") if levels[0] == UNTICKED else levels
+        own = {label: position_of(label, answers) for label in labels} | own
+    places = np.array([own.get(label, own.get(label_key(label).rstrip("."))) for label in labels], float)
     known = ~np.isnan(codes)
     before = codes[known].astype(int)
     codes[known] = places[before]
-    if not (new := before[np.isnan(places[before])]).size:
+    is_new = np.isnan(places) & [not means_unknown(label) for label in labels]
+    if not (new := before[is_new[before]]).size:
         return []
     text = (
         f"In {counted(len(new), 'row')}, “{column.name}” has a category that is new to the panel and counts as blank."
@@ -166,8 +176,18 @@ def _recode(codes: np.ndarray, labels: tuple[str, ...], column: Column) -> list[
     return [Notice(text, True, tuple(labels[code] for code in np.unique(new)))]
 
 
+def _require_same_coding(known: np.ndarray, column: Column) -> None:
+    """0 and 1 against 1 and 2 cannot be matched, since either may stand for yes."""
+    before, now = (column.quantiles[0], column.quantiles[-1]), tuple(np.unique(known).tolist())
+    if len(known) >= _ENOUGH_FOR_QUARTILES and {before, now} == {(0, 1), (1, 2)}:
+        raise InputError(
+            f"“{column.name}” is coded {now[0]:g} and {now[1]:g} here, but was {before[0]:g} and {before[1]:g} where "
+            "the panel was made. Recode it alike."
+        )
+
+
 def _other_unit(known: np.ndarray, column: Column) -> list[Notice]:
-    """A caution if the middle half of the values has left the old range, or all quartiles moved by a large factor."""
+    """A caution if the middle half has left the old range, or if all quartiles or many values lie far from it."""
     lowest, *quartiles, highest = column.quantiles
     now = np.quantile(known, [0.25, 0.5, 0.75])
     if len(known) < _ENOUGH_FOR_QUARTILES:  # a few patients may well be extreme
@@ -178,8 +198,16 @@ def _other_unit(known: np.ndarray, column: Column) -> list[Notice]:
             ratios.min() >= _OTHER_SCALE or 0 < ratios.min() <= ratios.max() <= 1 / _OTHER_SCALE
         )
         differs = rescaled or now[0] > highest or now[2] < lowest
-    text = (
-        f"“{column.name}” seems to be in another unit: its median is {significant(now[1], 3)}, against "
-        f"{significant(quartiles[1], 3)} where the panel was made. If so, convert it, or the decisions are wrong."
-    )
-    return [Notice(text, caution=True)] if differs else []
+    if differs:
+        text = (
+            f"“{column.name}” seems to be in another unit: its median is {significant(now[1], 3)}, against "
+            f"{significant(quartiles[1], 3)} where the panel was made. If so, convert it, or the decisions are wrong."
+        )
+    elif highest > 0 and (far := int((known > highest * _FAR_ABOVE).sum())) > max(2, len(known) / 20):
+        text = (
+            f"“{column.name}” seems to be in another unit in {counted(far, 'row')}, which lie over {_FAR_ABOVE} times "
+            "above the panel's usual values. If so, convert them, or their decisions are wrong."
+        )
+    else:
+        return []
+    return [Notice(text, caution=True)]

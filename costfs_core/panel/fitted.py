@@ -136,7 +136,7 @@ class FittedPanel:
         tied = [place for place, own in enumerate(values) if blank_by_outcome(own[dataset.rows], y)]
         predicted = rule.predict(values[:, dataset.rows])._replace(blanks=blank_patterns(values, tied, dataset.rows))
         found = evidence(scorer, predicted, rule.classes)
-        notices += follow_up_notices(dataset, table)
+        notices += follow_up_notices(dataset)
         if copies := dataset.design.copies:
             notices.append(Notice(f"Left out: {counted(copies, 'row')} that only copy another."))
         alike = self.own_prevalence or np.allclose(shares, rule.prevalence, rtol=1e-3)

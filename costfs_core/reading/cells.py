@@ -168,6 +168,7 @@ def _dressed(texts: pa.Array) -> tuple[np.ndarray, np.ndarray, pa.Array]:
     negative = has("sign", f"[{_MINUS}]") | has("inner") | has("after", "[-−]") | has("open")
     unit = pc.if_else(has("unit"), parts.field("unit"), parts.field("money"))
     unit = pc.replace_substring_regex(pc.utf8_lower(unit), r"(\pL\pL)s?\.?$", r"\1")  # 1 day, 2 days
+    unit = pc.replace_substring_regex(unit, r"^y(r|/?o)?$", "year")
 
     traits = np.full(len(texts), NUMBER, np.uint16)
     for trait, where in (

@@ -100,6 +100,8 @@ def as_numbers(column: Column, unit_names: list[str], remarks: Remarks) -> np.nd
         same = with_unit & (column.units == unit)
         # A rare "180 lb" among bare numbers is in another unit than they are.
         accepted = 2 * column.count(same) > column.count(numbers) or not re.search(r"\w", unit_names[unit])
+        if "/" in unit_names[unit] and not accepted:  # but a concentration on the same scale is not
+            accepted = bare.any() and _agree(*(values[which].repeat(column.counts[which]) for which in (same, bare)))
         numbers = bare | (same & accepted)
         if (with_unit & ~same).any() and numbers.sum() < MANY_VALUES:  # "1 mild", "2 severe"
             return None
@@ -119,6 +121,10 @@ def as_numbers(column: Column, unit_names: list[str], remarks: Remarks) -> np.nd
     column.remark(remarks, Remark.LIMITS, numbers & column.has(LIMIT))
     column.remark(remarks, Remark.UNITS, numbers & column.has(UNIT | FLAG))
     return np.select([numbers, lowest, highest], [values, -np.inf, np.inf], np.nan)
+
+
+def _agree(some: np.ndarray, others: np.ndarray) -> bool:
+    return len(some) >= MANY_VALUES and bool(np.isclose(np.median(some), np.median(others), rtol=0.25))
 
 
 def _lettered_flags(column: Column, unit_names: list[str], numbers: np.ndarray, with_unit: np.ndarray) -> np.ndarray:

@@ -7,6 +7,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from costfs_core._base.labels import as_in_table
 from costfs_core._base.messages import InputError
 from costfs_core.reading.cells import DASH, NUMBER, examine
 from costfs_core.reading.cost_file import SMALL_FILE, amounts
@@ -32,7 +33,7 @@ def read_prices(file: File, columns: Collection[str] = (), **choices: Any) -> di
     file : path, binary file or bytes
         In any format that `read_table` opens. A header is optional.
     columns : collection of str
-        The table's column names, needed only if one of them holds " + " or a semicolon.
+        The table's column names. With them, case does not matter, and a name may hold " + " or a semicolon.
     **choices
         As for `read_table`.
 
@@ -69,7 +70,8 @@ def read_prices(file: File, columns: Collection[str] = (), **choices: Any) -> di
 
     prices: dict[tuple[str, ...], float] = {}
     for text, charge in zip(cells.grid.spell(body[:, 0]), charges, strict=True):
-        group = (text,) if text in columns else tuple(re.split(r" \+ | ?; ?", text))
+        group = tuple(as_in_table(name, columns) for name in re.split(r" \+ | ?; ?", text))
+        group = (whole,) if (whole := as_in_table(text, columns)) in columns else group
         if isinstance(charge, str):
             raise InputError(f"The price of “{text}” is “{charge}”. Give a number, such as 5 or 2.5.")
         if group in prices:

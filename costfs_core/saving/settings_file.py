@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING, Any
 
 import msgspec
 
+from costfs_core._base.labels import means_unknown
 from costfs_core._base.messages import InputError, Notice, listed
 from costfs_core.costs.prices import as_charges
 from costfs_core.measures.registry import measures_named
@@ -128,10 +129,13 @@ def _with_version_1_answers(settings: Settings) -> Settings:
 
     columns = settings.columns
     kept = [name for name in declined("leak") if name not in (*columns.exclude, *columns.include)]
+    costs = (settings.costs, *(each.costs for each in settings.scenarios))
+    classes = {label for each in costs for label in (*each.labels, *dict(each.prevalence))}  # “unknown” may be one
+    outcome = [str(settings.outcome.column)] if any(means_unknown(label, True) for label in classes) else []
     columns = replace(
         columns,
         include=(*columns.include, *kept),
-        keep_codes=tuple(dict.fromkeys([*columns.keep_codes, *declined("blank")])),
+        keep_codes=tuple(dict.fromkeys([*columns.keep_codes, *declined("blank"), *outcome])),
         patient=False if columns.patient is True and declined("patient") else columns.patient,
     )
     return replace(settings, columns=columns)

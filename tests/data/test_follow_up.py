@@ -136,3 +136,31 @@ def test_cdiscs_flag_is_0_for_the_event():
     table = pd.DataFrame({"lab": lab, "days": np.minimum(death, lost), "CNSR": (lost < death).astype(int)})
     dataset = cf.Study(table, "CNSR").dataset
     assert (dataset.roles.time, dataset.classes[dataset.case]) == ("days", "0")
+
+
+@pytest.mark.parametrize(
+    ("outcome", "time", "others", "used"),
+    [
+        ("stroke", "followup_days", {}, True),
+        ("MACE", "days to MACE", {"died": [0, 1]}, True),
+        ("anaemia", "followup_days", {"died": [0, 1]}, False),
+        ("anaemia", "survival_days", {}, False),
+        ("stroke by day 30", "followup_days", {}, False),
+    ],
+)
+def test_any_flag_takes_the_time_that_can_only_be_its_own(table, outcome, time, others, used):
+    expected = cf.Study(table, "died", time="days").dataset.response.follow_up
+    renamed = table.rename(columns={"died": outcome, "days": time})
+    renamed = renamed.assign(**{name: np.resize(each, len(table)) for name, each in others.items()})
+    dataset = cf.Study(renamed, outcome).dataset
+    found = dataset.response.follow_up
+    assert time not in dataset.features
+    assert (found and found.horizon) == (expected.horizon if used else None)
+
+
+def test_times_of_death_and_of_last_contact_are_one_follow_up(table):
+    split = table.drop(columns="days").assign(
+        days_to_death=table.days.where(table.died == 1),
+        days_to_last_follow_up=table.days.where(table.died == 0, (table.days / 2).where(table.index % 2 == 0)),
+    )
+    pd.testing.assert_frame_equal(cf.Study(split, "died").rank(), cf.Study(table, "died", time="days").rank())

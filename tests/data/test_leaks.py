@@ -151,6 +151,12 @@ def test_a_new_patients_risk_does_not_depend_on_the_few_beside_them():
         ("DEATH_EVENT", "0", "1", "1"),
         ("survived", "no", "yes", "no"),
         ("y", "0", "1", "0"),
+        ("AKI", "0", "1", "1"),
+        ("malaria", "N", "Y", "Y"),
+        ("pain free", "no", "yes", "no"),
+        ("improved", "no", "yes", "no"),
+        ("y", "Mild", "Severe", "Severe"),
+        ("y", "Discharged", "Expired", "Expired"),
         ("y", "no response", "response", "no response"),
         ("y", "poor control", "fair", "poor control"),
     ],
@@ -171,3 +177,16 @@ def test_sparing_columns_their_sorting_loses_no_leak(sizes, monkeypatch):
     monkeypatch.setattr(giveaways, "_worth_sorting", lambda dataset: np.arange(201))
     assert len(found) > 20 and len(tried) < 201
     assert found == giveaways.leaks(dataset)
+
+
+def test_leaks_and_codes_are_found_among_thousands_of_genes():
+    random = np.random.default_rng(0)
+    died = np.arange(120) % 4 == 0
+    table = pd.DataFrame(random.integers(100, 900, (120, 1_500))).add_prefix("gene ")
+    table.loc[:2, "gene 7"], table.loc[:1, "gene 8"] = -99, -99
+    table = table.assign(stage=died * 1.5, until=np.where(died, random.exponential(50, 120), 0), died=died)
+
+    dataset = cf.Study(table, "died").dataset
+
+    assert set(dataset.roles.left_out) == {"stage", "until"}
+    assert [name for name, blank in zip(dataset.features, dataset.has_blanks, strict=True) if blank] == ["gene 7"]

@@ -7,7 +7,6 @@ import streamlit as st
 
 from costfs_core._base import InputError, counted, listed
 from costfs_core.data import ColumnType, Role, Survey, with_blank_codes, with_role, with_type
-from costfs_core.reading import parse_number
 from costfs_core.settings import Columns
 from pages.runtime import state
 from pages.widgets.input_grid import GridColumn, input_grid
@@ -23,7 +22,7 @@ _FIELDS = {
     "type": GridColumn("Type", options=list(ColumnType)),
     "role": GridColumn("Role", options=list(Role)),
     "blanks": GridColumn("Blank", editable=False),
-    "blank_codes": GridColumn("Codes for blank", help="Numbers that mean “not known”, such as 999; -9"),
+    "blank_codes": GridColumn("Codes for blank", help="What stands for “not known”, such as 999; -9"),
     "distribution": GridColumn("Distribution", editable=False),
     "values": GridColumn("Values", editable=False),
 }
@@ -120,8 +119,7 @@ def _editor(survey: Survey, names: list[str]) -> None:
 
 def _edit(survey: Survey, name: str, field: str, value: str) -> None:
     if field == "blank_codes":
-        codes = [parse_number(code) for code in value.replace(", ", ";").split(";") if code.strip()]
-        _commit(lambda columns: with_blank_codes(columns, name, codes))
+        _commit(lambda columns: with_blank_codes(columns, name, value))
     elif value not in _FIELDS[field].options:  # it was pasted
         raise InputError(f"“{value}” is no {field}. Choose among {listed(_FIELDS[field].options)}.")
     elif value == Role.OUTCOME:

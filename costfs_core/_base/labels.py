@@ -6,14 +6,17 @@ from collections.abc import Collection, Iterable, Sequence
 from numbers import Integral, Real
 
 UNTICKED = "not ticked"  # the label of a tick box's blanks
+LOST = r"lost( to follow.?up)?|ltfu"
 _GENOTYPE = re.compile(r"(?i)(([a-z])\2)?")
 _UNKNOWN = re.compile(
     r"(?i)[(\[]?(unk(n|nown(/invalid)?)?|missing|pending|unavailable|no data|do(n['’]?| no)t know"
     r"|not[ _](known|recorded|documented|reported|stated|available))[.)\]]?"
 )
-_NO_ANSWER = re.compile(r"(?i)-?|lost( to follow.?up)?|ltfu|not[ _](done|tested|assessed|measured)")
+_NO_ANSWER = re.compile(rf"(?i)-?|{LOST}|not[ _](done|tested|assessed|measured)")
+_MOST_SPELLINGS = 40
 _TWO_ANSWERS = (
-    dict.fromkeys(["no", "n", "false", "0", UNTICKED], "no") | dict.fromkeys(["yes", "y", "true", "1"], "yes"),
+    dict.fromkeys(["no", "n", "false", "0", "unchecked", UNTICKED], "no")
+    | dict.fromkeys(["yes", "y", "true", "1", "checked"], "yes"),
     dict.fromkeys(["negative", "neg"], "negative") | dict.fromkeys(["positive", "pos"], "positive"),
     dict.fromkeys(["female", "f", "woman"], "female") | dict.fromkeys(["male", "m", "man"], "male"),
 )
@@ -49,11 +52,15 @@ def means_unknown(label: str, beside_two_answers: bool = False) -> bool:
     return bool(_UNKNOWN.fullmatch(label) or (beside_two_answers and _NO_ANSWER.fullmatch(label)))
 
 
-def plain_answers(labels: Sequence[str]) -> list[str] | None:
-    """Y, True and 1 all as “yes”, and so on, if these labels give no more than one such pair of answers."""
+def plain_answers(labels: Sequence[str], others: int = 0) -> list[str] | None:
+    """Y, True and 1 all as “yes”, and so on, if the labels are one such pair and at most so many `others`."""
+    if len(labels) > _MOST_SPELLINGS:
+        return None
+    keys = list(map(_loose, labels))
     for answers in _TWO_ANSWERS:
-        if all(_loose(label) in answers or means_unknown(label, True) for label in labels):
-            return [answers.get(key, key) for key in map(_loose, labels)]
+        strays = {key for key in keys if key not in answers and not means_unknown(key, True)}
+        if not strays or (len(strays) <= others and {*answers.values()} <= {*map(answers.get, keys)}):
+            return [answers.get(key, key) for key in keys]
     return None
 
 
@@ -81,7 +88,7 @@ def matched_positions(labels: Sequence[str], wanted: Sequence[str]) -> list[int]
 
 def commonest_spellings(labels: Sequence[str], counts: Sequence[int]) -> Sequence[str]:
     """What each trimmed label is shown as: one spelling for yes, YES, “yes.” and Y."""
-    keys = plain_answers(labels) or list(map(_loose, labels))
+    keys = plain_answers(labels, others=2) or list(map(_loose, labels))
     # Case is all that tells the genotypes AA, Aa and aa apart.
     if len(set(keys)) == len(set(labels)) or all(map(_GENOTYPE.fullmatch, labels)):
         return labels

@@ -1,7 +1,8 @@
 """Labels that are no categories: words for “not known”, and the blanks of a tick box, which mean no."""
 
-from collections.abc import Collection
+from collections.abc import Collection, Iterator, Mapping
 from dataclasses import replace
+from itertools import filterfalse
 
 import numpy as np
 
@@ -9,7 +10,7 @@ from costfs_core._base.labels import UNTICKED, means_unknown, plain_answers
 from costfs_core._base.messages import Notice, counted, listed
 from costfs_core.data.encoding import Encoded
 
-_TICKS = {"x", "✓", "✔", "√", "y", "yes", "true", "checked"}
+_TICKS = {"x", "✓", "✔", "√", "y", "yes", "true", "checked", "1"}
 _FEWEST_UNTICKED, _LEAST_UNTICKED = 5, 0.1  # fewer blanks beside “yes” are answers that are missing
 
 
@@ -17,25 +18,22 @@ def with_plain_answers(encoded: Encoded, real: Collection[str]) -> Encoded:
     """Both are read as meant, except in the columns whose cells are all `real`."""
     levels = {name: labels for name, labels in encoded.levels.items() if name not in real}
     unknown = {name: words for name, labels in levels.items() if (words := _unknown_among(labels))}
-    ticks = sorted(name for name in levels if _is_tick_box(encoded, name))
+    ticks = {name: mark for name, mark in _ticks(encoded) if name not in real}
     if not (unknown or ticks):
         return encoded
     read, blanked = replace(encoded, values=encoded.values.copy(), levels=dict(encoded.levels), unknown=unknown), 0
     for name, words in unknown.items():
-        kept, known = np.array([label not in words for label in levels[name]]), ~np.isnan(read[name])
-        codes = read[name][known].astype(int)
-        read[name][known] = np.where(kept, kept.cumsum() - 1, np.nan)[codes]
-        read.levels[name] = tuple(label for label in levels[name] if label not in words)
-        blanked += int((~kept[codes]).sum())
-    for name in ticks:
-        read[name][:], read.levels[name] = ~np.isnan(read[name]), (UNTICKED, *levels[name])
+        blanked += relabel(read, name, dict.fromkeys(words))
+    for name, mark in ticks.items():
+        cells, code = encoded[name], levels[name].index(mark) if name in levels else 1
+        read[name][:], read.levels[name] = np.select([cells == code, np.isnan(cells)], [1, 0], np.nan), (UNTICKED, mark)
     notices = []
     if unknown:
         said = f"{listed(sorted(set().union(*unknown.values())), 3)} in {listed(sorted(unknown))}"
         text = f"Treated as blank: {said} ({counted(blanked, 'cell')}). To keep such a category, keep its codes"
         notices.append(Notice(f"{text} (keep_codes, --keep-codes).", caution=True))
     if ticks:
-        notices.append(Notice(f"Read as a tick box, whose blanks mean “{UNTICKED}”: {listed(ticks)}."))
+        notices.append(Notice(f"Read as a tick box, whose blanks mean “{UNTICKED}”: {listed(sorted(ticks))}."))
     return replace(read, notices=(*encoded.notices, *notices))
 
 
@@ -46,7 +44,24 @@ def _unknown_among(labels: tuple[str, ...]) -> tuple[str, ...]:
     return words if len(labels) - len(words) >= 2 else ()
 
 
-def _is_tick_box(encoded: Encoded, name: str) -> bool:
-    labels, cells = encoded.levels[name], encoded[name]
-    is_ticked = len(labels) == 1 and labels[0].casefold() in _TICKS
-    return is_ticked and np.isnan(cells).sum() >= max(_FEWEST_UNTICKED, _LEAST_UNTICKED * len(cells))
+def _ticks(encoded: Encoded) -> Iterator[tuple[str, str]]:
+    """Each tick box with its mark."""
+    marks = {
+        name: list(filterfalse(means_unknown, labels)) for name, labels in encoded.levels.items() if len(labels) < 4
+    }
+    ones = (encoded.names[at] for at in np.flatnonzero((encoded.summary.low == 1) & (encoded.summary.high == 1)))
+    for name, found in ({name: ["1"] for name in ones if name not in encoded.levels} | marks).items():
+        if len(found) == 1 and found[0].casefold() in _TICKS:
+            cells = encoded[name]
+            if np.isnan(cells).sum() >= max(_FEWEST_UNTICKED, _LEAST_UNTICKED * len(cells)):
+                yield name, found[0]
+
+
+def relabel(encoded: Encoded, name: str, changes: Mapping[str, str | None]) -> int:
+    """Join some categories to others, or make them blank, in place. Returns the number of cells that changed."""
+    labels, known = encoded.levels[name], ~np.isnan(encoded[name])
+    kept = encoded.levels[name] = tuple(label for label in labels if label not in changes)
+    position: dict[str | None, int] = {label: place for place, label in enumerate(kept)}
+    codes = encoded[name][known].astype(int)
+    encoded[name][known] = np.array([position.get(changes.get(label, label), np.nan) for label in labels])[codes]
+    return int(np.array([label in changes for label in labels])[codes].sum())

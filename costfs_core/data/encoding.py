@@ -152,7 +152,7 @@ def _force_numbers(encoded: Encoded, names: Sequence[str]) -> list[Notice]:
     for name in sorted(encoded.levels.keys() & set(names)):
         codes, labels = encoded[name], encoded.levels.pop(name)
         known = ~np.isnan(codes)
-        answers = plain_answers(labels) or labels
+        answers = plain_answers(labels, others=2) or labels
         numbers = parse_numbers([{"no": "0", "yes": "1"}.get(answer, answer) for answer in answers])
         if labels and np.isnan(numbers).all():
             raise InputError(f"“{name}” holds no numbers, only {listed(labels, 3)}. Keep it as categories.")

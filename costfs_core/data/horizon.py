@@ -24,6 +24,7 @@ from costfs_core.settings import Columns, Outcome
 FEWEST_FOLLOWED = 10  # event-free at the horizon; with fewer, the end of the curve rests on chance
 _LEAST_AT_RISK = 0.1
 _MOST_BLANK = 0.1
+_DAYS = {"hour": 1 / 24, "day": 1, "week": 7, "month": 365.25 / 12, "year": 365.25}
 
 
 def named_time(outcome: Outcome, columns: Columns, encoded: Encoded, response: Response) -> str | None:
@@ -39,16 +40,13 @@ def named_time(outcome: Outcome, columns: Columns, encoded: Encoded, response: R
 def plain_time(dataset: Dataset, encoded: Encoded, outcome: Outcome, candidates: Sequence[str]) -> str | None:
     """Which of these follow-up times plainly belongs to the outcome, if one does and can be used as it is."""
     response = dataset.response
-    if len(candidates) > 1:  # OS_STATUS goes with OS_MONTHS
-        joined = [name for name in candidates if _time_of_event(dataset, encoded, name)]
-        candidates = joined or [
-            name for name in candidates if set(hints.words(name)) & set(hints.words(response.column))
-        ]
-    if len(candidates) != 1 or outcome.split_at is not None:
+    joined = [name for name in candidates if _time_of_event(dataset, encoded, name)]
+    named = [name for name in candidates if _is_named_for(name, response)]
+    if len(candidates := joined or named or candidates) != 1 or outcome.split_at is not None:
         return None
     [name] = candidates
     time = _times(dataset, encoded, name)
-    if not (outcome_hints.names_an_event(response.column, response.classes) or _is_its_event(dataset, name, time)):
+    if not _is_its_event(dataset, name, time):
         return None
     patients = np.arange(len(time)) if dataset.patients is None else dataset.patients
     if np.isnan(time).mean() > _MOST_BLANK or pd.Series(time).groupby(patients).nunique().max() > 1:
@@ -60,21 +58,36 @@ def plain_time(dataset: Dataset, encoded: Encoded, outcome: Outcome, candidates:
     return name
 
 
+def _is_named_for(name: str, response: Response) -> bool:
+    """As OS_MONTHS is for “died”, and “graft survival” for “graft failure”."""
+    shared = set(hints.words(name)).intersection(hints.words(response.column)).difference(["to", "of", "in", "event"])
+    endpoint = outcome_hints.endpoint_of(name)
+    return bool(shared) or (endpoint is not None and endpoint == _endpoint(response))
+
+
+def _endpoint(response: Response) -> str | None:
+    return outcome_hints.endpoint_of(response.column) or outcome_hints.endpoint_of(" ".join(response.classes))
+
+
 def _is_its_event(dataset: Dataset, name: str, time: np.ndarray) -> bool:
-    """A flag such as “stroke” is if the time is named for it, or is shorter for it and can be no other event's."""
-    outcome, known = dataset.response.column, ~np.isnan(time)
-    flagged = outcome_hints.flagged_condition(outcome, dataset.classes)
-    if flagged is None or any(map(str.isdigit, outcome)):  # “stroke by day 30” has its horizon
+    """A time that names no event belongs to death or “status”. Any other flag must be the only one that it could."""
+    response, known = dataset.response, ~np.isnan(time)
+    is_event = outcome_hints.names_an_event(response.column, response.classes)
+    flagged = outcome_hints.flagged_condition(response.column, response.classes)
+    if (not is_event and flagged is None) or any(map(str.isdigit, response.column)):  # “by day 30” has its horizon
         return False
-    if set(hints.words(outcome)) <= set(hints.words(name)):
+    if _is_named_for(name, response) or outcome_hints.names_no_endpoint(response.column):
         return True
-    flags = (dataset.name_of(each) for each in dataset.few_valued(4).tolist())
-    if outcome_hints.names_its_endpoint(name) or any(
-        outcome_hints.surely_names_an_event(each, dataset.levels.get(each, ())) for each in flags
-    ):
+    if outcome_hints.endpoint_of(name):
+        return False
+    flags = map(dataset.name_of, dataset.few_valued(4).tolist())
+    rivals = {outcome_hints.endpoint_of(each) for each in flags if outcome_hints.may_be_an_endpoint(each)}
+    if _endpoint(response) == "death":  # “died” comes before “died in hospital”
+        return "death" not in rivals or outcome_hints.names_only_an_endpoint(response.column)
+    if rivals:
         return False
     event = dataset.y[known] == flagged
-    return 0 < event.sum() < len(event) and shorter_z(time[known], event) > SHORTER_Z
+    return is_event or (0 < event.sum() < len(event) and shorter_z(time[known], event) > SHORTER_Z)
 
 
 def _time_of_event(dataset: Dataset, encoded: Encoded, name: str) -> str | None:
@@ -88,7 +101,10 @@ def _time_of_event(dataset: Dataset, encoded: Encoded, name: str) -> str | None:
 
 
 def _times(dataset: Dataset, encoded: Encoded, name: str) -> np.ndarray:
-    until_event = encoded[_time_of_event(dataset, encoded, name) or name][dataset.rows]
+    if (other := _time_of_event(dataset, encoded, name)) is None:
+        return encoded[name][dataset.rows]
+    units = [_DAYS.get(outcome_hints.time_unit(each) or "") for each in (other, name)]
+    until_event = encoded[other][dataset.rows] * (units[0] / units[1] if units[0] and units[1] else 1)
     return np.where(np.isnan(until_event), encoded[name][dataset.rows], until_event)
 
 

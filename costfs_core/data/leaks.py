@@ -40,7 +40,8 @@ def find_leaks(dataset: Dataset, names: TellingNames, kept: Collection[str]) -> 
     else:
         glance = _glance(dataset)
         found = [*_recodings(dataset, glance), *_filled_for_one(dataset, glance)]
-        found += _follow_up(dataset, glance, names.of_times)
+        times = [*_follow_up(dataset, glance, names.of_times)]
+        found = [*_other_endpoints(dataset, [leak.name for leak in times]), *found, *times]
     return sorted({leak.name: leak for leak in found if leak.name not in kept}.values())
 
 
@@ -142,6 +143,14 @@ def _follow_up(dataset: Dataset, glance: np.ndarray, named: list[str]) -> Iterat
             )
             label = dataset.classes[dataset.case]
             yield Leak(name, FOLLOW_UP, f"its median is {own} for “{label}”, and {others} for the others")
+
+
+def _other_endpoints(dataset: Dataset, times: list[str]) -> Iterator[Leak]:
+    """The flags of death and of any event that these `times` are named for. Another relapse may have come before."""
+    followed = {"death", *map(outcome_hints.endpoint_of, times)}
+    for name in map(dataset.name_of, dataset.few_valued(4).tolist() if times else ()):
+        if outcome_hints.names_only_an_endpoint(name) and outcome_hints.endpoint_of(name) in followed:
+            yield Leak(name, AFTERWARDS, "it is another endpoint of the follow-up")
 
 
 def _in_step(dataset: Dataset) -> Iterator[Leak]:

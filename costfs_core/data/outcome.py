@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Sequence
+from dataclasses import replace
 from typing import NamedTuple
 
 import numpy as np
@@ -9,14 +10,14 @@ import pandas as pd
 import pyarrow as pa
 from pandas.api.types import infer_dtype
 
-from costfs_core._base.labels import label_key, label_text, position_of
+from costfs_core._base.labels import LOST, label_key, label_text, means_unknown, position_of
 from costfs_core._base.messages import InputError, Notice, counted, listed
-from costfs_core.data.answers import with_plain_answers
+from costfs_core.data.answers import relabel, with_plain_answers
 from costfs_core.data.categories import categories
 from costfs_core.data.codes import without_plain_codes
-from costfs_core.data.encoding import encode_column
+from costfs_core.data.encoding import Encoded, encode_column
 from costfs_core.data.names import column_names, name_array, place_of
-from costfs_core.data.outcome_hints import likely_cases
+from costfs_core.data.outcome_hints import likely_cases, names_a_time, names_follow_up
 from costfs_core.data.response import Response
 from costfs_core.reading.blocks import dtype_kinds
 from costfs_core.settings import Columns, Outcome
@@ -103,6 +104,8 @@ def outcome_labels(table: pd.DataFrame, outcome: Outcome, columns: Columns, name
     encoded = encode_column(cells, names[place : place + 1], own)
     named = {*(label for label, _ in outcome.merges), *outcome.dropped, *outcome.order, label_text(outcome.case)}
     real = (*columns.keep_codes, *columns.nominal)
+    if column not in real:
+        encoded = _with_the_lost_censored(encoded, column, outcome, names, named)
     blanked = with_plain_answers(without_plain_codes(encoded, real), real)
     codes_gone = {*(label_text(code) for _, code in blanked.plain_codes), *blanked.unknown.get(column, ())}
     most_rows_stay = 2 * len(blanked.known(column)) > len(encoded.known(column))  # or the code is an outcome itself
@@ -125,6 +128,24 @@ def outcome_labels(table: pd.DataFrame, outcome: Outcome, columns: Columns, name
     position = {label: index for index, label in enumerate(present)}
     codes = np.array([*(position.get(label, -1) for label in labels), -1])[codes]
     return Labelled(column, codes, tuple(present), None, encoded.notices, None if encoded.levels else encoded[column])
+
+
+def _with_the_lost_censored(
+    encoded: Encoded, column: str, outcome: Outcome, names: pa.Array, named: set[str]
+) -> Encoded:
+    """Beside a follow-up time, those lost to follow-up had no event until they were last seen."""
+    labels = encoded.levels.get(column, ())
+    lost = [label for label in labels if re.fullmatch(LOST, label, re.IGNORECASE) and label not in named]
+    others = [label for label in labels if label not in lost and not means_unknown(label)]
+    if not lost or len(others) != 2 or len(cases := likely_cases(others, column)) != 1:
+        return encoded
+    if isinstance(outcome.time, bool) and not any(
+        names_follow_up(name, column) or names_a_time(name) for name in names.to_pylist()
+    ):
+        return encoded
+    rows = relabel(encoded, column, dict.fromkeys(lost, absence := others[1 - cases[0]]))
+    text = f"{listed(lost)} counts as “{absence}” until the patient was last seen ({counted(rows, 'row')})."
+    return replace(encoded, notices=(*encoded.notices, Notice(text)))
 
 
 def _holds_few_texts(cells: pd.Series) -> bool:

@@ -22,24 +22,35 @@ _ILL = word_set(
 _UNIT = r"(days?|weeks?|wks|months?|mos?|years?|yrs?|[dmy])"
 _SPAN = rf"(time|duration|length|len|period|{_UNIT})"
 _ENDPOINT = r"(event|death|relapse|recurrence|progression|outcome|failure|censor\w*|last \w+|end)"
-_WATCH = r"(follow(ed)? ?(up)?|fol|fup?|surv(ival)?|os|pfs|dfs|rfs|efs|dss|event|death|censor\w*|obs(ervation)?)"
+_WATCH = r"(follow(ed)? ?(up)?|fol|fup?|surv(ival)?|os|[pdre]fs|[pd]fi|dss|event|death|censor\w*|obs(ervation)?)"
 _FOLLOW_UP = re.compile(
     rf"\b{_SPAN} ?(to|until|till|2) ?{_ENDPOINT}\b"
     rf"|^((total|overall|\w+ free) )?({_WATCH} ?{_SPAN}|{_SPAN} ?(of )?{_WATCH}"
-    rf"|follow ?up|survival|tte|person ?{_SPAN})( (in )?{_UNIT})?$"
+    rf"|{_SPAN} (alive|at risk|observed|[io]n study)|study time|follow ?up|survival|tte|person ?{_SPAN})"
+    rf"( (in )?{_UNIT})?$"
     rf"|^(t ?(2|to) ?{_ENDPOINT}|t ?(start|stop)|time ?dth|pyears|pyrs)$"
 )
-_ONLY_A_SPAN = re.compile(rf"time( (in )?{_UNIT})?|(n ?)?(days|weeks|months)")
+_ONLY_A_SPAN = re.compile(rf"time( (in )?{_UNIT})?|(n ?)?(days|weeks|months)|aval")
 _TIME = re.compile(rf"{_ONLY_A_SPAN.pattern}|[a-z]time( (in )?{_UNIT})?|t|fup?|os|pfs|dfs|rfs|survt?")
 _EVENT = re.compile(
     r"\b(die[ds]|dead|death|deceased|alive|event|cens|cnsr|mortal|relaps|recur|progress|fail)"
     r"|^((vital|survival|surv|final|fu|f|os|[pdre]fs|dss) ?)?(status|stat|outcome)$"
-    r"|^(survived|os)$"
+    r"|^(survived|os|[pdre]fs|[pd]fi|dss)$"
 )
+_ANY_EVENT = re.compile(r"((final|fu|f) ?)?(status|stat|outcome)|event( observed)?|cens\w*|cnsr|flag")
+_ENDPOINTS = {  # “progression-free survival” is of the first kind
+    "progression": r"progress|\bpf[si]\b",
+    "relapse": r"relaps|recur|disease free|\b([rd]fs|dfi)\b",
+    "failure": r"fail|\befs\b",
+    "death of the disease": r"\bdss\b",
+    "death": r"\bdie[ds]|dead|death|dth|deceased|exitus|alive|mortal|surv|vital|\bos\b",
+}
 _ANY_OUTCOME = word_set("y target label class")
 _NEUTRAL = _ANY_OUTCOME | word_set("outcome status result group category type arm sex gender v x column var binary")
-_GOOD = word_set("approved successful improved improvement favourable favorable passed healed intact")
-_SEVERE = re.compile(r"(?i)(very )?severe|critical")
+_GOOD = word_set(
+    "approved successful improved improvement favourable favorable passed healed intact cure recovery discharge surv"
+)
+_SEVERE = re.compile(r"(?i)(very )?severe|critical|dead|died|death|deceased|expired|malignant|positive")
 _MAY_MEAN_WELL = re.compile("(?i)cens|cnsr|alive|surviv(ed|or)|free")
 _FLAGS = (("0", "1"), ("1", "2"), ("no", "yes"), ("false", "true"))
 PART_OF_LATER = r"follow|time|surv|days|months|stay|los|discharge|death|[^\x00-\x7f]"  # every such name has one
@@ -69,7 +80,7 @@ def well_classes(labels: Sequence[str], outcome: str) -> list[int]:
 
 
 def likely_cases(labels: Sequence[str], outcome: str) -> list[int]:
-    """The positions of the classes that may be the one to catch: the severe, the “yes” to a condition, or any ill."""
+    """Where the class to catch may stand: the dead or severe, or else the “yes” to a condition, or else any ill."""
     well = well_classes(labels, outcome)
     others = [index for index in range(len(labels)) if index not in well]
     if severe := [index for index in others if _SEVERE.fullmatch(labels[index])]:
@@ -102,6 +113,8 @@ def flagged_event(outcome: str, labels: Sequence[str]) -> int | None:
     keys = [label.casefold() for label in labels]
     if _MAY_MEAN_WELL.search(outcome) and words(outcome) != ["cnsr"]:
         return None
+    if sorted(keys) == ["1", "2"] and not names_no_endpoint(outcome):  # under “died”, 1 is as often yes
+        return None
     flagged = next((keys.index(event) for absent, event in _FLAGS if set(keys) == {absent, event}), None)
     return 1 - flagged if flagged is not None and words(outcome) == ["cnsr"] else flagged  # CDISC's, 0 for an event
 
@@ -113,9 +126,26 @@ def names_follow_up(name: str, outcome: str = "") -> bool:
     return bool(_FOLLOW_UP.search(said) or _FOLLOW_UP.search(as_event))
 
 
-def names_its_endpoint(name: str) -> bool:
-    """Of the times, “survival” and “days to relapse” do, and “follow-up” and “time to event” do not."""
-    return bool(re.search(r"death|dth|surv|relaps|recur|progress|fail|\b(os|[pdre]fs|dss)\b", " ".join(words(name))))
+def endpoint_of(name: str) -> str | None:
+    """Which kind of event a flag or a time is about, if its name says so."""
+    said = " ".join(words(name))
+    return next((kind for kind, pattern in _ENDPOINTS.items() if re.search(pattern, said)), None)
+
+
+def names_no_endpoint(outcome: str) -> bool:
+    """“status”, “event” and “y” may be the flag of any time."""
+    said = " ".join(words(outcome))
+    return said in _ANY_OUTCOME or bool(_ANY_EVENT.fullmatch(said))
+
+
+def names_only_an_endpoint(name: str) -> bool:
+    """“DFS_STATUS” and “died” do; “father died” and “recurrence score” do not."""
+    found = [word for word in words(name) if not _ANY_EVENT.fullmatch(word) and word not in ("free", "overall")]
+    return bool(found) and all(endpoint_of(word) for word in found)
+
+
+def may_be_an_endpoint(name: str) -> bool:
+    return names_only_an_endpoint(name) or names_no_endpoint(name)
 
 
 def names_a_time(name: str) -> bool:

@@ -20,7 +20,7 @@ def _any_of(words: Collection[str]) -> str:
 _PATTERNS = (
     _any_of(hints.LABELLING) + rf"|[^\x00-\x7f]|^{UNNAMED.lower()} 1$",
     _any_of(hints.SITES | hints.YEARS),
-    "time|day|week|wks|month|year|yr|fol|surv|len|dur|period|^t(2|_?st)"
+    "time|day|week|wks|month|year|yr|fol|surv|len|dur|period|^aval$|^t(2|_?st)"
     "|(^|[^a-z0-9])(t|tte|fup?|os|[pdre]fs|dss|mos?)([^a-z0-9]|$)",
 )
 

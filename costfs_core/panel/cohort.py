@@ -7,8 +7,9 @@ import numpy as np
 import pandas as pd
 
 from costfs_core._base.digits import percent, significant
-from costfs_core._base.labels import UNTICKED, as_in_table, label_key, means_unknown, position_of
+from costfs_core._base.labels import UNTICKED, as_in_table, label_key, means_unknown, plain_answers, position_of
 from costfs_core._base.messages import InputError, Notice, counted, listed
+from costfs_core.data.answers import with_plain_answers
 from costfs_core.data.build import build_dataset, twin_name
 from costfs_core.data.codes import codes_outside, without_plain_codes
 from costfs_core.data.dataset import Dataset
@@ -53,6 +54,7 @@ def rule_inputs(rule: Rule, roles: Columns, table: pd.DataFrame) -> tuple[np.nda
     values, notices, units = np.empty((len(sources), len(table))), [], []
     if not values.size:
         return values, [], []
+    own = _with_ticks_read(own, [column.name for column in plain if _is_yes_or_no(column)], roles)
     encoded = encode(own, name_array(own), types)
     if len(table) >= _ENOUGH_FOR_CODES:
         encoded = without_plain_codes(encoded, roles.keep_codes)
@@ -69,6 +71,20 @@ def rule_inputs(rule: Rule, roles: Columns, table: pd.DataFrame) -> tuple[np.nda
             _require_same_coding(cells[~np.isnan(cells)], column)
             units += _other_unit(cells[~np.isnan(cells)], column)
     return values, [*encoded.notices, *notices], units
+
+
+def _is_yes_or_no(column: Column) -> bool:
+    if column.levels:
+        return column.levels[0] == UNTICKED or sorted(plain_answers(column.levels) or ()) == ["no", "yes"]
+    return column.quantiles[:1] + column.quantiles[-1:] in ((0, 1), (0, 0))
+
+
+def _with_ticks_read(table: pd.DataFrame, names: list[str], roles: Columns) -> pd.DataFrame:
+    """Those of these columns that are tick boxes here, in words."""
+    read = with_plain_answers(encode(table[names], name_array(table[names]), Columns()), roles.keep_codes)
+    boxes = (name for name, labels in read.levels.items() if labels[:1] == (UNTICKED,))
+    ticks = {name: np.select([read[name] == 0, read[name] == 1], ["no", "yes"], "unknown") for name in boxes}
+    return pd.DataFrame({name: ticks.get(name, cells) for name, cells in table.items()}) if ticks else table
 
 
 def cohort_dataset(rule: Rule, outcome: Outcome, roles: Columns, table: pd.DataFrame) -> tuple[Dataset, np.ndarray]:
@@ -160,7 +176,7 @@ def _recode(codes: np.ndarray, labels: tuple[str, ...], column: Column) -> list[
     levels = column.levels or ()
     own: dict[str, int | None] = {label_key(label).rstrip("."): place for place, label in enumerate(levels)}
     own |= {label: place for place, label in enumerate(levels)}
-    if len(levels) == 2:  # Y for “yes”, or 0 for “no”
+    if len(levels) == 2 and plain_answers(labels, others=2):  # Y for “yes”, or 0 for “no”
         answers = (UNTICKED, "yes") if levels[0] == UNTICKED else levels
         own = {label: position_of(label, answers) for label in labels} | own
     places = np.array([own.get(label, own.get(label_key(label).rstrip("."))) for label in labels], float)

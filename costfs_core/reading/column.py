@@ -9,7 +9,7 @@ import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from costfs_core._base.labels import commonest_spellings
+from costfs_core._base.labels import commonest_spellings, plain_answers
 from costfs_core.reading.cells import CODE, DASH, DATE, FLAG, LIMIT, NUMBER, PADDED, UNIT, Cells
 from costfs_core.reading.dates import parse_dates
 from costfs_core.reading.grid import TEXT
@@ -24,6 +24,8 @@ _FLAGS = {"h", "hh", "l", "ll", "n", "*", "**", "↑", "↓"}  # how a laborator
 _CYCLES = re.compile(r"(?i)(?<![a-z])(ct|cq)(?![a-z])|cycle.?thresh")
 MANY_VALUES = 10  # so many different numbers are a measurement, however many words stand between them
 _FEW_WORDS = 0.1
+_SAME_UNIT, _OTHER_UNIT = 1.25, 5  # ratios of medians
+_PART_OF_A_YEAR = re.compile("m|mo|mth|month|w|wk|week|d|day")  # babies of 9 months may stand among children of 9
 _GRADES = range(5)
 Kinds = dict[tuple[tuple[str, ...], bool], pd.CategoricalDtype]
 
@@ -98,11 +100,7 @@ def as_numbers(column: Column, unit_names: list[str], remarks: Remarks) -> np.nd
     if with_unit.any():
         unit = np.bincount(column.units[with_unit], column.counts[with_unit]).argmax()
         same = with_unit & (column.units == unit)
-        # A rare "180 lb" among bare numbers is in another unit than they are.
-        accepted = 2 * column.count(same) > column.count(numbers) or not re.search(r"\w", unit_names[unit])
-        if "/" in unit_names[unit] and not accepted:  # but a concentration on the same scale is not
-            accepted = bare.any() and _agree(*(values[which].repeat(column.counts[which]) for which in (same, bare)))
-        numbers = bare | (same & accepted)
+        numbers = _in_one_unit(column, bare, same, unit_names[unit])
         if (with_unit & ~same).any() and numbers.sum() < MANY_VALUES:  # "1 mild", "2 severe"
             return None
         if unit_names[unit] == "%" and bare.any() and np.abs(values[bare]).max() <= 1 < np.abs(values[same]).max():
@@ -123,8 +121,19 @@ def as_numbers(column: Column, unit_names: list[str], remarks: Remarks) -> np.nd
     return np.select([numbers, lowest, highest], [values, -np.inf, np.inf], np.nan)
 
 
-def _agree(some: np.ndarray, others: np.ndarray) -> bool:
-    return len(some) >= MANY_VALUES and bool(np.isclose(np.median(some), np.median(others), rtol=0.25))
+def _in_one_unit(column: Column, bare: np.ndarray, marked: np.ndarray, unit: str) -> np.ndarray:
+    """Of bare numbers and those `marked` with a unit, both kinds or the commoner: "180 lb" is seldom among pounds."""
+    if not re.search(r"\w", unit):
+        return bare | marked
+    zero = bare & (column.values == 0)
+    with_it, without = (column.values[each].repeat(column.counts[each]) for each in (marked, bare & ~zero))
+    apart = np.nan
+    if min(len(with_it), len(without)) >= MANY_VALUES:
+        smaller, larger = sorted(abs(np.median(each)) for each in (with_it, without))
+        apart = larger / smaller if smaller else np.nan
+    if column.count(marked) > column.count(bare):
+        return marked | (zero if apart > _OTHER_UNIT else bare)
+    return bare | marked if apart < _SAME_UNIT and not _PART_OF_A_YEAR.fullmatch(unit) else bare
 
 
 def _lettered_flags(column: Column, unit_names: list[str], numbers: np.ndarray, with_unit: np.ndarray) -> np.ndarray:
@@ -159,6 +168,9 @@ def _mostly_numbers(column: Column, numbers: np.ndarray, words: np.ndarray) -> b
     if different >= MANY_VALUES and different > words.sum():
         return True
     if column.matching(words, "(?i)none").any():  # None, 1, 2
+        return False
+    answers = plain_answers(column.texts.filter(words).to_pylist()) if np.isin(exact, (0, 1)).all() else None
+    if answers and {"no", "yes"}.intersection(answers):  # 0, 1, Yes
         return False
     number_cells, word_cells = column.count(numbers), column.count(words)
     if word_cells <= _FEW_WORDS * (number_cells + word_cells):

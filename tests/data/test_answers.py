@@ -63,14 +63,19 @@ def test_spellings_of_one_answer_are_one_category(read):
         **{name: table[name].mask(SOME, table[name].map({"Yes": "y", "No": "N"})) for name in ("smoker", "AKI")}
     )
     pd.testing.assert_frame_equal(scores(read(mixed)), scores(table))
+    few = table.assign(AKI=table.AKI.where(SOME & (table.index < 200), table.AKI.map({"Yes": "1", "No": "0"})))
+    pd.testing.assert_frame_equal(scores(read(few)), scores(table))
+    sexes = cf.Study(read(table.assign(sex=np.resize(["F", "F", "female", "M", "M", "male", "U"], 400))), "AKI")
+    assert sexes.dataset.levels["sex"] == ("F", "M", "U")
     assert len(cf.Study(table.assign(base=np.resize([*"YNRM"], 400)), "AKI").dataset.levels["base"]) == 4
 
 
+@pytest.mark.parametrize("mark", ["x", "Yes", 1])
 @pytest.mark.parametrize("column", ["smoker", "AKI"])
-def test_a_tick_boxs_blanks_mean_no(column):
+def test_a_tick_boxs_blanks_mean_no(column, mark):
     table = patients()
     pd.testing.assert_frame_equal(
-        scores(saved(table.assign(**{column: table[column].map({"Yes": "x"})}))), scores(table)
+        scores(saved(table.assign(**{column: table[column].map({"Yes": mark})}))), scores(table)
     )
 
 
@@ -79,7 +84,7 @@ def test_a_box_ticked_only_afterwards_is_left_out():
     assert cf.Study(table, "AKI").dataset.roles.left_out == {"dialysis": "filled in afterwards"}
 
 
-CODINGS = [("No", "Yes"), ("N", "Y"), (0, 1), (False, True), (None, "x")]
+CODINGS = [("No", "Yes"), ("N", "Y"), (0, 1), (False, True), ("Unchecked", "Checked"), (None, "x"), (None, 1)]
 
 
 def coded(table, coding):
@@ -94,7 +99,7 @@ def test_a_second_cohort_may_write_yes_and_no_otherwise(own):
     cohort = patients(1)
     expected = panel.evaluate(coded(cohort, own))
 
-    for coding in CODINGS[:-1]:
+    for coding in CODINGS:
         found = panel.evaluate(coded(cohort, coding).assign(AKI=(cohort.AKI == "Yes") * 1))
         pd.testing.assert_frame_equal(found.figures, expected.figures)
         assert not found.notices

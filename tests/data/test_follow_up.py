@@ -145,6 +145,10 @@ def test_cdiscs_flag_is_0_for_the_event():
         ("MACE", "days to MACE", {"died": [0, 1]}, True),
         ("anaemia", "followup_days", {"died": [0, 1]}, False),
         ("anaemia", "survival_days", {}, False),
+        ("recurrence", "os_months", {}, False),
+        ("recurrence", "followup_days", {"died": [0, 1]}, False),
+        ("died", "time in study", {"recurrence": [0, 1]}, True),
+        ("died in hospital", "followup_days", {"died": [0, 1]}, False),
         ("stroke by day 30", "followup_days", {}, False),
     ],
 )
@@ -158,9 +162,35 @@ def test_any_flag_takes_the_time_that_can_only_be_its_own(table, outcome, time, 
     assert (found and found.horizon) == (expected.horizon if used else None)
 
 
-def test_times_of_death_and_of_last_contact_are_one_follow_up(table):
+@pytest.mark.parametrize(("name", "days"), [("days_to_death", 1), ("weeks to death", 7)])
+def test_times_of_death_and_of_last_contact_are_one_follow_up(table, name, days):
+    table["days"] = 7 * np.ceil(table.days / 7)
+    last = table.days.where(table.died == 0, (table.days / 2).where(table.index % 2 == 0))
     split = table.drop(columns="days").assign(
-        days_to_death=table.days.where(table.died == 1),
-        days_to_last_follow_up=table.days.where(table.died == 0, (table.days / 2).where(table.index % 2 == 0)),
+        **{name: table.days.where(table.died == 1) / days}, days_to_last_contact=last
     )
     pd.testing.assert_frame_equal(cf.Study(split, "died").rank(), cf.Study(table, "died", time="days").rank())
+
+
+@pytest.mark.parametrize(("alive", "dead"), [("No", "Yes"), ("Alive", "Dead")])
+def test_those_lost_to_follow_up_are_censored(table, alive, dead):
+    labels = np.select([table.died == 1, table.index % 4 == 0], [dead, "Lost to follow-up"], alive)
+    found, expected = (cf.Study(each, "died").scores(["mdl"]) for each in (table.assign(died=labels), table))
+    pd.testing.assert_frame_equal(found, expected)
+
+
+@pytest.mark.parametrize("dead", [1, 2])
+def test_one_and_two_under_died_are_told_by_their_times(table, dead):
+    dataset = cf.Study(table.assign(died=np.where(table.died, dead, 3 - dead)), "died").dataset
+    assert dataset.response.follow_up and dataset.classes[dataset.case] == str(dead)
+
+
+@pytest.mark.parametrize(("outcome", "other"), [("OS", "PFI"), ("PFI", "OS")])
+def test_another_endpoint_is_no_predictor(table, outcome, other):
+    progressed, before = table.died | (table.index % 3 == 0), np.linspace(0.3, 1, len(table))
+    endpoints = table.rename(columns={"died": "OS", "days": "OS.time"}).assign(
+        **{"PFI": progressed * 1, "PFI.time": table.days * np.where(progressed, before, 1)},
+        **{"father died": table.index % 2, "recurrence": table.index % 5 == 0},
+    )
+    roles = cf.Study(endpoints, outcome).dataset.roles
+    assert roles.time == f"{outcome}.time" and set(roles.left_out) == {other, "OS.time", "PFI.time"}

@@ -154,6 +154,7 @@ def test_a_new_patients_risk_does_not_depend_on_the_few_beside_them():
         ("AKI", "0", "1", "1"),
         ("malaria", "N", "Y", "Y"),
         ("pain free", "no", "yes", "no"),
+        ("surv_30d", "0", "1", "0"),
         ("improved", "no", "yes", "no"),
         ("y", "Mild", "Severe", "Severe"),
         ("y", "Discharged", "Expired", "Expired"),

@@ -237,12 +237,15 @@ def test_a_faulty_cost_file(text, message):
         read_costs(text.encode())
 
 
-@pytest.mark.parametrize("units", [(" y", " years", " yrs"), (" mg/dL", "", "")])
+@pytest.mark.parametrize("units", [(" y", " years", " yrs"), (" mg/dL", "", ""), (" kg", "", "")])
 def test_a_unit_may_be_spelled_otherwise_or_left_off(units):
     values, _ = column([f"{50 + place % 20}{units[place % 3]}" for place in range(60)])
     assert values.tolist() == [50 + place % 20 for place in range(60)]
 
 
-def test_a_concentration_on_another_scale_is_blank():
-    values, _ = column([f"{88 + place} µmol/L" if place % 3 == 0 else f"1.{place}" for place in range(60)])
+@pytest.mark.parametrize(
+    ("rarer", "commoner"), [("1{} µmol/L", "1.{}"), ("1.{}", "1{} µmol/L"), ("1{} lb", "{}"), ("{} months", "{}")]
+)
+def test_the_rarer_of_two_units_is_blank(rarer, commoner):
+    values, _ = column([(commoner if place % 3 else rarer).format(40 + place) for place in range(60)])
     assert values.isna().tolist() == [place % 3 == 0 for place in range(60)]

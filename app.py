@@ -12,6 +12,7 @@ from pages.runtime.privacy import apologise, keep_data_private
 from pages.runtime.server import is_shared
 from pages.runtime.startup import lifespan
 from pages.runtime.tabs import resume_tab
+from pages.views.data.opening import finish_reading
 from pages.views.lost_work import show_lost_work
 from pages.widgets.layout import PAGES_FOLDER, page_file
 from pages.widgets.questions import open_questions
@@ -45,6 +46,8 @@ def main() -> None:
         elif state.is_lost():
             show_lost_work()
         else:
+            if page.url_path != "data":  # which does it below its uploader
+                finish_reading()
             with st.spinner("Checking the rows and columns…", show_time=True), suppress(InputError):
                 open_questions()  # the page says what is amiss
             page.run()

@@ -6,6 +6,7 @@ from collections.abc import Collection, Iterable, Sequence
 from numbers import Integral, Real
 
 UNTICKED = "not ticked"  # the label of a tick box's blanks
+TICKS = {"x", "✓", "✔", "√", "y", "yes", "true", "checked", "1"}
 LOST = r"lost( to follow.?up)?|ltfu"
 _GENOTYPE = re.compile(r"(?i)(([a-z])\2)?")
 _UNKNOWN = re.compile(
@@ -47,6 +48,12 @@ def as_in_table(name: str, names: Collection[str]) -> str:
     return min(alike) if len(alike) == 1 else name
 
 
+def are_ticks(labels: Sequence[str]) -> bool:
+    """Whether these are all marks in a tick box. X and Y are not."""
+    marks = {label.casefold() for label in labels}
+    return bool(marks) and marks <= TICKS and marks != {"x", "y"}
+
+
 def means_unknown(label: str, beside_two_answers: bool = False) -> bool:
     """“Not done”, “lost” and a dash can be categories of their own, but not beside a plain pair of answers."""
     return bool(_UNKNOWN.fullmatch(label) or (beside_two_answers and _NO_ANSWER.fullmatch(label)))
@@ -83,7 +90,9 @@ def matched_positions(labels: Sequence[str], wanted: Sequence[str]) -> list[int]
         position = {key(label): index for index, label in enumerate(labels)}
         if len(position) == len(labels) == len(wanted) and set(position) == set(map(key, wanted)):
             return [position[key(label)] for label in wanted]
-    return None
+    answers = plain_answers([*map(label_text, labels), *wanted]) or []
+    own, others = answers[: len(labels)], answers[len(labels) :]
+    return [*map(own.index, others)] if sorted(own) == sorted({*others}) == sorted(others) != [] else None
 
 
 def commonest_spellings(labels: Sequence[str], counts: Sequence[int]) -> Sequence[str]:

@@ -6,52 +6,54 @@ from itertools import filterfalse
 
 import numpy as np
 
-from costfs_core._base.labels import UNTICKED, means_unknown, plain_answers
+from costfs_core._base.labels import TICKS, UNTICKED, are_ticks, means_unknown, plain_answers
 from costfs_core._base.messages import Notice, counted, listed
 from costfs_core.data.encoding import Encoded
 
-_TICKS = {"x", "✓", "✔", "√", "y", "yes", "true", "checked", "1"}
 _FEWEST_UNTICKED, _LEAST_UNTICKED = 5, 0.1  # fewer blanks beside “yes” are answers that are missing
 
 
 def with_plain_answers(encoded: Encoded, real: Collection[str]) -> Encoded:
     """Both are read as meant, except in the columns whose cells are all `real`."""
     levels = {name: labels for name, labels in encoded.levels.items() if name not in real}
-    unknown = {name: words for name, labels in levels.items() if (words := _unknown_among(labels))}
     ticks = {name: mark for name, mark in _ticks(encoded) if name not in real}
+    unknown = {name: words for name, labels in levels.items() if (words := _unknown_among(labels, name in ticks))}
     if not (unknown or ticks):
         return encoded
     read, blanked = replace(encoded, values=encoded.values.copy(), levels=dict(encoded.levels), unknown=unknown), 0
     for name, words in unknown.items():
         blanked += relabel(read, name, dict.fromkeys(words))
     for name, mark in ticks.items():
-        cells, code = encoded[name], levels[name].index(mark) if name in levels else 1
-        read[name][:], read.levels[name] = np.select([cells == code, np.isnan(cells)], [1, 0], np.nan), (UNTICKED, mark)
+        read[name][~np.isnan(read[name])] = 1
+        read[name][np.isnan(encoded[name])] = 0
+        read.levels[name] = (UNTICKED, mark)
     notices = []
     if unknown:
         said = f"{listed(sorted(set().union(*unknown.values())), 3)} in {listed(sorted(unknown))}"
-        text = f"Treated as blank: {said} ({counted(blanked, 'cell')}). To keep such a category, keep its codes"
-        notices.append(Notice(f"{text} (keep_codes, --keep-codes).", caution=True))
+        text = f"Treated as blank: {said} ({counted(blanked, 'cell')}). To keep such a label, clear the column's"
+        notices.append(Notice(f"{text} “Codes for blank” (keep_codes, --keep-codes).", caution=True))
     if ticks:
         notices.append(Notice(f"Read as a tick box, whose blanks mean “{UNTICKED}”: {listed(sorted(ticks))}."))
     return replace(read, notices=(*encoded.notices, *notices))
 
 
-def _unknown_among(labels: tuple[str, ...]) -> tuple[str, ...]:
+def _unknown_among(labels: tuple[str, ...], is_tick_box: bool) -> tuple[str, ...]:
     """Beside a single other label, any word is the second answer."""
-    two_answers = bool(plain_answers(labels))
+    two_answers = not is_tick_box and bool(plain_answers(labels))
     words = tuple(label for label in labels if means_unknown(label, two_answers))
-    return words if len(labels) - len(words) >= 2 else ()
+    return words if is_tick_box or len(labels) - len(words) >= 2 else ()
 
 
 def _ticks(encoded: Encoded) -> Iterator[tuple[str, str]]:
     """Each tick box with its mark."""
     marks = {
-        name: list(filterfalse(means_unknown, labels)) for name, labels in encoded.levels.items() if len(labels) < 4
+        name: list(filterfalse(means_unknown, labels))
+        for name, labels in encoded.levels.items()
+        if len(labels) <= len(TICKS)
     }
     ones = (encoded.names[at] for at in np.flatnonzero((encoded.summary.low == 1) & (encoded.summary.high == 1)))
     for name, found in ({name: ["1"] for name in ones if name not in encoded.levels} | marks).items():
-        if len(found) == 1 and found[0].casefold() in _TICKS:
+        if are_ticks(found):
             cells = encoded[name]
             if np.isnan(cells).sum() >= max(_FEWEST_UNTICKED, _LEAST_UNTICKED * len(cells)):
                 yield name, found[0]

@@ -1,6 +1,6 @@
 """Put a table's features, classes and patients together as a dataset."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Container, Iterator, Sequence
 from dataclasses import replace
 from functools import partial
 
@@ -15,7 +15,7 @@ from costfs_core.data.codes import without_plain_codes
 from costfs_core.data.dataset import Dataset
 from costfs_core.data.encoding import Encoded, encode
 from costfs_core.data.hints import may_name_the_classes
-from costfs_core.data.horizon import at_horizon, named_time, plain_time
+from costfs_core.data.horizon import at_horizon, named_time, plain_time, time_of_event
 from costfs_core.data.leaks import Leak, find_leaks, leak_notices
 from costfs_core.data.names import name_array, place_of, require_columns, require_one_role, with_split_columns
 from costfs_core.data.outcome import build_response
@@ -75,16 +75,17 @@ def build_dataset(table: pd.DataFrame, outcome: Outcome, columns: Columns) -> Da
     leaks = find_leaks(dataset.independent_rows(0, "leaks"), telling, chosen)
     if outcome.time is True:
         time = plain_time(dataset, encoded, outcome, [leak.name for leak in leaks if leak.reason == FOLLOW_UP])
-    dataset = at_horizon(_without_leaks(dataset, leaks, time), encoded, time, outcome)
+    times = (time, time_of_event(dataset, encoded, time)) if time else ()
+    dataset = at_horizon(_without_leaks(dataset, leaks, times), encoded, time, outcome)
     said = (*from_reading, *response.notices, *encoded.notices, *dataset.roles.notices, *dataset.decisions)
     return replace(dataset, decisions=(*said, *_small_classes(dataset)))
 
 
-def _without_leaks(dataset: Dataset, leaks: list[Leak], time: str | None) -> Dataset:
+def _without_leaks(dataset: Dataset, leaks: list[Leak], times: Container[str | None]) -> Dataset:
     if not leaks:
         return dataset
     reasons = {leak.name: leak.reason for leak in leaks}
-    notices = leak_notices([leak for leak in leaks if leak.name != time])
+    notices = leak_notices([leak for leak in leaks if leak.name not in times])
     roles = replace(dataset.roles, left_out=dataset.roles.left_out | reasons)
     # A batch that restates the outcome is a flaw of the study, and still explains every finding.
     sites = tuple(site for site in dataset.sites if not (site.name in reasons and may_name_the_classes(site.name)))

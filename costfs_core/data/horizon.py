@@ -40,7 +40,7 @@ def named_time(outcome: Outcome, columns: Columns, encoded: Encoded, response: R
 def plain_time(dataset: Dataset, encoded: Encoded, outcome: Outcome, candidates: Sequence[str]) -> str | None:
     """Which of these follow-up times plainly belongs to the outcome, if one does and can be used as it is."""
     response = dataset.response
-    joined = [name for name in candidates if _time_of_event(dataset, encoded, name)]
+    joined = [name for name in candidates if time_of_event(dataset, encoded, name)]
     named = [name for name in candidates if _is_named_for(name, response)]
     if len(candidates := joined or named or candidates) != 1 or outcome.split_at is not None:
         return None
@@ -54,6 +54,8 @@ def plain_time(dataset: Dataset, encoded: Encoded, outcome: Outcome, candidates:
     try:
         _follow_up(_timed(dataset, encoded, name), encoded, name, replace(outcome, horizon=None))
     except InputError:
+        if outcome.horizon is not None:  # the user counts on this time, and is told what stands in its way
+            raise
         return None
     return name
 
@@ -90,7 +92,7 @@ def _is_its_event(dataset: Dataset, name: str, time: np.ndarray) -> bool:
     return is_event or (0 < event.sum() < len(event) and shorter_z(time[known], event) > SHORTER_Z)
 
 
-def _time_of_event(dataset: Dataset, encoded: Encoded, name: str) -> str | None:
+def time_of_event(dataset: Dataset, encoded: Encoded, name: str) -> str | None:
     """Beside “days to last follow-up”, the column such as “days to death” that is filled for the events only."""
     if "last" not in hints.words(name) or name in encoded.levels:
         return None
@@ -101,7 +103,7 @@ def _time_of_event(dataset: Dataset, encoded: Encoded, name: str) -> str | None:
 
 
 def _times(dataset: Dataset, encoded: Encoded, name: str) -> np.ndarray:
-    if (other := _time_of_event(dataset, encoded, name)) is None:
+    if (other := time_of_event(dataset, encoded, name)) is None:
         return encoded[name][dataset.rows]
     units = [_DAYS.get(outcome_hints.time_unit(each) or "") for each in (other, name)]
     until_event = encoded[other][dataset.rows] * (units[0] / units[1] if units[0] and units[1] else 1)
@@ -125,7 +127,7 @@ def at_horizon(dataset: Dataset, encoded: Encoded, name: str | None, outcome: Ou
     notices = []
     if blank := len(dataset.y) - len(y):
         notices.append(Notice(f"Left out: {counted(blank, 'row')} where the follow-up time “{name}” is blank."))
-    if other := _time_of_event(dataset, encoded, name):
+    if other := time_of_event(dataset, encoded, name):
         notices.append(Notice(f"Where “{other}” is filled, it is the follow-up time in place of “{name}”."))
     settled = replace(outcome, time=name, horizon=follow_up.horizon, case=response.classes[event_class])
     result = replace(

@@ -8,6 +8,7 @@ import pandas as pd
 import pyarrow as pa
 
 from costfs_core._base.labels import as_in_table, label_text, means_unknown
+from costfs_core._base.messages import InputError
 from costfs_core.data.answers import with_plain_answers
 from costfs_core.data.codes import without_plain_codes
 from costfs_core.data.dataset import Dataset
@@ -145,6 +146,8 @@ def with_blank_codes(columns: Columns, name: str, typed: str) -> Columns:
     """These codes and no others. A word such as “unknown” among them stands for all such words."""
     parts = [part.strip() for part in typed.replace(", ", ";").split(";") if part.strip()]
     numbers = [part for part in parts if not means_unknown(part, beside_two_answers=True)]
+    if words := [part for part in numbers if part[0].isalpha()]:
+        raise InputError(f"“{words[0]}” is neither a number nor a usual word for “not known”. Blank it in the file.")
     others = [pair for pair in columns.blank_codes if pair[0] != name]
     pairs = (*others, *((name, code) for code in dict.fromkeys(map(parse_number, numbers))))
     return replace(columns, blank_codes=pairs, keep_codes=_toggled(columns.keep_codes, [name], numbers == parts))

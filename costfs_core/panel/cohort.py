@@ -61,6 +61,8 @@ def rule_inputs(rule: Rule, roles: Columns, table: pd.DataFrame) -> tuple[np.nda
     for cells, column, source in zip(values, rule.columns, sources, strict=True):
         cells[:] = ~np.isnan(encoded[source]) if column.name in twins else encoded[source]
         if column.levels and column.levels[0] == UNTICKED:
+            if np.isnan(cells).all() and len(cells) >= _ENOUGH_FOR_CODES:
+                notices.append(Notice(f"“{column.name}” is blank in every row, so it counts as {UNTICKED}.", True))
             cells[:], labels = np.nan_to_num(cells + 1), (UNTICKED, *encoded.levels[source])
             notices += _recode(cells, labels, column)
         elif np.isnan(cells).all():

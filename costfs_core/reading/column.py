@@ -9,7 +9,7 @@ import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from costfs_core._base.labels import commonest_spellings, plain_answers
+from costfs_core._base.labels import are_ticks, commonest_spellings, plain_answers
 from costfs_core.reading.cells import CODE, DASH, DATE, FLAG, LIMIT, NUMBER, PADDED, UNIT, Cells
 from costfs_core.reading.dates import parse_dates
 from costfs_core.reading.grid import TEXT
@@ -217,6 +217,9 @@ def as_labels(column: Column, remarks: Remarks, kinds: Kinds, ordered: bool = Fa
     """Categories. `kinds` is shared by a table's columns, since thousands of them can have the same labels."""
     known = column.traits > 0
     texts = column.texts.filter(known).to_pylist()
+    if (~known).sum() > 1 and are_ticks(texts) and "" in (all_texts := column.texts.to_pylist()):
+        known = np.array(list(map(bool, all_texts)))  # an empty tick box means no, unlike one that says “n/a”
+        texts = [text if text in texts else "unknown" for text in all_texts if text]
     labels = commonest_spellings(texts, column.counts[known].tolist())
     if labels != texts:
         respelled = known.copy()

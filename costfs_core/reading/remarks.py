@@ -23,7 +23,7 @@ class Remark(Enum):
     LIMITS = "given as a limit, read as that limit", False
     UNITS = "with a unit or a flag, read as the number alone", False
     CODES = "written as a code, so the column is read as categories", False
-    SPELLINGS = "spelled differently, joined with the commonest spelling", False
+    SPELLINGS = "spelled differently, read as the commonest spelling instead of these", False
     DAY_FIRST = "where day and month could be swapped, read as day first", False
     OTHER_MARK = "with the other decimal mark than the rest of the file, read as decimals", True
     THOUSANDS = "read as thousands, not decimals", False

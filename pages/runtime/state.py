@@ -199,8 +199,9 @@ def change_follow_up(outcome: Outcome) -> None:
     """Another horizon or follow-up time. Prevalences stay with their horizon, and going back restores them."""
     analysis = current()
     left, changed = analysis.settings, replace(analysis.settings, outcome=outcome)
-    before, after = _horizon(analysis, left), _horizon(analysis, changed)
-    if before != after:
+    # Finding the horizons checks the whole table, and here no spinner can show.
+    matters = analysis.other_horizons or with_prevalences_of(Settings(), left) != left
+    if matters and (before := _horizon(analysis, left)) != (after := _horizon(analysis, changed)):
         analysis.other_horizons[before] = left
         changed = with_prevalences_of(analysis.other_horizons.get(after, Settings()), changed)
         if left.costs.prevalence and not changed.costs.prevalence:

@@ -38,12 +38,15 @@ def workbook_download(label: str, stem: str, content: bytes, sheets: dict[str, p
     if sum(table.size for table in sheets.values()) <= QUICK_CELLS:
         download(label, stem, "xlsx", content, partial(xlsx_bytes, sheets))
         return
-    place = st.empty()
-    if place.button(f"{label}: prepare", key=f"prepare-{stem}", icon=":material/hourglass:"):
+    place, view = st.empty(), state.current().view
+    if view.get("workbook", (None,))[0] != content:
+        if not place.button(f"{label}: prepare", key=f"prepare-{stem}", icon=":material/hourglass:"):
+            return
         with place.container(), progress() as report:
-            made = xlsx_bytes(sheets, progress=report)
-        with place:
-            download(f"{label}: download", stem, "xlsx", content, lambda: made, type="primary")
+            view["workbook"] = content, xlsx_bytes(sheets, progress=report)
+    made = view["workbook"][1]
+    with place:
+        download(f"{label}: download", stem, "xlsx", content, lambda: made, type="primary")
 
 
 def table_downloads(stem: str, table: pd.DataFrame) -> None:

@@ -86,6 +86,6 @@ def test_a_large_workbook_is_made_with_progress(user, tmp_path):
 
     user.page.get_by_text("All tables: prepare").click()
     expect(user.page.get_by_text("the workbook")).to_be_visible()
-    file = user.wait().look("large-workbook").download("All tables: download")
+    file = user.wait().click("Methods paragraph").look("large-workbook").download("All tables: download")
     with file.open("rb") as book:
         assert openpyxl.load_workbook(book, read_only=True)["sweep"].max_row == 1 + 1_500 * 2 * 21

@@ -79,6 +79,22 @@ def test_a_tick_boxs_blanks_mean_no(column, mark):
     )
 
 
+@pytest.mark.parametrize("column", ["smoker", "AKI"])
+@pytest.mark.parametrize("word", ["n/a", "Unknown"])
+def test_a_tick_box_may_have_other_marks_and_unknown_cells(column, word):
+    table = patients()
+    marks = (
+        table[column].map({"Yes": "x"}).mask((table[column] == "Yes") & (table.index % 2 == 0), "✓").mask(SOME, word)
+    )
+    expected = scores(table.assign(**{column: table[column].mask(SOME)}))
+    pd.testing.assert_frame_equal(scores(saved(table.assign(**{column: marks}))), expected)
+
+
+def test_costs_follow_another_spelling_of_the_classes():
+    costs = pd.DataFrame([[0, 5], [1, 0]], ["Y", "N"], ["Y", "N"])
+    assert cf.Study(patients(), "AKI").cost_model(costs).matrix.tolist() == [[0, 1], [5, 0]]
+
+
 def test_a_box_ticked_only_afterwards_is_left_out():
     table = patients().assign(dialysis=lambda rows: np.where((rows.AKI == "Yes") & (rows.index % 2 == 0), "x", None))
     assert cf.Study(table, "AKI").dataset.roles.left_out == {"dialysis": "filled in afterwards"}

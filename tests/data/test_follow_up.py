@@ -194,3 +194,8 @@ def test_another_endpoint_is_no_predictor(table, outcome, other):
     )
     roles = cf.Study(endpoints, outcome).dataset.roles
     assert roles.time == f"{outcome}.time" and set(roles.left_out) == {other, "OS.time", "PFI.time"}
+
+
+def test_a_horizon_with_the_wrong_case_names_the_cause(table):
+    with pytest.raises(cf.InputError, match="class to catch is the event"):
+        cf.Study(table, "died", case=0, horizon=HORIZON)

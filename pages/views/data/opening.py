@@ -15,6 +15,7 @@ from costfs_core.settings import Reading, Settings
 from pages.runtime import state
 from pages.runtime.regrouping import NO_COSTS
 from pages.runtime.server import current_mode
+from pages.widgets.layout import page_file
 from pages.widgets.reopen import reopen_settings
 from pages.widgets.text import safe, show_error
 from pages.widgets.uploads import upload_box
@@ -65,13 +66,19 @@ def open_something() -> None:
                 reopen_settings()
             _earlier_tables()
 
-    attempt = state.current().view.get("attempt")
-    if attempt and not attempt.error:
+    finish_reading()
+    if attempt := state.current().view.get("attempt"):
+        _show_refusal(attempt)
+
+
+def finish_reading() -> None:
+    """Read the file that was last given, on whichever page the user is by now. A refusal is shown on the Data page."""
+    if (attempt := state.current().view.get("attempt")) and not attempt.error:
         with st.spinner(safe(f"Reading {attempt.name}…"), show_time=True):
             _read(attempt)
+        if "attempt" in state.current().view:
+            st.switch_page(page_file("data"))
         st.rerun()
-    if attempt:
-        _show_refusal(attempt)
 
 
 def reading_choices() -> None:

@@ -170,6 +170,7 @@ def memory(data: Path) -> Rows:
 
 def timed_tables(data: Path | None) -> Tables:
     shapes = {f"{rows:,} × {columns:,}": labs_table(rows, columns) for rows, columns in SHAPES}
+    shapes["150 × 12,500"] = labs_table(150, 12_500)
     return shapes | {name.split(".")[0]: cf.read_table(data / "tables" / name) for name in REAL if data}
 
 

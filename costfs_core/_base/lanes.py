@@ -8,7 +8,6 @@ the left and lanes or a number on the right. No index is checked.
 import operator
 from collections.abc import Callable
 from functools import partial
-from math import prod
 from typing import Any
 
 import numpy as np
@@ -27,15 +26,14 @@ intrinsic: Callable[..., Any] = extending.intrinsic  # its own annotation expect
 _INT = ir.IntType(32)
 
 
-def pooled(shape: tuple[int, ...], dtype: type) -> np.ndarray:
-    """An empty array. Arrow starts it on a cache line, and reuses pages where numpy's allocator would fault them in."""
-    return np.ndarray(shape, dtype, pa.allocate_buffer(prod(shape) * np.dtype(dtype).itemsize))
-
-
 def tiled(across: int, along: int, dtype: type) -> np.ndarray:
-    """An empty array (tiles, along, lanes) whose tiles cover `across` cells."""
+    """An empty array (tiles, along, lanes) whose tiles cover `across` cells.
+
+    Arrow's allocator starts it on a cache line, and reuses the last search's pages where numpy's would fault them in.
+    """
     lanes = LANE_BYTES // np.dtype(dtype).itemsize
-    return pooled((-(-across // lanes), along, lanes), dtype)
+    tiles = -(-across // lanes)
+    return np.ndarray((tiles, along, lanes), dtype, pa.allocate_buffer(tiles * along * LANE_BYTES))
 
 
 class Lanes(types.Type):

@@ -15,7 +15,7 @@ from costfs_core.data.codes import without_plain_codes
 from costfs_core.data.dataset import Dataset
 from costfs_core.data.encoding import Encoded, encode
 from costfs_core.data.hints import may_name_the_classes
-from costfs_core.data.horizon import at_horizon, named_time, plain_time, time_of_event
+from costfs_core.data.horizon import at_horizon, plain_time
 from costfs_core.data.leaks import Leak, find_leaks, leak_notices
 from costfs_core.data.names import name_array, place_of, require_columns, require_one_role, with_split_columns
 from costfs_core.data.outcome import build_response
@@ -23,6 +23,7 @@ from costfs_core.data.response import Response
 from costfs_core.data.roles import FOLLOW_UP, Roles, decide_roles
 from costfs_core.data.sieves import FEW_NAMES, telling_names
 from costfs_core.data.sites import sites_of
+from costfs_core.data.time_column import named_time, time_of_event
 from costfs_core.data.together import numbered, with_rows_settled
 from costfs_core.reading.source import as_read
 from costfs_core.settings import Columns, Outcome

@@ -10,44 +10,26 @@ import pandas as pd
 
 from costfs_core._base.digits import percent, significant
 from costfs_core._base.messages import InputError, Notice, counted, listed
-from costfs_core.data import hints, outcome_hints
+from costfs_core.data import outcome_hints
 from costfs_core.data.dataset import Dataset
 from costfs_core.data.encoding import Encoded
 from costfs_core.data.follow_up import FollowUp, KaplanMeier, rounded_in_total
-from costfs_core.data.leaks import SHORTER_Z, shorter_z
-from costfs_core.data.names import require_columns, require_one_role
 from costfs_core.data.response import Response
 from costfs_core.data.roles import FOLLOW_UP
+from costfs_core.data.time_column import own_time, time_of_event, times_in
 from costfs_core.data.together import numbered
-from costfs_core.settings import Columns, Outcome
+from costfs_core.settings import Outcome
 
 FEWEST_FOLLOWED = 10  # event-free at the horizon; with fewer, the end of the curve rests on chance
 _LEAST_AT_RISK = 0.1
 _MOST_BLANK = 0.1
-_DAYS = {"hour": 1 / 24, "day": 1, "week": 7, "month": 365.25 / 12, "year": 365.25}
-
-
-def named_time(outcome: Outcome, columns: Columns, encoded: Encoded, response: Response) -> str | None:
-    """The column that the user gave as follow-up time, once it is seen to have no other role."""
-    if isinstance(outcome.time, bool):
-        return None
-    roles = {"the outcome": (response.column,), "the patient column": (columns.patient,), "known": columns.known}
-    require_one_role([outcome.time], "follow-up time", roles, "Choose another column.")
-    require_columns([outcome.time], encoded.name_array)
-    return outcome.time
 
 
 def plain_time(dataset: Dataset, encoded: Encoded, outcome: Outcome, candidates: Sequence[str]) -> str | None:
     """Which of these follow-up times plainly belongs to the outcome, if one does and can be used as it is."""
-    response = dataset.response
-    joined = [name for name in candidates if time_of_event(dataset, encoded, name)]
-    named = [name for name in candidates if _is_named_for(name, response)]
-    if len(candidates := joined or named or candidates) != 1 or outcome.split_at is not None:
+    if outcome.split_at is not None or (name := own_time(dataset, encoded, candidates)) is None:
         return None
-    [name] = candidates
-    time = _times(dataset, encoded, name)
-    if not _is_its_event(dataset, name, time):
-        return None
+    time = times_in(dataset, encoded, name)
     patients = np.arange(len(time)) if dataset.patients is None else dataset.patients
     if np.isnan(time).mean() > _MOST_BLANK or pd.Series(time).groupby(patients).nunique().max() > 1:
         return None
@@ -58,56 +40,6 @@ def plain_time(dataset: Dataset, encoded: Encoded, outcome: Outcome, candidates:
             raise
         return None
     return name
-
-
-def _is_named_for(name: str, response: Response) -> bool:
-    """As OS_MONTHS is for “died”, and “graft survival” for “graft failure”."""
-    shared = set(hints.words(name)).intersection(hints.words(response.column)).difference(["to", "of", "in", "event"])
-    endpoint = outcome_hints.endpoint_of(name)
-    return bool(shared) or (endpoint is not None and endpoint == _endpoint(response))
-
-
-def _endpoint(response: Response) -> str | None:
-    return outcome_hints.endpoint_of(response.column) or outcome_hints.endpoint_of(" ".join(response.classes))
-
-
-def _is_its_event(dataset: Dataset, name: str, time: np.ndarray) -> bool:
-    """A time that names no event belongs to death or “status”. Any other flag must be the only one that it could."""
-    response, known = dataset.response, ~np.isnan(time)
-    is_event = outcome_hints.names_an_event(response.column, response.classes)
-    flagged = outcome_hints.flagged_condition(response.column, response.classes)
-    if (not is_event and flagged is None) or any(map(str.isdigit, response.column)):  # “by day 30” has its horizon
-        return False
-    if _is_named_for(name, response) or outcome_hints.names_no_endpoint(response.column):
-        return True
-    if outcome_hints.endpoint_of(name):
-        return False
-    flags = map(dataset.name_of, dataset.few_valued(4).tolist())
-    rivals = {outcome_hints.endpoint_of(each) for each in flags if outcome_hints.may_be_an_endpoint(each)}
-    if _endpoint(response) == "death":  # “died” comes before “died in hospital”
-        return "death" not in rivals or outcome_hints.names_only_an_endpoint(response.column)
-    if rivals:
-        return False
-    event = dataset.y[known] == flagged
-    return is_event or (0 < event.sum() < len(event) and shorter_z(time[known], event) > SHORTER_Z)
-
-
-def time_of_event(dataset: Dataset, encoded: Encoded, name: str) -> str | None:
-    """Beside “days to last follow-up”, the column such as “days to death” that is filled for the events only."""
-    if "last" not in hints.words(name) or name in encoded.levels:
-        return None
-    times = (each for each in encoded.names if outcome_hints.names_follow_up(each, dataset.response.column))
-    numbers = (each for each in times if each != name and each not in encoded.levels and each not in encoded.dates)
-    found = [each for each in numbers if len(np.unique(dataset.y[~np.isnan(encoded[each][dataset.rows])])) == 1]
-    return found[0] if len(found) == 1 else None
-
-
-def _times(dataset: Dataset, encoded: Encoded, name: str) -> np.ndarray:
-    if (other := time_of_event(dataset, encoded, name)) is None:
-        return encoded[name][dataset.rows]
-    units = [_DAYS.get(outcome_hints.time_unit(each) or "") for each in (other, name)]
-    until_event = encoded[other][dataset.rows] * (units[0] / units[1] if units[0] and units[1] else 1)
-    return np.where(np.isnan(until_event), encoded[name][dataset.rows], until_event)
 
 
 def at_horizon(dataset: Dataset, encoded: Encoded, name: str | None, outcome: Outcome) -> Dataset:
@@ -147,7 +79,7 @@ def _timed(dataset: Dataset, encoded: Encoded, name: str) -> Dataset:
     if name in encoded.levels or name in encoded.dates:
         held = "dates" if name in encoded.dates else "categories"
         raise InputError(f"The follow-up time “{name}” holds {held}. Give a number for each patient, such as days.")
-    time = _times(dataset, encoded, name)
+    time = times_in(dataset, encoded, name)
     if negative := int((time < 0).sum()):
         raise InputError(
             f"The follow-up time “{name}” is negative in {counted(negative, 'row')}. Correct the file, or name the "
@@ -169,7 +101,7 @@ def _timed(dataset: Dataset, encoded: Encoded, name: str) -> Dataset:
 
 
 def _follow_up(dataset: Dataset, encoded: Encoded, name: str, outcome: Outcome) -> tuple[int, FollowUp]:
-    time = _times(dataset, encoded, name)
+    time = times_in(dataset, encoded, name)
     event_class = _event_class(dataset.response, time, outcome)
     event = dataset.y == event_class
     first, _ = _observations(dataset, time, event)

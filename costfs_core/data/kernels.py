@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from costfs_core._base.kernel import lean_kernel, read_only, step
-from costfs_core._base.lanes import LANE_BYTES, pooled, prefetch
+from costfs_core._base.lanes import LANE_BYTES, prefetch
 from costfs_core._base.parallel import even_spans, in_parallel
 
 _STEPS = 2**28 + 0.37  # no usual share of the range falls on a step
@@ -16,7 +16,7 @@ _FETCHED_ROWS, _AHEAD = 512, 8
 
 def cells_of(values: np.ndarray, features: np.ndarray, rows: np.ndarray) -> np.ndarray:
     """As `values[features[:, None], rows]`, which takes five times as long."""
-    source, positions, result = read_only(values), rows.astype(np.uint32), pooled((len(features), len(rows)), float)
+    source, positions, result = read_only(values), rows.astype(np.uint32), np.empty((len(features), len(rows)))
     parts = [slice(*span) for span in even_spans(len(features), result.size)]
     list(in_parallel(lambda part: _gather(source, features[part], positions, result[part]), parts))
     return result

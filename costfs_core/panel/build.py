@@ -16,8 +16,8 @@ from costfs_core.data.dataset import Dataset
 from costfs_core.panel import search, tables
 from costfs_core.panel.answer import Answer, blanket_rule, chosen_freely, for_budgets, rule_of, within_budget
 from costfs_core.panel.candidates import Request
-from costfs_core.panel.cohort import own_roles
 from costfs_core.panel.evidence import Saving, against_blanket, beyond_known, evidence
+from costfs_core.panel.inputs import own_roles
 from costfs_core.panel.nested import Nested
 from costfs_core.panel.result import Panel
 from costfs_core.study import Study, require_study

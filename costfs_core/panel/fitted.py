@@ -8,8 +8,9 @@ import pandas as pd
 
 from costfs_core._base.messages import Notice, counted
 from costfs_core.costs.model import CostModel
-from costfs_core.panel.cohort import cohort_dataset, follow_up_notices, has_own_quantiles, rule_inputs
+from costfs_core.panel.cohort import cohort_dataset, follow_up_notices, has_own_quantiles
 from costfs_core.panel.evidence import Evidence, evidence
+from costfs_core.panel.inputs import rule_inputs
 from costfs_core.panel.rule import Rule
 from costfs_core.reading.source import as_read, with_pairs_split
 from costfs_core.settings import Columns, Outcome

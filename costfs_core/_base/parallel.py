@@ -11,7 +11,7 @@ from threading import Lock
 from typing import TypeVar
 
 from numba import config
-from threadpoolctl import LibController, ThreadpoolController
+from threadpoolctl import LibController, OpenBLASController, ThreadpoolController
 
 from costfs_core._base.messages import Progress
 
@@ -83,9 +83,8 @@ def one_blas_thread() -> Iterator[None]:
     global _blas_holders
     with _blas_lock:
         if not _blas_holders:
-            for library in _blas_libraries():
-                _usual_threads[library] = library.num_threads
-                library.set_num_threads(1)
+            _usual_threads.update({library: library.num_threads for library in _blas_libraries()})
+            _set_threads(dict.fromkeys(_usual_threads, 1))
         _blas_holders += 1
     try:
         yield
@@ -93,8 +92,13 @@ def one_blas_thread() -> Iterator[None]:
         with _blas_lock:
             _blas_holders -= 1
             if not _blas_holders:
-                for library, threads in _usual_threads.items():
-                    library.set_num_threads(threads)
+                _set_threads(_usual_threads)
+
+
+def _set_threads(numbers: dict[LibController, int]) -> None:
+    for library, threads in numbers.items():
+        library.set_num_threads(threads)
+    OpenBLASController.clear_controlling_thread()  # or threadpoolctl would ignore every other thread from now on
 
 
 @cache

@@ -97,7 +97,7 @@ def matched_positions(labels: Sequence[str], wanted: Sequence[str]) -> list[int]
 
 def commonest_spellings(labels: Sequence[str], counts: Sequence[int]) -> Sequence[str]:
     """What each trimmed label is shown as: one spelling for yes, YES, “yes.” and Y."""
-    keys = plain_answers(labels, others=2) or list(map(_loose, labels))
+    keys = plain_answers(labels, others=0 if any(map(str.isdigit, labels)) else 2) or list(map(_loose, labels))
     # Case is all that tells the genotypes AA, Aa and aa apart.
     if len(set(keys)) == len(set(labels)) or all(map(_GENOTYPE.fullmatch, labels)):
         return labels

@@ -110,7 +110,7 @@ def _recodings(dataset: Dataset, glance: np.ndarray) -> Iterator[Leak]:
 def _filled_for_one(dataset: Dataset, glance: np.ndarray) -> Iterator[Leak]:
     columns = np.flatnonzero(dataset.has_blanks)
     columns = columns[_mostly(np.isnan(glance[..., columns])).sum(axis=0) >= len(dataset.classes) - 1]
-    ticks = [dataset.position[name] for name, labels in dataset.levels.items() if labels[:1] == (UNTICKED,)]
+    ticks = {dataset.position[name] for name, labels in dataset.levels.items() if labels[:1] == (UNTICKED,)}
     for column in [*columns.tolist(), *ticks]:
         is_filled = dataset.values[column] > 0 if column in ticks else ~np.isnan(dataset.values[column])
         filled = np.bincount(dataset.y[is_filled], minlength=len(dataset.classes))
@@ -178,8 +178,10 @@ def is_follow_up_time(name: str, values: np.ndarray, response: Response) -> bool
     times, y = values[known], response.y[known]
     if response.is_numeric or len(np.unique(times)) < _FEWEST_TIMES or np.mean(times < 0) > _STRAYS:
         return False
-    if outcome_hints.names_follow_up(name, response.column):
+    if outcome_hints.names_follow_up(name):
         return True
+    if outcome_hints.names_follow_up(name, response.column):
+        return bool(times.min() <= times.max() / 5)  # not weeks of pregnancy at delivery
     if hints.names_a_scale(name):
         return False
     well = np.isin(y, outcome_hints.well_classes(response.classes, response.column))

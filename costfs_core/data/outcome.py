@@ -102,14 +102,14 @@ def outcome_labels(table: pd.DataFrame, outcome: Outcome, columns: Columns, name
         blank_codes=tuple(pair for pair in columns.blank_codes if pair[0] == column),
     )
     encoded = encode_column(cells, names[place : place + 1], own)
-    named = {*(label for label, _ in outcome.merges), *outcome.dropped, *outcome.order, label_text(outcome.case)}
+    named = {*map(label_key, (*dict(outcome.merges), *outcome.dropped, *outcome.order, outcome.case))}
     real = (*columns.keep_codes, *columns.nominal)
-    if column not in real:
+    if column not in real and outcome.time is not False:
         encoded = _with_the_lost_censored(encoded, column, outcome, names, named)
     blanked = with_plain_answers(without_plain_codes(encoded, real), real)
     codes_gone = {*(label_text(code) for _, code in blanked.plain_codes), *blanked.unknown.get(column, ())}
     most_rows_stay = 2 * len(blanked.known(column)) > len(encoded.known(column))  # or the code is an outcome itself
-    if most_rows_stay and set(map(label_key, named)).isdisjoint(map(label_key, codes_gone)):
+    if most_rows_stay and named.isdisjoint(map(label_key, codes_gone)):
         encoded = blanked
     [values] = encoded.values
     if encoded.dates:
@@ -135,11 +135,11 @@ def _with_the_lost_censored(
 ) -> Encoded:
     """Beside a follow-up time, those lost to follow-up had no event until they were last seen."""
     labels = encoded.levels.get(column, ())
-    lost = [label for label in labels if re.fullmatch(LOST, label, re.IGNORECASE) and label not in named]
+    lost = [label for label in labels if re.fullmatch(LOST, label, re.IGNORECASE) and label_key(label) not in named]
     others = [label for label in labels if label not in lost and not means_unknown(label)]
     if not lost or len(others) != 2 or len(cases := likely_cases(others, column)) != 1:
         return encoded
-    if isinstance(outcome.time, bool) and not any(
+    if outcome.time is True and not any(
         names_follow_up(name, column) or names_a_time(name) for name in names.to_pylist()
     ):
         return encoded

@@ -43,12 +43,13 @@ _ENDPOINTS = {  # “progression-free survival” is of the first kind
     "relapse": r"relaps|recur|disease free|\b([rd]fs|dfi)\b",
     "failure": r"fail|\befs\b",
     "death of the disease": r"\bdss\b",
-    "death": r"\bdie[ds]|dead|death|dth|deceased|exitus|alive|mortal|surv|vital|\bos\b",
+    "death": r"\b(deceased|exitus|alive|mortality|surv(ival|ived|t\w*)?|(time)?dth|vital|os)\b",
 }
 _ANY_OUTCOME = word_set("y target label class")
 _NEUTRAL = _ANY_OUTCOME | word_set("outcome status result group category type arm sex gender v x column var binary")
 _GOOD = word_set(
-    "approved successful improved improvement favourable favorable passed healed intact cure recovery discharge surv"
+    "approved successful improved improvement favourable favorable passed healed intact cure recovery discharge surv "
+    "responsive responding controlled rosc extubated live pregnancy eradication"
 )
 _SEVERE = re.compile(r"(?i)(very )?severe|critical|dead|died|death|deceased|expired|malignant|positive")
 _MAY_MEAN_WELL = re.compile("(?i)cens|cnsr|alive|surviv(ed|or)|free")
@@ -122,13 +123,16 @@ def flagged_event(outcome: str, labels: Sequence[str]) -> int | None:
 def names_follow_up(name: str, outcome: str = "") -> bool:
     """“lenfol”, “OS_MONTHS” and “time to death” do; “time to surgery” only if the outcome is “surgery”."""
     said, event = " ".join(words(name)), " ".join(words(outcome))
-    as_event = f" {said} ".replace(f" {event} ", " event ").strip() if event else said
+    is_a_span = event and not re.search(r"\b(day|week|month|year)\b", said)  # “diagnosis year” is a date
+    as_event = f" {said} ".replace(f" {event} ", " event ").strip() if is_a_span else said
     return bool(_FOLLOW_UP.search(said) or _FOLLOW_UP.search(as_event))
 
 
 def endpoint_of(name: str) -> str | None:
     """Which kind of event a flag or a time is about, if its name says so."""
     said = " ".join(words(name))
+    if re.search(r"\b(die[ds]|dead|deaths?)\b", said):  # even of heart failure
+        return "death"
     return next((kind for kind, pattern in _ENDPOINTS.items() if re.search(pattern, said)), None)
 
 

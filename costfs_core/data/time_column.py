@@ -12,6 +12,7 @@ from costfs_core.data.names import require_columns, require_one_role
 from costfs_core.data.response import Response
 from costfs_core.settings import Columns, Outcome
 
+_MOST_EVENTS = 0.8
 _DAYS = {"hour": 1 / 24, "day": 1, "week": 7, "month": 365.25 / 12, "year": 365.25}
 
 
@@ -29,16 +30,23 @@ def own_time(dataset: Dataset, encoded: Encoded, candidates: Sequence[str]) -> s
     """The one among these follow-up times that ends at the outcome's event."""
     joined = [name for name in candidates if time_of_event(dataset, encoded, name)]
     named = [name for name in candidates if _is_named_for(name, dataset.response)]
-    if len(best := joined or named or candidates) != 1:
+    possible = [name for name in candidates if not _is_of_another(name, dataset.response)]
+    if len(best := joined or named or possible) != 1:
         return None
     return best[0] if _is_its_event(dataset, best[0], times_in(dataset, encoded, best[0])) else None
 
 
 def _is_named_for(name: str, response: Response) -> bool:
     """As OS_MONTHS is for “died”, and “graft survival” for “graft failure”."""
-    shared = set(hints.words(name)).intersection(hints.words(response.column)).difference(["to", "of", "in", "event"])
+    own = set(hints.words(response.column))
+    shared = (own - {"to", "of", "in", "event"} or own).intersection(hints.words(name))
     endpoint = outcome_hints.endpoint_of(name)
     return bool(shared) or (endpoint is not None and endpoint == _endpoint(response))
+
+
+def _is_of_another(name: str, response: Response) -> bool:
+    own = _endpoint(response)
+    return own is not None and outcome_hints.endpoint_of(name) not in (None, own)
 
 
 def _endpoint(response: Response) -> str | None:
@@ -72,7 +80,11 @@ def time_of_event(dataset: Dataset, encoded: Encoded, name: str) -> str | None:
         return None
     times = (each for each in encoded.names if outcome_hints.names_follow_up(each, dataset.response.column))
     numbers = (each for each in times if each != name and each not in encoded.levels and each not in encoded.dates)
-    found = [each for each in numbers if len(np.unique(dataset.y[~np.isnan(encoded[each][dataset.rows])])) == 1]
+    found = []
+    for each in (each for each in numbers if not _is_of_another(each, dataset.response)):
+        filled = np.bincount(dataset.y[~np.isnan(encoded[each][dataset.rows])], minlength=len(dataset.classes))
+        if np.count_nonzero(filled) == 1 and (filled > _MOST_EVENTS * dataset.class_counts).any():
+            found.append(each)
     return found[0] if len(found) == 1 else None
 
 

@@ -27,6 +27,7 @@ def cohort_dataset(rule: Rule, outcome: Outcome, roles: Columns, table: pd.DataF
         raise InputError(f"The table has no outcome “{outcome.column}”. Add it, to see how well the rule decides.")
     roles = Columns(
         blank_codes=tuple(pair for pair in roles.blank_codes if pair[0] in names),
+        keep_codes=tuple(name for name in roles.keep_codes if name in names),
         keep_copies=roles.keep_copies,
         include=tuple(name for column in rule.columns if (name := as_in_table(column.name, names)) in names),
         patient=roles.patient if roles.patient is False or roles.patient in names else True,

@@ -9,13 +9,13 @@ from costfs_core._base.messages import InputError, Notice, counted, listed
 from costfs_core.data.answers import with_plain_answers
 from costfs_core.data.build import twin_name
 from costfs_core.data.codes import codes_outside, without_plain_codes
-from costfs_core.data.encoding import encode
+from costfs_core.data.encoding import Encoded, encode
 from costfs_core.data.names import column_names, name_array
 from costfs_core.panel.rule import Column, Rule
 from costfs_core.settings import Columns
 
 _ENOUGH_FOR_QUARTILES = 10
-_ENOUGH_FOR_CODES = 100  # among fewer patients, one real 88 can stand far from the rest
+_ENOUGH_FOR_CODES = 100  # among fewer patients, one real 88 can stand far from the rest, and all can say yes
 _OTHER_SCALE = 5  # times; the usual changes of unit are by 10 or more, and populations seldom differ by 5
 _FAR_ABOVE = 25  # times the 95th percentile
 
@@ -46,15 +46,16 @@ def rule_inputs(rule: Rule, roles: Columns, table: pd.DataFrame) -> tuple[np.nda
         numeric=tuple(column.name for column in plain if not column.levels),
         blank_codes=tuple({pair for pair in (*roles.blank_codes, *codes) if pair[0] in sources}),
     )
-    values, notices, units = np.empty((len(sources), len(table))), [], []
+    values, notices, units = np.empty((len(sources), len(table))), list[Notice](), []
     if not values.size:
         return values, [], []
-    own = _with_ticks_read(own, [column.name for column in plain if _is_yes_or_no(column)], roles)
+    if len(table) >= _ENOUGH_FOR_CODES:
+        own, notices = _with_ticks_read(own, [column.name for column in plain if _is_yes_or_no(column)], roles)
     encoded = encode(own, name_array(own), types)
     if len(table) >= _ENOUGH_FOR_CODES:
         encoded = without_plain_codes(encoded, roles.keep_codes)
     for cells, column, source in zip(values, rule.columns, sources, strict=True):
-        cells[:] = ~np.isnan(encoded[source]) if column.name in twins else encoded[source]
+        cells[:] = _measured(encoded, source, roles) if column.name in twins else encoded[source]
         if column.levels and column.levels[0] == UNTICKED:
             if np.isnan(cells).all() and len(cells) >= _ENOUGH_FOR_CODES:
                 notices.append(Notice(f"“{column.name}” is blank in every row, so it counts as {UNTICKED}.", True))
@@ -81,18 +82,28 @@ def own_columns(table: pd.DataFrame, wanted: list[str]) -> pd.DataFrame:
     return table.iloc[:, [names.index(name) for name in spelled]].set_axis(wanted, axis=1)
 
 
+def _measured(encoded: Encoded, name: str, roles: Columns) -> np.ndarray:
+    labels = () if name in roles.keep_codes else encoded.levels.get(name, ())
+    two_answers = bool(plain_answers(labels))
+    unknown = [code for code, label in enumerate(labels) if means_unknown(label, two_answers)]
+    return ~np.isnan(encoded[name]) & ~np.isin(encoded[name], unknown)
+
+
 def _is_yes_or_no(column: Column) -> bool:
     if column.levels:
         return column.levels[0] == UNTICKED or sorted(plain_answers(column.levels) or ()) == ["no", "yes"]
     return column.quantiles[:1] + column.quantiles[-1:] in ((0, 1), (0, 0))
 
 
-def _with_ticks_read(table: pd.DataFrame, names: list[str], roles: Columns) -> pd.DataFrame:
+def _with_ticks_read(table: pd.DataFrame, names: list[str], roles: Columns) -> tuple[pd.DataFrame, list[Notice]]:
     """Those of these columns that are tick boxes here, in words."""
     read = with_plain_answers(encode(table[names], name_array(table[names]), Columns()), roles.keep_codes)
     boxes = (name for name, labels in read.levels.items() if labels[:1] == (UNTICKED,))
     ticks = {name: np.select([read[name] == 0, read[name] == 1], ["no", "yes"], "unknown") for name in boxes}
-    return pd.DataFrame({name: ticks.get(name, cells) for name, cells in table.items()}) if ticks else table
+    if not ticks:
+        return table, []
+    said = Notice(f"Read as a tick box, whose blanks mean no: {listed(list(ticks))}.")
+    return pd.DataFrame({name: ticks.get(name, cells) for name, cells in table.items()}), [said]
 
 
 def _recode(codes: np.ndarray, labels: tuple[str, ...], column: Column) -> list[Notice]:
@@ -119,7 +130,10 @@ def _recode(codes: np.ndarray, labels: tuple[str, ...], column: Column) -> list[
 def _require_same_coding(known: np.ndarray, column: Column) -> None:
     """0 and 1 against 1 and 2 cannot be matched, since either may stand for yes."""
     before, now = (column.quantiles[0], column.quantiles[-1]), tuple(np.unique(known).tolist())
-    if len(known) >= _ENOUGH_FOR_QUARTILES and {before, now} == {(0, 1), (1, 2)}:
+    if len(known) < _ENOUGH_FOR_QUARTILES or {before, now} != {(0, 1), (1, 2)}:
+        return
+    # A few patients with a count that is mostly 0 or 1 may all be above 0.
+    if len(known) >= _ENOUGH_FOR_CODES or np.isin(known, before, invert=True).mean() > 0.2:
         raise InputError(
             f"“{column.name}” is coded {now[0]:g} and {now[1]:g} here, but was {before[0]:g} and {before[1]:g} where "
             "the panel was made. Recode it alike."

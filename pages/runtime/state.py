@@ -206,7 +206,8 @@ def change_follow_up(outcome: Outcome) -> None:
         changed = with_prevalences_of(analysis.other_horizons.get(after, Settings()), changed)
         if left.costs.prevalence and not changed.costs.prevalence:
             analysis.carried = changed.costs, "Your prevalence was for another horizon, so give it again for this one."
-    analysis.settings = changed
+    analysis.settings = replace(changed, outcome=left.outcome)
+    change(outcome=outcome)  # those lost to follow-up are a class only without a time
 
 
 def dataset() -> Dataset:

@@ -6,7 +6,7 @@ import pytest
 
 import costfs_core as cf
 from costfs_core.data import Survey, with_blank_codes
-from costfs_core.settings import Columns
+from costfs_core.settings import Columns, Outcome, Settings
 
 SOME = np.arange(400) % 9 == 0
 
@@ -118,7 +118,7 @@ def test_a_second_cohort_may_write_yes_and_no_otherwise(own):
     for coding in CODINGS:
         found = panel.evaluate(coded(cohort, coding).assign(AKI=(cohort.AKI == "Yes") * 1))
         pd.testing.assert_frame_equal(found.figures, expected.figures)
-        assert not found.notices
+        assert not any(notice.caution for notice in found.notices)
     alone = [panel.apply(coded(cohort, own).iloc[[row]]).risk.item() for row in range(6)]
     assert alone == pytest.approx(panel.apply(coded(cohort, own)).risk[:6].tolist())
 
@@ -129,3 +129,23 @@ def test_a_cohort_in_other_numbers_is_refused_or_named():
         panel.apply(coded(patients(1), (2, 1)))
     with pytest.warns(UserWarning, match="“lab” seems to be in another unit in .* rows"):
         panel.apply(coded(patients(1), (0, 1)).assign(lab=lambda rows: rows.lab.mask(SOME, rows.lab * 1000)))
+
+
+def test_among_a_few_patients_a_blank_is_not_taken_for_no():
+    panel = cf.build_panel(cf.Study(coded(patients(), (0, 1)), "AKI"), columns=["smoker"], model="logistic", folds=3)
+    few = pd.DataFrame({"smoker": [np.nan, 1] * 6 + [0]})
+    assert panel.apply(few[:-1]).risk.tolist() == panel.apply(few).risk[:-1].tolist()
+
+
+def test_a_panel_takes_unknown_as_its_study_did():
+    table = patients().assign(
+        grade=lambda rows: np.where(rows.AKI == "Yes", "unknown", np.resize(["low", "high"], 400))
+    )
+    columns = Columns(was_measured=("grade",), exclude=("grade",))
+    study = cf.Study.from_settings(table, Settings(outcome=Outcome(column="AKI"), columns=columns))
+    panel = cf.build_panel(study, columns=["grade (was measured)"], model="logistic", folds=3)
+    assert panel.apply(table).decision.tolist() == table.AKI.tolist()
+
+    kept = patients().assign(AKI=lambda rows: rows.AKI.mask(SOME, "unknown"))
+    panel = cf.build_panel(cf.Study(kept, "AKI", keep_codes=["AKI"]), columns=["lab"], model="logistic", folds=3)
+    assert panel.evaluate(kept).rows == 400

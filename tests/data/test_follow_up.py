@@ -149,6 +149,7 @@ def test_cdiscs_flag_is_0_for_the_event():
         ("recurrence", "followup_days", {"died": [0, 1]}, False),
         ("died", "time in study", {"recurrence": [0, 1]}, True),
         ("died in hospital", "followup_days", {"died": [0, 1]}, False),
+        ("heart failure death", "survival_days", {}, True),
         ("stroke by day 30", "followup_days", {}, False),
     ],
 )
@@ -190,7 +191,7 @@ def test_another_endpoint_is_no_predictor(table, outcome, other):
     progressed, before = table.died | (table.index % 3 == 0), np.linspace(0.3, 1, len(table))
     endpoints = table.rename(columns={"died": "OS", "days": "OS.time"}).assign(
         **{"PFI": progressed * 1, "PFI.time": table.days * np.where(progressed, before, 1)},
-        **{"father died": table.index % 2, "recurrence": table.index % 5 == 0},
+        **{"father died": table.index % 2, "recurrence": table.index % 5 == 0, "width": table.index % 3},
     )
     roles = cf.Study(endpoints, outcome).dataset.roles
     assert roles.time == f"{outcome}.time" and set(roles.left_out) == {other, "OS.time", "PFI.time"}
@@ -199,3 +200,19 @@ def test_another_endpoint_is_no_predictor(table, outcome, other):
 def test_a_horizon_with_the_wrong_case_names_the_cause(table):
     with pytest.raises(cf.InputError, match="class to catch is the event"):
         cf.Study(table, "died", case=0, horizon=HORIZON)
+
+
+@pytest.mark.parametrize(
+    ("name", "values"), [("diagnosis_year", range(2005, 2021)), ("diagnosis weeks", range(24, 43))]
+)
+def test_a_date_or_an_age_at_the_outcome_is_no_follow_up(table, name, values):
+    dated = (
+        table.drop(columns="days").rename(columns={"died": "diagnosis"}).assign(**{name: np.resize(values, len(table))})
+    )
+    assert name in cf.Study(dated, "diagnosis").dataset.features
+
+
+def test_the_time_of_another_event_does_not_end_follow_up(table):
+    relapsed = table.assign(days_to_recurrence=(table.days / 2).where(table.died == 1))
+    studies = (cf.Study(each.rename(columns={"days": "days to last contact"}), "died") for each in (table, relapsed))
+    pd.testing.assert_frame_equal(*(study.scores(["mdl"]) for study in studies))

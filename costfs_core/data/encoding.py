@@ -58,7 +58,7 @@ class Encoded:
         return values[~np.isnan(values)]
 
     def without(self, names: set[str | None]) -> "Encoded":
-        if names <= {None}:
+        if names <= {None} or names.isdisjoint(self.names):
             return self
         kept = [index for index, name in enumerate(self.names) if name not in names]
         levels = {name: labels for name, labels in self.levels.items() if name not in names}

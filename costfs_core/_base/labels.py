@@ -5,22 +5,9 @@ from collections import Counter
 from collections.abc import Collection, Iterable, Sequence
 from numbers import Integral, Real
 
-UNTICKED = "not ticked"  # the label of a tick box's blanks
-TICKS = {"x", "✓", "✔", "√", "y", "yes", "true", "checked", "1"}
-LOST = r"lost( to follow.?up)?|ltfu"
+from costfs_core._base.answer_words import loose_key, plain_answers
+
 _GENOTYPE = re.compile(r"(?i)(([a-z])\2)?")
-_UNKNOWN = re.compile(
-    r"(?i)[(\[]?(unk(n|nown(/invalid)?)?|missing|pending|unavailable|no data|do(n['’]?| no)t know"
-    r"|not[ _](known|recorded|documented|reported|stated|available))[.)\]]?"
-)
-_NO_ANSWER = re.compile(rf"(?i)-?|{LOST}|not[ _](done|tested|assessed|measured)")
-_MOST_SPELLINGS = 40
-_TWO_ANSWERS = (
-    dict.fromkeys(["no", "n", "false", "0", "unchecked", UNTICKED], "no")
-    | dict.fromkeys(["yes", "y", "true", "1", "checked"], "yes"),
-    dict.fromkeys(["negative", "neg"], "negative") | dict.fromkeys(["positive", "pos"], "positive"),
-    dict.fromkeys(["female", "f", "woman"], "female") | dict.fromkeys(["male", "m", "man"], "male"),
-)
 
 
 def label_text(value: object) -> str:
@@ -48,33 +35,6 @@ def as_in_table(name: str, names: Collection[str]) -> str:
     return min(alike) if len(alike) == 1 else name
 
 
-def are_ticks(labels: Sequence[str]) -> bool:
-    """Whether these are all marks in a tick box. X and Y are not."""
-    marks = {label.casefold() for label in labels}
-    return bool(marks) and marks <= TICKS and marks != {"x", "y"}
-
-
-def means_unknown(label: str, beside_two_answers: bool = False) -> bool:
-    """“Not done”, “lost” and a dash can be categories of their own, but not beside a plain pair of answers."""
-    return bool(_UNKNOWN.fullmatch(label) or (beside_two_answers and _NO_ANSWER.fullmatch(label)))
-
-
-def plain_answers(labels: Sequence[str], others: int = 0) -> list[str] | None:
-    """Y, True and 1 all as “yes”, and so on, if the labels are one such pair and at most so many `others`."""
-    if len(labels) > _MOST_SPELLINGS:
-        return None
-    keys = list(map(_loose, labels))
-    for answers in _TWO_ANSWERS:
-        strays = {key for key in keys if key not in answers and not means_unknown(key, True)}
-        if not strays or (len(strays) <= others and {*answers.values()} <= {*map(answers.get, keys)}):
-            return [answers.get(key, key) for key in keys]
-    return None
-
-
-def _loose(label: str) -> str:
-    return label.casefold().rstrip(".") or label
-
-
 def position_of(label: object, labels: Sequence[str]) -> int | None:
     """Where the label stands, if anywhere. Its own spelling comes first, since AA, Aa and aa can be three classes."""
     for key in (label_text, label_key):
@@ -90,14 +50,15 @@ def matched_positions(labels: Sequence[str], wanted: Sequence[str]) -> list[int]
         position = {key(label): index for index, label in enumerate(labels)}
         if len(position) == len(labels) == len(wanted) and set(position) == set(map(key, wanted)):
             return [position[key(label)] for label in wanted]
-    answers = plain_answers([*map(label_text, labels), *wanted]) or []
-    own, others = answers[: len(labels)], answers[len(labels) :]
-    return [*map(own.index, others)] if sorted(own) == sorted({*others}) == sorted(others) != [] else None
+    given, needed = plain_answers(list(map(label_text, labels))), plain_answers(wanted)
+    if given and needed and sorted(given) == sorted(needed) and len(set(given)) == len(given):
+        return list(map(given.index, needed))
+    return None
 
 
 def commonest_spellings(labels: Sequence[str], counts: Sequence[int]) -> Sequence[str]:
     """What each trimmed label is shown as: one spelling for yes, YES, “yes.” and Y."""
-    keys = plain_answers(labels, others=0 if any(map(str.isdigit, labels)) else 2) or list(map(_loose, labels))
+    keys = plain_answers(labels, others=0 if any(map(str.isdigit, labels)) else 2) or list(map(loose_key, labels))
     # Case is all that tells the genotypes AA, Aa and aa apart.
     if len(set(keys)) == len(set(labels)) or all(map(_GENOTYPE.fullmatch, labels)):
         return labels

@@ -6,7 +6,7 @@ from itertools import filterfalse
 
 import numpy as np
 
-from costfs_core._base.labels import TICKS, UNTICKED, are_ticks, means_unknown, plain_answers
+from costfs_core._base.answer_words import TICKS, UNTICKED, are_ticks, means_unknown, plain_answers
 from costfs_core._base.messages import Notice, counted, listed
 from costfs_core.data.encoding import Encoded
 
@@ -14,7 +14,7 @@ _FEWEST_UNTICKED, _LEAST_UNTICKED = 5, 0.1  # fewer blanks beside “yes” are 
 
 
 def with_plain_answers(encoded: Encoded, real: Collection[str]) -> Encoded:
-    """Both are read as meant, except in the columns whose cells are all `real`."""
+    """With words for “not known” as blanks, and tick boxes as two categories, except in the `real` columns."""
     levels = {name: labels for name, labels in encoded.levels.items() if name not in real}
     ticks = {name: mark for name, mark in _ticks(encoded) if name not in real}
     unknown = {name: words for name, labels in levels.items() if (words := _unknown_among(labels, name in ticks))}

@@ -44,7 +44,8 @@ def build_dataset(table: pd.DataFrame, outcome: Outcome, columns: Columns) -> Da
     if columns.patient == response.column:
         raise InputError(f"“{response.column}” cannot be both the outcome and the patient column.")
     encoded = encode(table, names, columns, without=place_of(response.column, table))
-    encoded = with_plain_answers(without_plain_codes(encoded, columns.keep_codes), columns.keep_codes)
+    encoded = without_plain_codes(encoded, columns.keep_codes)
+    encoded = with_plain_answers(encoded, (*columns.keep_codes, *columns.numeric))
     require_columns([*columns.exclude, *columns.include, *columns.was_measured, *columns.keep_codes], names)
     time = named_time(outcome, columns, encoded, response)
     roles = decide_roles(encoded, replace(columns, exclude=(*columns.exclude, time)) if time else columns, telling)

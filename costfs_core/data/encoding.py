@@ -9,8 +9,9 @@ import pandas as pd
 import pyarrow as pa
 from pandas.api.types import infer_dtype
 
+from costfs_core._base.answer_words import plain_answers
 from costfs_core._base.kernel import read_only
-from costfs_core._base.labels import label_text, plain_answers
+from costfs_core._base.labels import label_text
 from costfs_core._base.messages import InputError, Notice, counted, listed
 from costfs_core.data.categories import categories
 from costfs_core.data.kernels import Summary, summary_of

@@ -6,8 +6,8 @@ from typing import NamedTuple
 
 import numpy as np
 
+from costfs_core._base.answer_words import UNTICKED
 from costfs_core._base.counting import crosstab
-from costfs_core._base.labels import UNTICKED
 from costfs_core._base.messages import Notice, counted, listed
 from costfs_core.data import hints, outcome_hints
 from costfs_core.data.dataset import Dataset

@@ -10,7 +10,8 @@ import pandas as pd
 import pyarrow as pa
 from pandas.api.types import infer_dtype
 
-from costfs_core._base.labels import LOST, label_key, label_text, means_unknown, position_of
+from costfs_core._base.answer_words import LOST, means_unknown
+from costfs_core._base.labels import label_key, label_text, position_of
 from costfs_core._base.messages import InputError, Notice, counted, listed
 from costfs_core.data.answers import relabel, with_plain_answers
 from costfs_core.data.categories import categories

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Sequence
 
-from costfs_core._base.labels import UNTICKED, plain_answers
+from costfs_core._base.answer_words import UNTICKED, plain_answers
 from costfs_core.data.hints import word_set, words
 
 _NEGATION = word_set("no not non none never without free neg negative absent false 0")

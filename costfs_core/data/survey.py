@@ -7,7 +7,8 @@ import numpy as np
 import pandas as pd
 import pyarrow as pa
 
-from costfs_core._base.labels import as_in_table, label_text, means_unknown
+from costfs_core._base.answer_words import means_unknown
+from costfs_core._base.labels import as_in_table, label_text
 from costfs_core._base.messages import InputError
 from costfs_core.data.answers import with_plain_answers
 from costfs_core.data.codes import without_plain_codes
@@ -44,7 +45,7 @@ class Survey:
         """The `dataset` of these choices, if they make one, adds the roles that only its rows and outcome show."""
         columns = with_split_columns(columns, names := name_array(table))
         encoded = without_plain_codes(encode(table, names, columns), columns.keep_codes)
-        encoded = with_plain_answers(encoded, columns.keep_codes)
+        encoded = with_plain_answers(encoded, (*columns.keep_codes, *columns.numeric))
         outcome = outcome and as_in_table(outcome, encoded.names)
         others = replace(columns, patient=False) if columns.patient == outcome else columns
         roles = (

@@ -3,8 +3,9 @@
 import numpy as np
 import pandas as pd
 
+from costfs_core._base.answer_words import UNTICKED, loose_key, means_unknown, plain_answers
 from costfs_core._base.digits import significant
-from costfs_core._base.labels import UNTICKED, as_in_table, label_key, means_unknown, plain_answers, position_of
+from costfs_core._base.labels import as_in_table, position_of
 from costfs_core._base.messages import InputError, Notice, counted, listed
 from costfs_core.data.answers import with_plain_answers
 from costfs_core.data.build import twin_name
@@ -109,12 +110,12 @@ def _with_ticks_read(table: pd.DataFrame, names: list[str], roles: Columns) -> t
 def _recode(codes: np.ndarray, labels: tuple[str, ...], column: Column) -> list[Notice]:
     """Turn positions among `labels` into positions among the column's own categories. A new one becomes blank."""
     levels = column.levels or ()
-    own: dict[str, int | None] = {label_key(label).rstrip("."): place for place, label in enumerate(levels)}
+    own: dict[str, int | None] = {loose_key(label): place for place, label in enumerate(levels)}
     own |= {label: place for place, label in enumerate(levels)}
     if len(levels) == 2 and plain_answers(labels, others=2):  # Y for “yes”, or 0 for “no”
         answers = (UNTICKED, "yes") if levels[0] == UNTICKED else levels
         own = {label: position_of(label, answers) for label in labels} | own
-    places = np.array([own.get(label, own.get(label_key(label).rstrip("."))) for label in labels], float)
+    places = np.array([own.get(label, own.get(loose_key(label))) for label in labels], float)
     known = ~np.isnan(codes)
     before = codes[known].astype(int)
     codes[known] = places[before]

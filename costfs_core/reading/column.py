@@ -9,7 +9,8 @@ import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from costfs_core._base.labels import are_ticks, commonest_spellings, plain_answers
+from costfs_core._base.answer_words import are_ticks, plain_answers
+from costfs_core._base.labels import commonest_spellings
 from costfs_core.reading.cells import CODE, DASH, DATE, FLAG, LIMIT, NUMBER, PADDED, UNIT, Cells
 from costfs_core.reading.dates import parse_dates
 from costfs_core.reading.grid import TEXT
@@ -122,7 +123,7 @@ def as_numbers(column: Column, unit_names: list[str], remarks: Remarks) -> np.nd
 
 
 def _in_one_unit(column: Column, bare: np.ndarray, marked: np.ndarray, unit: str) -> np.ndarray:
-    """Of bare numbers and those `marked` with a unit, both kinds or the commoner: "180 lb" is seldom among pounds."""
+    """Bare numbers and those `marked` with a unit, if they are on one scale; or else the commoner kind."""
     if not re.search(r"\w", unit):
         return bare | marked
     zero = bare & (column.values == 0)

@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Any
 
 import msgspec
 
-from costfs_core._base.labels import means_unknown
+from costfs_core._base.answer_words import means_unknown
 from costfs_core._base.messages import InputError, Notice, listed
 from costfs_core.costs.prices import as_charges
 from costfs_core.measures.registry import measures_named

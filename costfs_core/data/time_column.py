@@ -78,10 +78,14 @@ def time_of_event(dataset: Dataset, encoded: Encoded, name: str) -> str | None:
     """Beside “days to last follow-up”, the column such as “days to death” that is filled for the events only."""
     if "last" not in hints.words(name) or name in encoded.levels:
         return None
-    times = (each for each in encoded.names if outcome_hints.names_follow_up(each, dataset.response.column))
-    numbers = (each for each in times if each != name and each not in encoded.levels and each not in encoded.dates)
     found = []
-    for each in (each for each in numbers if not _is_of_another(each, dataset.response)):
+    # Such a column is blank for a whole class, which spares a table of genes the reading of its names.
+    for place in np.flatnonzero(encoded.summary.blanks >= dataset.class_counts.min()).tolist():
+        each = encoded.names[place]
+        if each == name or each in encoded.levels or each in encoded.dates:
+            continue
+        if not outcome_hints.names_follow_up(each, dataset.response.column) or _is_of_another(each, dataset.response):
+            continue
         filled = np.bincount(dataset.y[~np.isnan(encoded[each][dataset.rows])], minlength=len(dataset.classes))
         if np.count_nonzero(filled) == 1 and (filled > _MOST_EVENTS * dataset.class_counts).any():
             found.append(each)

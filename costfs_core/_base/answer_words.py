@@ -43,6 +43,23 @@ def plain_answers(labels: Sequence[str], others: int = 0) -> list[str] | None:
     return None
 
 
+def is_tick_box(levels: Sequence[str] | None) -> bool:
+    """Whether these are the categories that a tick box was read into."""
+    return bool(levels and levels[0] == UNTICKED)
+
+
+def place_of_yes(labels: Sequence[str]) -> int | None:
+    """Where yes stands, if the labels are just yes and no."""
+    answers = ["no", "yes"] if is_tick_box(labels) else plain_answers(labels) or []
+    return answers.index("yes") if sorted(answers) == ["no", "yes"] else None
+
+
+def unknown_words(labels: Sequence[str]) -> tuple[str, ...]:
+    """Those of one column's labels that mean “not known”."""
+    two_answers = bool(plain_answers(labels))
+    return tuple(label for label in labels if means_unknown(label, two_answers))
+
+
 def loose_key(label: str) -> str:
     """The same whatever the case, and with or without a closing full stop."""
     return label.casefold().rstrip(".") or label

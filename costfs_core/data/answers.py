@@ -6,11 +6,19 @@ from itertools import filterfalse
 
 import numpy as np
 
-from costfs_core._base.answer_words import TICKS, UNTICKED, are_ticks, means_unknown, plain_answers
+from costfs_core._base.answer_words import TICKS, UNTICKED, are_ticks, means_unknown, unknown_words
 from costfs_core._base.messages import Notice, counted, listed
+from costfs_core.data.codes import without_plain_codes
 from costfs_core.data.encoding import Encoded
+from costfs_core.settings import Columns
 
 _FEWEST_UNTICKED, _LEAST_UNTICKED = 5, 0.1  # fewer blanks beside “yes” are answers that are missing
+
+
+def read_as_meant(encoded: Encoded, columns: Columns) -> Encoded:
+    """A table without its plain codes and words for “not known”, and with its tick boxes read."""
+    without_codes = without_plain_codes(encoded, columns.keep_codes)
+    return with_plain_answers(without_codes, (*columns.keep_codes, *columns.numeric))
 
 
 def with_plain_answers(encoded: Encoded, real: Collection[str]) -> Encoded:
@@ -39,9 +47,10 @@ def with_plain_answers(encoded: Encoded, real: Collection[str]) -> Encoded:
 
 def _unknown_among(labels: tuple[str, ...], is_tick_box: bool) -> tuple[str, ...]:
     """Beside a single other label, any word is the second answer."""
-    two_answers = not is_tick_box and bool(plain_answers(labels))
-    words = tuple(label for label in labels if means_unknown(label, two_answers))
-    return words if is_tick_box or len(labels) - len(words) >= 2 else ()
+    if is_tick_box:
+        return tuple(filter(means_unknown, labels))
+    words = unknown_words(labels)
+    return words if len(labels) - len(words) >= 2 else ()
 
 
 def _ticks(encoded: Encoded) -> Iterator[tuple[str, str]]:

@@ -10,8 +10,7 @@ import pyarrow as pa
 
 from costfs_core._base.messages import InputError, Notice, counted, listed
 from costfs_core._base.parallel import meanwhile
-from costfs_core.data.answers import with_plain_answers
-from costfs_core.data.codes import without_plain_codes
+from costfs_core.data.answers import read_as_meant
 from costfs_core.data.dataset import Dataset
 from costfs_core.data.encoding import Encoded, encode
 from costfs_core.data.hints import may_name_the_classes
@@ -43,9 +42,7 @@ def build_dataset(table: pd.DataFrame, outcome: Outcome, columns: Columns) -> Da
     telling = telling.without(response.column)
     if columns.patient == response.column:
         raise InputError(f"“{response.column}” cannot be both the outcome and the patient column.")
-    encoded = encode(table, names, columns, without=place_of(response.column, table))
-    encoded = without_plain_codes(encoded, columns.keep_codes)
-    encoded = with_plain_answers(encoded, (*columns.keep_codes, *columns.numeric))
+    encoded = read_as_meant(encode(table, names, columns, without=place_of(response.column, table)), columns)
     require_columns([*columns.exclude, *columns.include, *columns.was_measured, *columns.keep_codes], names)
     time = named_time(outcome, columns, encoded, response)
     roles = decide_roles(encoded, replace(columns, exclude=(*columns.exclude, time)) if time else columns, telling)

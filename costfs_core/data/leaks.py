@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from costfs_core._base.answer_words import UNTICKED
+from costfs_core._base.answer_words import is_tick_box
 from costfs_core._base.counting import crosstab
 from costfs_core._base.messages import Notice, counted, listed
 from costfs_core.data import hints, outcome_hints
@@ -110,7 +110,7 @@ def _recodings(dataset: Dataset, glance: np.ndarray) -> Iterator[Leak]:
 def _filled_for_one(dataset: Dataset, glance: np.ndarray) -> Iterator[Leak]:
     columns = np.flatnonzero(dataset.has_blanks)
     columns = columns[_mostly(np.isnan(glance[..., columns])).sum(axis=0) >= len(dataset.classes) - 1]
-    ticks = {dataset.position[name] for name, labels in dataset.levels.items() if labels[:1] == (UNTICKED,)}
+    ticks = {dataset.position[name] for name, labels in dataset.levels.items() if is_tick_box(labels)}
     for column in [*columns.tolist(), *ticks]:
         is_filled = dataset.values[column] > 0 if column in ticks else ~np.isnan(dataset.values[column])
         filled = np.bincount(dataset.y[is_filled], minlength=len(dataset.classes))

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Sequence
 
-from costfs_core._base.answer_words import UNTICKED, plain_answers
+from costfs_core._base.answer_words import place_of_yes
 from costfs_core.data.hints import word_set, words
 
 _NEGATION = word_set("no not non none never without free neg negative absent false 0")
@@ -94,8 +94,7 @@ def flagged_condition(outcome: str, labels: Sequence[str]) -> int | None:
     about = {word for word in words(outcome) if not word.isdigit()}
     if about <= _NEUTRAL or about & (_WELL | _GOOD | _NEGATION) or _MAY_MEAN_WELL.search(outcome):
         return None
-    answers = ["no", "yes"] if labels[0] == UNTICKED else plain_answers(labels) or []
-    return answers.index("yes") if sorted(answers) == ["no", "yes"] else None
+    return place_of_yes(labels)
 
 
 def names_an_event(outcome: str, labels: Sequence[str]) -> bool:

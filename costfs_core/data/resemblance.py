@@ -41,7 +41,7 @@ class Comparison:
     def __init__(self, dataset: Dataset) -> None:
         self.dataset, self.sample = dataset, compared_rows(dataset)
         varying = np.flatnonzero(dataset.varies)
-        self.columns = varying[:: -(-len(varying) // _MOST_COLUMNS)].copy()
+        self.columns = varying[:: -(-len(varying) // _MOST_COLUMNS)].copy()  # contiguous, for the kernel
         self._nominal = np.append(not dataset.response.is_numeric, dataset.nominal[self.columns])
         cells = self._cells(self.sample)
         ordered, known, each = np.sort(cells), (~np.isnan(cells)).sum(axis=1), np.arange(len(cells))

@@ -10,8 +10,7 @@ import pyarrow as pa
 from costfs_core._base.answer_words import means_unknown
 from costfs_core._base.labels import as_in_table, label_text
 from costfs_core._base.messages import InputError
-from costfs_core.data.answers import with_plain_answers
-from costfs_core.data.codes import without_plain_codes
+from costfs_core.data.answers import read_as_meant
 from costfs_core.data.dataset import Dataset
 from costfs_core.data.encoding import Encoded, encode
 from costfs_core.data.names import name_array, with_split_columns
@@ -44,8 +43,7 @@ class Survey:
     def of(table: pd.DataFrame, columns: Columns, outcome: str | None, dataset: Dataset | None = None) -> "Survey":
         """The `dataset` of these choices, if they make one, adds the roles that only its rows and outcome show."""
         columns = with_split_columns(columns, names := name_array(table))
-        encoded = without_plain_codes(encode(table, names, columns), columns.keep_codes)
-        encoded = with_plain_answers(encoded, (*columns.keep_codes, *columns.numeric))
+        encoded = read_as_meant(encode(table, names, columns), columns)
         outcome = outcome and as_in_table(outcome, encoded.names)
         others = replace(columns, patient=False) if columns.patient == outcome else columns
         roles = (

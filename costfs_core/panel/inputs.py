@@ -3,7 +3,15 @@
 import numpy as np
 import pandas as pd
 
-from costfs_core._base.answer_words import UNTICKED, loose_key, means_unknown, plain_answers
+from costfs_core._base.answer_words import (
+    UNTICKED,
+    is_tick_box,
+    loose_key,
+    means_unknown,
+    place_of_yes,
+    plain_answers,
+    unknown_words,
+)
 from costfs_core._base.digits import significant
 from costfs_core._base.labels import as_in_table, position_of
 from costfs_core._base.messages import InputError, Notice, counted, listed
@@ -57,7 +65,7 @@ def rule_inputs(rule: Rule, roles: Columns, table: pd.DataFrame) -> tuple[np.nda
         encoded = without_plain_codes(encoded, roles.keep_codes)
     for cells, column, source in zip(values, rule.columns, sources, strict=True):
         cells[:] = _measured(encoded, source, roles) if column.name in twins else encoded[source]
-        if column.levels and column.levels[0] == UNTICKED:
+        if is_tick_box(column.levels):
             if np.isnan(cells).all() and len(cells) >= _ENOUGH_FOR_CODES:
                 notices.append(Notice(f"“{column.name}” is blank in every row, so it counts as {UNTICKED}.", True))
             cells[:], labels = np.nan_to_num(cells + 1), (UNTICKED, *encoded.levels[source])
@@ -85,21 +93,20 @@ def own_columns(table: pd.DataFrame, wanted: list[str]) -> pd.DataFrame:
 
 def _measured(encoded: Encoded, name: str, roles: Columns) -> np.ndarray:
     labels = () if name in roles.keep_codes else encoded.levels.get(name, ())
-    two_answers = bool(plain_answers(labels))
-    unknown = [code for code, label in enumerate(labels) if means_unknown(label, two_answers)]
+    unknown = list(map(labels.index, unknown_words(labels)))
     return ~np.isnan(encoded[name]) & ~np.isin(encoded[name], unknown)
 
 
 def _is_yes_or_no(column: Column) -> bool:
     if column.levels:
-        return column.levels[0] == UNTICKED or sorted(plain_answers(column.levels) or ()) == ["no", "yes"]
+        return place_of_yes(column.levels) is not None
     return column.quantiles[:1] + column.quantiles[-1:] in ((0, 1), (0, 0))
 
 
 def _with_ticks_read(table: pd.DataFrame, names: list[str], roles: Columns) -> tuple[pd.DataFrame, list[Notice]]:
     """Those of these columns that are tick boxes here, in words."""
     read = with_plain_answers(encode(table[names], name_array(table[names]), Columns()), roles.keep_codes)
-    boxes = (name for name, labels in read.levels.items() if labels[:1] == (UNTICKED,))
+    boxes = (name for name, labels in read.levels.items() if is_tick_box(labels))
     ticks = {name: np.select([read[name] == 0, read[name] == 1], ["no", "yes"], "unknown") for name in boxes}
     if not ticks:
         return table, []
@@ -113,7 +120,7 @@ def _recode(codes: np.ndarray, labels: tuple[str, ...], column: Column) -> list[
     own: dict[str, int | None] = {loose_key(label): place for place, label in enumerate(levels)}
     own |= {label: place for place, label in enumerate(levels)}
     if len(levels) == 2 and plain_answers(labels, others=2):  # Y for “yes”, or 0 for “no”
-        answers = (UNTICKED, "yes") if levels[0] == UNTICKED else levels
+        answers = (UNTICKED, "yes") if is_tick_box(levels) else levels
         own = {label: position_of(label, answers) for label in labels} | own
     places = np.array([own.get(label, own.get(loose_key(label))) for label in labels], float)
     known = ~np.isnan(codes)

@@ -8,6 +8,7 @@ from altair import Undefined
 
 from costfs_core._base import InputError
 from costfs_core.analyses import Results, gather
+from costfs_core.reading import Source
 from costfs_core.report import figures, methods_text, report_html
 from costfs_core.saving import settings_json
 from costfs_core.settings import CheckPlan, PanelPlan, StabilityPlan
@@ -64,16 +65,16 @@ def choose_part(label: str, field: str, plan: object, usual: object) -> None:
     st.checkbox(label, **state.bound(f"include-{field}", plan is not None, commit))
 
 
-def offer_files(results: Results) -> None:
+def offer_files(results: Results, cohort: Source | None) -> None:
     settings, tables = settings_json(results.settings, results.source), results.tables()
-    # The settings file holds the data's digest, and so all that the other files are made from.
+    made_from = settings + (cohort.digest.encode() if cohort else b"")  # the settings hold the data's digest
     with st.container(gap="xxsmall"):
         download(
-            "Download the report", "report", "html", settings, lambda: report_html(results).encode(), type="primary"
+            "Download the report", "report", "html", made_from, lambda: report_html(results).encode(), type="primary"
         )
         st.caption("One file that opens offline, and prints or saves as PDF. It holds no patient rows.")
     with st.container(gap="xxsmall"):
-        workbook_download("All tables", "tables", settings, tables)
+        workbook_download("All tables", "tables", made_from, tables)
         st.caption("An Excel workbook with a sheet for each table.")
     with st.container(gap="xxsmall"):
         download("Save the settings", "settings", "json", settings)
@@ -131,6 +132,6 @@ with details:
         show_error(InputError(f"There is nothing to report yet. {error}"))
         st.stop()
     with files:
-        offer_files(results)
+        offer_files(results, cohort)
     views = {"Figures": show_figures, "Tables": show_tables, "Methods paragraph": show_methods}
     show_open_tab("report-tab", {title: partial(show, results) for title, show in views.items()})

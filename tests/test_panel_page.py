@@ -1,11 +1,13 @@
 """The Panel page without a browser."""
 
 from dataclasses import replace
+from io import BytesIO
 
 import numpy as np
 import pandas as pd
 
 from costfs_core.settings import Columns, Outcome, PanelPlan, Settings
+from pages.runtime.state import SECOND_COHORT
 from pages.widgets.progress import time_left
 
 SETTINGS = Settings(outcome=Outcome(column="y"))
@@ -60,3 +62,19 @@ def test_slow_work_says_how_long_it_has_to_go():
     assert time_left(spent=1, done=0.001) == ""
     assert "About 4 minutes to go" in time_left(spent=60, done=0.2)
     assert "to go" not in time_left(spent=60, done=0)
+
+
+def test_a_prepared_workbook_is_made_again_for_a_second_cohort(open_app, monkeypatch):
+    monkeypatch.setattr("pages.widgets.downloads.QUICK_CELLS", 0)
+    app = open_app("report", table(20), replace(SETTINGS, panel=PanelPlan()))
+    view = app.session_state["analysis"].view
+
+    def patients_in_workbook():
+        app.run().button("prepare-tables").click().run()
+        return set(pd.read_excel(BytesIO(view["workbook"][1]), "evidence", engine="openpyxl")["patients"])
+
+    assert patients_in_workbook() == {"held out"}
+    view[SECOND_COHORT] = app.session_state["analysis"].source
+    assert patients_in_workbook() == {"held out", "second cohort"}
+    del view[SECOND_COHORT]
+    assert patients_in_workbook() == {"held out"}
